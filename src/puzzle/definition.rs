@@ -1,0 +1,198 @@
+//! What a user asks about: a board, a start, fixed cells and a metric.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Coord, Grid, PuzzleError};
+
+/// The most cells of a box whose layers can be counted.
+pub const MAX_COUNTED_CELLS: usize = 64;
+/// The deepest layer of an unbounded board that can be counted.
+pub const MAX_UNBOUNDED_DEPTH: u32 = 30;
+/// The largest coordinate of a start or fixed cell on an unbounded board.
+const MAX_COORDINATE: u32 = 1000;
+
+/// What counts as one move.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Metric {
+    /// The blank swaps with a neighbour.
+    #[default]
+    Single,
+    /// The blank goes any distance along one axis, never past a fixed cell.
+    Multi,
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Single => "single",
+            Self::Multi => "multi",
+        })
+    }
+}
+
+impl FromStr for Metric {
+    type Err = PuzzleError;
+
+    fn from_str(text: &str) -> Result<Self, PuzzleError> {
+        match text.trim().to_lowercase().as_str() {
+            "single" | "single-tile" => Ok(Self::Single),
+            "multi" | "multi-tile" => Ok(Self::Multi),
+            _ => Err(PuzzleError::UnknownMetric(text.to_owned())),
+        }
+    }
+}
+
+/// A puzzle whose layers can be counted. Every value of this type is valid.
+///
+/// ```
+/// use slidecount::puzzle::{Metric, Puzzle};
+///
+/// let hollow_cube = Puzzle::new("3x3x3".parse()?, None, vec![[1, 1, 1].into()], Metric::Single)?;
+/// assert_eq!(hollow_cube.to_string(), "3x3x3, blank at 0,0,0, fixed 1,1,1");
+/// # Ok::<(), slidecount::puzzle::PuzzleError>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Puzzle {
+    board: Board,
+    blank: Coord,
+    fixed: Vec<Coord>,
+    metric: Metric,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    board: Board,
+    blank: Coord,
+    fixed: Vec<Coord>,
+    metric: Metric,
+}
+
+impl TryFrom<Unchecked> for Puzzle {
+    type Error = PuzzleError;
+
+    fn try_from(raw: Unchecked) -> Result<Self, PuzzleError> {
+        Self::new(raw.board, Some(raw.blank), raw.fixed, raw.metric)
+    }
+}
+
+impl Puzzle {
+    /// Checks the parts and joins them. The blank starts at the origin unless `blank` is given.
+    pub fn new(
+        board: Board,
+        blank: Option<Coord>,
+        mut fixed: Vec<Coord>,
+        metric: Metric,
+    ) -> Result<Self, PuzzleError> {
+        match board.shape() {
+            Some(shape) if shape.cell_count() > MAX_COUNTED_CELLS => {
+                return Err(PuzzleError::TooManyCells {
+                    board: board.to_string(),
+                    limit: MAX_COUNTED_CELLS,
+                });
+            }
+            None if metric == Metric::Multi => return Err(PuzzleError::InfiniteLayers(board)),
+            _ => {}
+        }
+        let blank = blank.unwrap_or_else(|| Coord::origin(board.axis_count()));
+        for coord in fixed.iter().chain([&blank]) {
+            if !board.contains(coord) || coord.0.iter().any(|v| v.unsigned_abs() > MAX_COORDINATE) {
+                return Err(PuzzleError::OffBoard { coord: coord.clone(), board });
+            }
+        }
+        if fixed.contains(&blank) {
+            return Err(PuzzleError::BlankIsFixed(blank));
+        }
+        fixed.sort();
+        fixed.dedup();
+        Ok(Self { board, blank, fixed, metric })
+    }
+
+    /// The board.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// Where the blank starts.
+    pub fn blank(&self) -> &Coord {
+        &self.blank
+    }
+
+    /// The cells that the blank may not enter, sorted.
+    pub fn fixed(&self) -> &[Coord] {
+        &self.fixed
+    }
+
+    /// What counts as one move.
+    pub fn metric(&self) -> Metric {
+        self.metric
+    }
+
+    /// The puzzle as a graph of numbered cells.
+    pub fn grid(&self) -> Grid {
+        Grid::new(self)
+    }
+
+    /// How many positions a complete search must find, where theory says so and it fits: n!/2
+    /// for a box with no fixed cell that is not a single row.
+    pub fn known_total(&self) -> Option<u128> {
+        let shape = self.board.shape().filter(|shape| !shape.is_line() && self.fixed.is_empty())?;
+        (3..=shape.cell_count() as u128).try_fold(1, u128::checked_mul)
+    }
+}
+
+impl FromStr for Puzzle {
+    type Err = PuzzleError;
+
+    /// Reads a board alone: the blank at the origin, no fixed cell, single-tile moves.
+    fn from_str(board: &str) -> Result<Self, PuzzleError> {
+        Self::new(board.parse()?, None, Vec::new(), Metric::Single)
+    }
+}
+
+impl fmt::Display for Puzzle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, blank at {}", self.board, self.blank)?;
+        for coord in &self.fixed {
+            write!(f, ", fixed {coord}")?;
+        }
+        if self.metric == Metric::Multi {
+            f.write_str(", multi-tile moves")?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_total_is_known_only_for_plain_boxes() {
+        let total = |board: &str| board.parse::<Puzzle>().unwrap().known_total();
+        assert_eq!(total("2x2"), Some(12));
+        assert_eq!(total("4x4"), Some(10_461_394_944_000));
+        assert_eq!([total("1x5"), total("plane"), total("8x8")], [None; 3]);
+    }
+
+    #[test]
+    fn bad_cells_are_refused() {
+        let new = |blank: [i32; 2], fixed: [i32; 2]| {
+            Puzzle::new(
+                "3x3".parse().unwrap(),
+                Some(blank.into()),
+                vec![fixed.into()],
+                Metric::Single,
+            )
+        };
+        assert!(matches!(new([0, 3], [1, 1]), Err(PuzzleError::OffBoard { .. })));
+        assert!(matches!(new([0, 0], [-1, 1]), Err(PuzzleError::OffBoard { .. })));
+        assert!(matches!(new([1, 1], [1, 1]), Err(PuzzleError::BlankIsFixed(_))));
+    }
+}

@@ -1,0 +1,69 @@
+//! Why a puzzle or a position cannot be built.
+
+use super::{Board, Coord, MAX_AXES, Tile};
+
+/// A board, cell or position that makes no sense, with the offending value.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PuzzleError {
+    /// The text names no board.
+    #[error(
+        "{0:?} is not a board: write a box such as 3x3x3, or quarter-plane, half-plane or plane"
+    )]
+    UnreadableBoard(String),
+    /// The text is not a list of coordinates.
+    #[error("{0:?} is not a cell: write 0-based coordinates such as 0,1,1")]
+    UnreadableCoord(String),
+    /// The text names no metric.
+    #[error("{0:?} is not a metric: write single or multi")]
+    UnknownMetric(String),
+    /// A box has no axis, or too many.
+    #[error("a box has 1 to {MAX_AXES} axes, not {0}")]
+    AxisCount(usize),
+    /// An axis has length zero.
+    #[error("an axis of a box is at least 1 cell long")]
+    EmptyAxis,
+    /// The box is past a stated limit.
+    #[error("the board {board} has more than {limit} cells, which is the limit")]
+    TooManyCells {
+        /// The box, as text.
+        board: String,
+        /// The most cells allowed.
+        limit: usize,
+    },
+    /// The coordinates name no cell of the board.
+    #[error("cell {coord} is not on the board {board}, whose cells have {} coordinates counted from 0", board.axis_count())]
+    OffBoard {
+        /// The coordinates given.
+        coord: Coord,
+        /// The board they miss.
+        board: Board,
+    },
+    /// The blank starts on a fixed cell.
+    #[error("the blank cannot start on the fixed cell {0}")]
+    BlankIsFixed(Coord),
+    /// One multi-tile move on an unbounded board reaches infinitely many positions.
+    #[error("the multi-tile metric needs a box: on the {0} every layer is infinite")]
+    InfiniteLayers(Board),
+    /// A tile stands on two cells.
+    #[error("tile {repeated} appears twice, and tile {missing} is missing")]
+    RepeatedTile {
+        /// The tile seen twice.
+        repeated: Tile,
+        /// The least tile not seen.
+        missing: Tile,
+    },
+    /// A label is too large for the board.
+    #[error("there is no tile {tile} on a board of {cells} cells, and tile {missing} is missing")]
+    ForeignTile {
+        /// The label given.
+        tile: Tile,
+        /// The size of the board.
+        cells: usize,
+        /// The least tile not seen.
+        missing: Tile,
+    },
+    /// A position has no cells, or more than any board.
+    #[error("no board has {0} cells")]
+    PositionLength(usize),
+}

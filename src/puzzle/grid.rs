@@ -1,0 +1,162 @@
+//! A puzzle as a graph of numbered cells.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::{Cell, Coord, MAX_UNBOUNDED_DEPTH, Metric, Puzzle};
+
+/// The cells of a puzzle and the moves between them.
+///
+/// A box keeps all its cells, fixed ones too, in row-major order. An unbounded board keeps the
+/// cells within [`MAX_UNBOUNDED_DEPTH`] steps of the start, nearest first, which is all that a
+/// search to that depth can touch.
+#[derive(Debug, Clone)]
+pub struct Grid {
+    puzzle: Puzzle,
+    coords: Vec<Coord>,
+    cells: HashMap<Coord, Cell>,
+    start: Cell,
+    neighbours: Vec<Vec<Cell>>,
+    moves: Vec<Vec<Vec<Cell>>>,
+}
+
+impl Grid {
+    pub(super) fn new(puzzle: &Puzzle) -> Self {
+        let coords: Vec<_> = match puzzle.board().shape() {
+            Some(shape) => shape.cells().map(|cell| shape.coord(cell)).collect(),
+            None => window(puzzle),
+        };
+        let cells: HashMap<_, _> = coords.iter().cloned().zip((0..).map(Cell)).collect();
+        let mut grid = Self {
+            puzzle: puzzle.clone(),
+            start: cells[puzzle.blank()],
+            coords,
+            cells,
+            neighbours: Vec::new(),
+            moves: Vec::new(),
+        };
+        grid.moves = grid.cells().map(|cell| grid.find_moves(cell)).collect();
+        grid.neighbours = (grid.moves.iter())
+            .map(|moves| moves.iter().filter(|path| path.len() == 1).map(|path| path[0]).collect())
+            .collect();
+        grid
+    }
+
+    fn find_moves(&self, from: Cell) -> Vec<Vec<Cell>> {
+        let mut moves = Vec::new();
+        if self.is_fixed(from) {
+            return moves;
+        }
+        let reach = match self.puzzle.metric() {
+            Metric::Single => 1,
+            Metric::Multi => i32::MAX,
+        };
+        for axis in 0..self.puzzle.board().axis_count() {
+            for sign in [-1, 1] {
+                let line: Vec<_> = (1..=reach)
+                    .map_while(|steps| self.cell(&self.coord(from).shifted(axis, sign * steps)))
+                    .take_while(|&cell| !self.is_fixed(cell))
+                    .collect();
+                moves.extend((1..=line.len()).map(|length| line[..length].to_vec()));
+            }
+        }
+        moves
+    }
+
+    /// The puzzle that this is the graph of.
+    pub fn puzzle(&self) -> &Puzzle {
+        &self.puzzle
+    }
+
+    /// How many cells there are, fixed ones included.
+    pub fn cell_count(&self) -> usize {
+        self.coords.len()
+    }
+
+    /// Every cell, in order.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
+        (0..self.cell_count()).map(Cell::at)
+    }
+
+    /// Where the blank starts.
+    pub fn start(&self) -> Cell {
+        self.start
+    }
+
+    /// The coordinates of a cell.
+    pub fn coord(&self, cell: Cell) -> &Coord {
+        &self.coords[cell.index()]
+    }
+
+    /// The cell at these coordinates, if there is one.
+    pub fn cell(&self, coord: &Coord) -> Option<Cell> {
+        self.cells.get(coord).copied()
+    }
+
+    /// Whether the blank may not enter the cell.
+    pub fn is_fixed(&self, cell: Cell) -> bool {
+        self.puzzle.fixed().binary_search(self.coord(cell)).is_ok()
+    }
+
+    /// The cells that the blank can enter in one step from `cell`.
+    #[inline]
+    pub fn neighbours(&self, cell: Cell) -> &[Cell] {
+        &self.neighbours[cell.index()]
+    }
+
+    /// The moves of a blank at `cell` in the puzzle's metric, each as the cells it enters in turn.
+    #[inline]
+    pub fn moves(&self, cell: Cell) -> &[Vec<Cell>] {
+        &self.moves[cell.index()]
+    }
+
+    /// The fewest steps from `from` to each cell; `None` where the blank cannot go.
+    pub fn distances(&self, from: Cell) -> Vec<Option<u32>> {
+        let mut distances = vec![None; self.cell_count()];
+        let mut queue = VecDeque::from([(from, 0)]);
+        while let Some((cell, distance)) = queue.pop_front() {
+            if distances[cell.index()].is_none() {
+                distances[cell.index()] = Some(distance);
+                queue.extend(self.neighbours(cell).iter().map(|&next| (next, distance + 1)));
+            }
+        }
+        distances
+    }
+
+    /// The cells that the blank can ever reach, in order. No other cell's tile moves.
+    pub fn reachable_cells(&self) -> Vec<Cell> {
+        let distances = self.distances(self.start);
+        self.cells().filter(|cell| distances[cell.index()].is_some()).collect()
+    }
+}
+
+fn window(puzzle: &Puzzle) -> Vec<Coord> {
+    let (start, radius) = (puzzle.blank(), MAX_UNBOUNDED_DEPTH as i32);
+    let mut coords: Vec<_> = (-radius..=radius)
+        .flat_map(|row| (-radius..=radius).map(move |col| start.shifted(0, row).shifted(1, col)))
+        .filter(|coord| coord.distance(start) <= MAX_UNBOUNDED_DEPTH)
+        .filter(|coord| puzzle.board().contains(coord))
+        .collect();
+    coords.sort_by_key(|coord| coord.distance(start));
+    coords
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_multi_tile_move_stops_before_a_fixed_cell() {
+        let board = "2x5".parse().unwrap();
+        let grid = Puzzle::new(board, None, vec![[0, 3].into()], Metric::Multi).unwrap().grid();
+        assert_eq!(grid.moves(Cell(0)), [vec![Cell(5)], vec![Cell(1)], vec![Cell(1), Cell(2)]]);
+        assert_eq!(grid.neighbours(Cell(2)), [Cell(7), Cell(1)]);
+        assert_eq!(grid.reachable_cells().len(), 9);
+    }
+
+    #[test]
+    fn a_plane_is_numbered_nearest_first() {
+        let grid = "quarter-plane".parse::<Puzzle>().unwrap().grid();
+        let first: Vec<_> = grid.cells().take(4).map(|cell| grid.coord(cell).to_string()).collect();
+        assert_eq!(first, ["0,0", "0,1", "1,0", "0,2"]);
+    }
+}
