@@ -1,0 +1,31 @@
+//! What an engine expects a run to cost.
+
+use crate::puzzle::Puzzle;
+
+/// A run to be priced, in one process.
+#[derive(Debug, Clone, Copy)]
+pub struct Demand<'a> {
+    /// What to count.
+    pub puzzle: &'a Puzzle,
+    /// The expected size of each layer, from depth 0 to the depth wanted.
+    pub layers: &'a [f64],
+    /// Whether symmetry may be used.
+    pub symmetry: bool,
+    /// How many threads do the work.
+    pub threads: usize,
+    /// The bytes of memory that may be used.
+    pub memory: u64,
+}
+
+/// The expected cost of a run from depth 0.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Estimate {
+    /// Processor time, on the machine that the docs' figures come from.
+    pub cpu_seconds: f64,
+    /// Bytes that must pass to or from the disk.
+    pub disk_traffic: f64,
+    /// Peak bytes of memory. Above the budget, the run cannot be done.
+    pub memory: f64,
+    /// Peak bytes of disk.
+    pub disk: f64,
+}

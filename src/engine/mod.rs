@@ -1,0 +1,8 @@
+//! The ways to count layers.
+//!
+//! The engines share the board and nothing of their duplicate detection, so each confirms another.
+
+mod estimate;
+pub mod reference;
+
+pub use estimate::{Demand, Estimate};

@@ -1,0 +1,76 @@
+//! Why a job ended early.
+
+use crate::cluster::{Cluster, ClusterError, FaultKind};
+use crate::store::StoreError;
+
+/// Why a job ended before its depth. The last checkpoint is intact in every case.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum JobError {
+    /// A signal or the time limit stopped it.
+    #[error("stopped at a checkpoint")]
+    Stopped,
+    /// The engine cannot do this puzzle, or not within these budgets.
+    #[error("{0}")]
+    Unfit(String),
+    /// A count contradicts a published term, an earlier count or a law.
+    #[error("{0}")]
+    Disagreement(String),
+    /// Files keep going bad after they are rewritten.
+    #[error(
+        "{0}, and redoing the work has not helped; check the disk and the memory, then run the same command again"
+    )]
+    Unrepairable(String),
+    /// The machine refused memory or threads, or a task panicked.
+    #[error("{0}")]
+    Failed(String),
+    /// The run directory failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// Work between ranks failed.
+    #[error(transparent)]
+    Cluster(ClusterError),
+}
+
+impl From<ClusterError> for JobError {
+    fn from(error: ClusterError) -> Self {
+        match error {
+            ClusterError::Store(error) => Self::Store(error),
+            other => Self::Cluster(other),
+        }
+    }
+}
+
+impl JobError {
+    /// What sort of failure this is, whichever rank it began on.
+    pub fn kind(&self) -> FaultKind {
+        match self {
+            Self::Stopped => FaultKind::Stopped,
+            Self::Unfit(_) => FaultKind::BadRequest,
+            Self::Disagreement(_) => FaultKind::Disagreement,
+            Self::Unrepairable(_) | Self::Failed(_) => FaultKind::Failed,
+            Self::Store(error) => error.into(),
+            Self::Cluster(error) => error.kind(),
+        }
+    }
+
+    /// Whether the ranks can no longer talk, so that the launcher's job must be aborted.
+    pub fn is_broken_cluster(&self) -> bool {
+        matches!(self, Self::Cluster(ClusterError::Broken(_)))
+    }
+}
+
+/// Makes the ranks agree on `result`: all go on, or all get the same error.
+pub(super) fn settle<T>(
+    cluster: &Cluster,
+    result: Result<T, impl Into<JobError>>,
+) -> Result<T, JobError> {
+    match result.map_err(Into::into) {
+        Ok(value) => Ok(cluster.barrier().map(|()| value)?),
+        Err(error @ JobError::Cluster(ClusterError::Shared(_) | ClusterError::Broken(_))) => {
+            Err(error)
+        }
+        Err(error) if cluster.ranks() == 1 => Err(error),
+        Err(error) => Err(cluster.share_fault(error.kind(), error.to_string()).into()),
+    }
+}

@@ -1,0 +1,22 @@
+//! The interface that engines implement, and its driver.
+//!
+//! An [`Engine`] is a series of [`Step`]s, each made of tasks that are safe to repeat. Threads,
+//! ranks, checkpoints, signals, limits, repairs and progress are written once, in [`drive`],
+//! against that shape.
+
+mod checkpoint;
+mod context;
+mod crew;
+mod driver;
+mod engine;
+mod error;
+mod observer;
+mod stop;
+mod supervisor;
+
+pub use context::{Job, Settings, TaskContext};
+pub use driver::drive;
+pub use engine::{Engine, Saved, Step, Task, Work};
+pub use error::JobError;
+pub use observer::{Observer, Progress, Silent};
+pub use stop::Stop;

@@ -1,0 +1,44 @@
+//! What a job tells its caller as it goes.
+
+use std::time::Duration;
+
+use crate::puzzle::Layer;
+
+/// Hears of a job's results and progress, on the main thread of every rank.
+pub trait Observer {
+    /// A layer is known. Each start reports every layer once, in order, from depth 0. An error
+    /// says what the layer disagrees with, and ends the job.
+    fn layer(&mut self, _depth: u32, _layer: &Layer) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Where the current step stands. It comes several times a second.
+    fn progress(&mut self, _progress: &Progress) {}
+
+    /// Something that the user should know, such as a repair.
+    fn note(&mut self, _text: &str) {}
+}
+
+/// An observer that wants nothing.
+#[derive(Debug, Clone, Copy)]
+pub struct Silent;
+
+impl Observer for Silent {}
+
+/// How far a step has got, over all ranks.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The step's name.
+    pub step: &'a str,
+    /// How much of it is done, from 0 to 1.
+    pub fraction: f64,
+    /// About how many positions a second it deals with.
+    pub rate: f64,
+    /// An estimate of the time until it ends.
+    pub step_left: Option<Duration>,
+    /// An estimate of the time until the run ends.
+    pub run_left: Option<Duration>,
+    /// The bytes that the run's files take.
+    pub disk_used: u64,
+}

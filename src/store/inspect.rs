@@ -1,0 +1,130 @@
+//! A run directory seen from outside: its checkpoint, its files, and whether it is running.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::home::{DATA_DIR, HEARTBEAT_FILE, LOCK_FILE, entries, first_foreign, sealed_path};
+use super::{Home, Identity, Manifest, RealDisk, SealedFile, SealedReader, Store, StoreError};
+
+/// How far a live run has got since its last checkpoint.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Heartbeat {
+    /// What it is doing.
+    pub step: String,
+    /// How much of that is done, from 0 to 1.
+    pub fraction: f64,
+    /// An estimate of the time until the run ends, or else until the step does.
+    pub seconds_left: Option<f64>,
+    /// The terms known so far.
+    pub terms: Vec<u64>,
+}
+
+/// A run directory, read without taking its lock.
+#[derive(Debug, Clone)]
+pub struct RunDirectory {
+    path: PathBuf,
+    homes: Vec<PathBuf>,
+    manifest: Manifest,
+}
+
+impl RunDirectory {
+    /// Reads the newest checkpoint in `path`.
+    pub fn open(path: &Path) -> Result<Self, StoreError> {
+        match Self::find(path) {
+            Ok(None) | Err(StoreError::Foreign { .. }) => {
+                Err(StoreError::NoRun { path: path.to_owned() })
+            }
+            Ok(Some(run)) => Ok(run),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Like [`RunDirectory::open`], but `None` where a new run could start. Someone's files are
+    /// an error.
+    pub fn find(path: &Path) -> Result<Option<Self>, StoreError> {
+        let homes = Home::reachable(path)?;
+        let newest = Manifest::newest(homes.iter().map(PathBuf::as_path));
+        if let Ok(Some(manifest)) = newest {
+            return Ok(Some(Self { path: path.to_owned(), homes, manifest }));
+        }
+        let is_ours = homes.iter().any(|home| home.join(LOCK_FILE).exists());
+        match first_foreign(path)? {
+            Some(path) if newest.is_ok() || !is_ours => Err(StoreError::Foreign { path }),
+            _ => newest.map(|_| None),
+        }
+    }
+
+    /// Fails unless the run `wanted` may start or go on in `path`. Nothing is touched.
+    pub fn admit(path: &Path, wanted: &Identity) -> Result<(), StoreError> {
+        match Self::find(path)? {
+            Some(run) if run.manifest.identity != *wanted => Err(StoreError::OtherRun {
+                path: run.path,
+                found: run.manifest.identity.to_string(),
+                wanted: wanted.to_string(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The directory.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its newest checkpoint.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// Whether a process is working in it now.
+    pub fn is_live(&self) -> bool {
+        let mut locks = self.homes.iter().filter_map(|home| File::open(home.join(LOCK_FILE)).ok());
+        locks.any(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// The latest word from the process that is working in it.
+    pub fn heartbeat(&self) -> Option<Heartbeat> {
+        let read = |home: &PathBuf| {
+            serde_json::from_slice(&fs::read(home.join(HEARTBEAT_FILE)).ok()?).ok()
+        };
+        self.is_live().then(|| self.homes.iter().find_map(read))?
+    }
+
+    /// The bytes that its data files take, on the homes within reach.
+    pub fn disk_used(&self) -> u64 {
+        let files =
+            self.homes.iter().flat_map(|home| entries(&home.join(DATA_DIR)).unwrap_or_default());
+        files.filter_map(|path| fs::metadata(path).ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    /// Opens one of the manifest's files, in whichever home has it.
+    pub fn open_file(&self, file: &SealedFile) -> Result<SealedReader, StoreError> {
+        let mut paths = self.homes.iter().map(|home| sealed_path(home, &file.name));
+        let path = paths.find(|path| path.exists());
+        SealedReader::open(path.unwrap_or_else(|| sealed_path(&self.path, &file.name)), file)
+    }
+
+    /// Deletes the bulk data, keeps the counts, and returns how many bytes that freed. A later
+    /// resume recomputes what it needs.
+    pub fn clean(self) -> Result<u64, StoreError> {
+        let no_run = || StoreError::NoRun { path: self.path.clone() };
+        let locked: Result<Vec<_>, _> =
+            self.homes.iter().map(|home| Home::lock(&RealDisk, home)).collect();
+        let mut homes = locked?;
+        let store = Store::new(Arc::new(RealDisk), homes.pop().ok_or_else(no_run)?, homes, None);
+        // Read again, now under the lock.
+        let mut manifest = store.newest_manifest()?.ok_or_else(no_run)?;
+        let before = self.disk_used();
+        manifest.generation += 1;
+        manifest.files.clear();
+        let encoded = manifest.encode().map_err(StoreError::at(&self.path))?;
+        // The files go first, since a full disk has no room for a manifest. A crash in between
+        // leaves files that are named but missing, which a resume treats the same way.
+        store.sweep()?;
+        store.write_manifest(&encoded)?;
+        Ok(before.saturating_sub(self.disk_used()))
+    }
+}

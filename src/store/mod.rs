@@ -1,0 +1,29 @@
+//! Sealed files, the manifest and the lock: the only code that writes a run directory.
+//!
+//! A file is written once, under a temporary name, as checksummed zstd frames. A checkpoint syncs
+//! and renames the files that it needs, replaces the manifest that names them, and only then
+//! deletes what the previous manifest named. A file that no checkpoint needs is never synced.
+
+mod disk;
+mod error;
+mod holdings;
+mod home;
+mod identity;
+mod inspect;
+mod manifest;
+mod reader;
+mod sealed;
+mod space;
+mod writer;
+
+pub use disk::{Disk, RealDisk};
+pub use error::StoreError;
+pub use holdings::Store;
+pub use home::{Home, HomeRecord};
+pub use identity::{EngineKind, Identity, Part};
+pub use inspect::{Heartbeat, RunDirectory};
+pub use manifest::{Effort, FORMAT_VERSION, Manifest};
+pub use reader::SealedReader;
+pub use sealed::{FileName, FrameOffset, MAX_FRAME_BYTES, SealedFile};
+pub use space::Space;
+pub use writer::{Compression, SealedWriter};

@@ -1,0 +1,127 @@
+//! Reading a sealed file. No byte is handed out before its frame's checksum has passed.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use zstd::zstd_safe::DCtx;
+
+use super::sealed::{HEADER_BYTES, Header};
+use super::{FrameOffset, MAX_FRAME_BYTES, SealedFile, StoreError};
+
+thread_local! {
+    // One context and buffer a thread, so that an open reader costs no memory.
+    static DECODER: RefCell<(DCtx<'static>, Vec<u8>)> = RefCell::new((DCtx::create(), Vec::new()));
+}
+
+/// An open sealed file. Any number of threads may read frames from it at once.
+#[derive(Debug)]
+pub struct SealedReader {
+    file: File,
+    path: PathBuf,
+    expected: SealedFile,
+}
+
+impl SealedReader {
+    pub(super) fn open(path: PathBuf, expected: &SealedFile) -> Result<Self, StoreError> {
+        let file = File::open(&path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => StoreError::Damaged {
+                path: path.clone(),
+                name: expected.name.clone(),
+                reason: "it is missing",
+            },
+            _ => StoreError::at(&path)(error),
+        })?;
+        let bytes = file.metadata().map_err(StoreError::at(&path))?.len();
+        let reader = Self { file, path, expected: expected.clone() };
+        if bytes != expected.bytes {
+            return Err(reader.damage("it has the wrong length"));
+        }
+        Ok(reader)
+    }
+
+    /// The offset just past the last frame.
+    pub fn end(&self) -> FrameOffset {
+        self.expected.bytes
+    }
+
+    /// Replaces `plain` with the frame at `offset`, and returns the offset of the next frame.
+    pub fn read_frame(
+        &self,
+        offset: FrameOffset,
+        plain: &mut Vec<u8>,
+    ) -> Result<FrameOffset, StoreError> {
+        let header = self.header(offset)?;
+        if header.stored == header.plain {
+            self.checked_bytes(offset, &header, plain)?;
+        } else {
+            DECODER.with_borrow_mut(|(context, stored)| {
+                self.checked_bytes(offset, &header, stored)?;
+                plain.clear();
+                plain.reserve(header.plain);
+                match context.decompress(plain, stored) {
+                    Ok(bytes) if bytes == header.plain => Ok(()),
+                    _ => Err(self.damage("a frame does not decompress")),
+                }
+            })?;
+        }
+        Ok(offset + (HEADER_BYTES + header.stored) as u64)
+    }
+
+    /// Checks every frame, and the whole against the manifest's hash.
+    pub fn verify(&self) -> Result<(), StoreError> {
+        let (mut offset, mut hash, mut stored) = (0, 0, Vec::new());
+        while offset < self.end() {
+            let header = self.header(offset)?;
+            self.checked_bytes(offset, &header, &mut stored)?;
+            hash = header.chain(hash);
+            offset += (HEADER_BYTES + header.stored) as u64;
+        }
+        if hash != self.expected.hash {
+            return Err(self.damage("its hash is not the manifest's"));
+        }
+        Ok(())
+    }
+
+    /// The error for a file whose contents are not what its reader expects.
+    pub fn damage(&self, reason: &'static str) -> StoreError {
+        StoreError::Damaged { path: self.path.clone(), name: self.expected.name.clone(), reason }
+    }
+
+    /// Reads bytes as they are on disk, unchecked: a copy's reader checks them.
+    pub(crate) fn read_raw(&self, offset: u64, bytes: &mut [u8]) -> Result<(), StoreError> {
+        self.file.read_exact_at(bytes, offset).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => self.damage("it is cut short"),
+            _ => StoreError::at(&self.path)(error),
+        })
+    }
+
+    fn header(&self, offset: FrameOffset) -> Result<Header, StoreError> {
+        let mut bytes = [0; HEADER_BYTES];
+        self.read_raw(offset, &mut bytes)?;
+        let header = Header::from_bytes(bytes);
+        let next = offset + (HEADER_BYTES + header.stored) as u64;
+        if header.stored > header.plain || header.plain > MAX_FRAME_BYTES || next > self.end() {
+            return Err(self.damage("a frame has an impossible length"));
+        }
+        Ok(header)
+    }
+
+    fn checked_bytes(
+        &self,
+        offset: FrameOffset,
+        header: &Header,
+        stored: &mut Vec<u8>,
+    ) -> Result<(), StoreError> {
+        stored.resize(header.stored, 0);
+        self.read_raw(offset + HEADER_BYTES as u64, stored)?;
+        if Header::new(&self.expected.name, offset, stored, header.plain).checksum
+            != header.checksum
+        {
+            return Err(self.damage("a frame fails its checksum"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! Writing a sealed file.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use zstd::zstd_safe::{self, CCtx};
+
+use super::sealed::{HEADER_BYTES, Header};
+use super::{FileName, FrameOffset, MAX_FRAME_BYTES, SealedFile, Store, StoreError};
+
+/// How a frame is stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Compression {
+    /// As it is.
+    None,
+    /// By zstd at this level, if that makes it shorter. Negative levels are the fastest.
+    Zstd(i32),
+}
+
+thread_local! {
+    // One context and buffer a thread, so that an open writer costs no memory.
+    static ENCODER: RefCell<(CCtx<'static>, Vec<u8>)> = RefCell::new((CCtx::create(), Vec::new()));
+}
+
+/// A file being written. Dropping it before [`SealedWriter::seal`] deletes it.
+pub struct SealedWriter<'a> {
+    store: &'a Store,
+    file: File,
+    path: PathBuf,
+    so_far: SealedFile,
+    sealed: bool,
+}
+
+impl<'a> SealedWriter<'a> {
+    pub(super) fn create(store: &'a Store, name: FileName) -> Result<Self, StoreError> {
+        let path = store.home().temporary_path(&name);
+        let file = store.disk().create(&path).map_err(StoreError::at(&path))?;
+        let so_far = SealedFile { name, bytes: 0, records: 0, hash: 0 };
+        Ok(Self { store, file, path, so_far, sealed: false })
+    }
+
+    /// Appends a frame that holds `records` records, and returns where it starts.
+    pub fn write_frame(
+        &mut self,
+        plain: &[u8],
+        records: u64,
+        compression: Compression,
+    ) -> Result<FrameOffset, StoreError> {
+        if plain.len() > MAX_FRAME_BYTES {
+            return Err(StoreError::at(&self.path)(io::ErrorKind::FileTooLarge.into()));
+        }
+        let offset = self.so_far.bytes;
+        ENCODER.with_borrow_mut(|(context, buffer)| {
+            let mut stored = plain;
+            if let Compression::Zstd(level) = compression {
+                buffer.clear();
+                buffer.reserve(zstd_safe::compress_bound(plain.len()));
+                if context.compress(buffer, plain, level).is_ok_and(|bytes| bytes < plain.len()) {
+                    stored = buffer;
+                }
+            }
+            let header = Header::new(&self.so_far.name, offset, stored, plain.len());
+            self.so_far.hash = header.chain(self.so_far.hash);
+            self.so_far.records += records;
+            self.store.space().claim((HEADER_BYTES + stored.len()) as u64)?;
+            self.so_far.bytes += (HEADER_BYTES + stored.len()) as u64;
+            self.append(&header.to_bytes())?;
+            self.append(stored)
+        })?;
+        Ok(offset)
+    }
+
+    /// The length of the file so far, which is where the next frame will start.
+    pub fn bytes(&self) -> u64 {
+        self.so_far.bytes
+    }
+
+    /// Finishes the file. It can be read at once, and lasts once a checkpoint names it.
+    pub fn seal(mut self) -> SealedFile {
+        self.sealed = true;
+        self.store.register(&self.so_far, self.path.clone());
+        self.so_far.clone()
+    }
+
+    /// Appends bytes of another rank's copy of this file, as they are.
+    pub(crate) fn write_copied(&mut self, bytes: &[u8]) -> Result<(), StoreError> {
+        self.store.space().claim(bytes.len() as u64)?;
+        self.so_far.bytes += bytes.len() as u64;
+        self.append(bytes)
+    }
+
+    fn append(&self, bytes: &[u8]) -> Result<(), StoreError> {
+        self.store.space().count_written(bytes.len() as u64);
+        self.store.disk().write(&self.file, bytes).map_err(StoreError::at(&self.path))
+    }
+}
+
+impl Drop for SealedWriter<'_> {
+    fn drop(&mut self) {
+        // What cannot be deleted now is swept when the directory is next opened.
+        if !self.sealed && self.store.disk().remove(&self.path).is_ok() {
+            self.store.space().release(self.so_far.bytes);
+        }
+    }
+}
