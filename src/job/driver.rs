@@ -32,7 +32,9 @@ pub fn drive<E: Engine>(
         let manifest = saved.unwrap_or_else(|| Manifest::new(settings.identity.clone()));
         let mut keeper = Keeper::new(&job, observer, manifest);
         settle(cluster, keeper.learn(&[]))?;
-        if !keeper.has_all_layers() {
+        // A run can be cut off after its last layer is known and before its last step.
+        let is_cut_off = !keeper.manifest.finished && keeper.manifest.depth == settings.depth;
+        if is_cut_off || !keeper.has_all_layers() {
             keeper.manifest.depth = settings.depth;
             keeper.manifest.finished = false;
             keeper.manifest.request = settings.request.clone();

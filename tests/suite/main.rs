@@ -1,0 +1,4 @@
+//! The integration tests, as one program so that they link once.
+
+mod reference;
+mod support;

@@ -1,0 +1,15 @@
+//! What the tests of all engines share.
+
+// Each engine's tests use a different part of this.
+#![allow(dead_code, unused_imports)]
+
+mod checks;
+mod chopped;
+mod disk;
+mod puzzles;
+mod trial;
+
+pub use checks::copy_of;
+pub use disk::{Fault, FaultyDisk, QuickDisk};
+pub use puzzles::{depth_within, puzzle, random_puzzle};
+pub use trial::{Notes, Trial};
