@@ -1,0 +1,46 @@
+//! The two output streams: results on standard output, all else on standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use super::{Exit, Failure};
+
+/// Where a command prints. Unlike `println!`, it never panics on a closed or full stream.
+#[derive(Debug, Clone, Copy)]
+pub struct Console {
+    speaks: bool,
+}
+
+impl Console {
+    /// A console that prints only if `speaks`: of several ranks, one does.
+    pub fn new(speaks: bool) -> Self {
+        Self { speaks }
+    }
+
+    /// Prints a result and a newline, at once. A closed pipe is a quiet failure with exit code 0.
+    pub fn line(self, text: impl Display) -> Result<(), Failure> {
+        self.print(format_args!("{text}\n"))
+    }
+
+    /// Like [`Console::line`], for text that ends its own lines.
+    pub fn print(self, text: impl Display) -> Result<(), Failure> {
+        if !self.speaks {
+            return Ok(());
+        }
+        let mut out = io::stdout().lock();
+        match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
+            Ok(()) => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                Err(Failure::quiet(Exit::Done))
+            }
+            Err(error) => Err(Failure::new(Exit::Failed, format!("standard output: {error}"))),
+        }
+    }
+
+    /// Prints a line on standard error. A note that nobody can read is no reason to stop work.
+    pub fn note(self, text: impl Display) {
+        if self.speaks {
+            let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! How a command ends: its exit code, and what to tell the user.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use crate::cluster::FaultKind;
+use crate::config::ConfigError;
+use crate::job::JobError;
+use crate::puzzle::PuzzleError;
+use crate::store::StoreError;
+
+/// The exit codes, which scripts rely on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    /// All that was asked is done.
+    Done = 0,
+    /// I/O failed, or damage cannot be repaired.
+    Failed = 1,
+    /// Bad usage or input, or a request that cannot fit.
+    BadRequest = 2,
+    /// A count or a check disagrees.
+    Disagreement = 3,
+    /// Stopped for lack of disk, with the checkpoint intact.
+    NoDisk = 4,
+    /// Stopped at a checkpoint by a signal or the time limit.
+    Stopped = 75,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+impl From<FaultKind> for Exit {
+    fn from(kind: FaultKind) -> Self {
+        match kind {
+            FaultKind::Stopped => Self::Stopped,
+            FaultKind::NoDisk => Self::NoDisk,
+            FaultKind::BadRequest => Self::BadRequest,
+            FaultKind::Damaged(_) | FaultKind::Failed => Self::Failed,
+            FaultKind::Disagreement => Self::Disagreement,
+        }
+    }
+}
+
+/// Why a command ended early.
+#[derive(Debug)]
+pub struct Failure {
+    /// The exit code.
+    pub exit: Exit,
+    /// What to say on standard error; empty if all has been said.
+    pub message: String,
+}
+
+impl Failure {
+    /// A failure with this code and message.
+    pub fn new(exit: Exit, message: impl Display) -> Self {
+        Self { exit, message: message.to_string() }
+    }
+
+    /// Bad usage or input.
+    pub fn bad_request(message: impl Display) -> Self {
+        Self::new(Exit::BadRequest, message)
+    }
+
+    /// An exit code with nothing more to say.
+    pub fn quiet(exit: Exit) -> Self {
+        Self::new(exit, "")
+    }
+}
+
+impl From<JobError> for Failure {
+    fn from(error: JobError) -> Self {
+        Self::new(error.kind().into(), error)
+    }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        JobError::from(error).into()
+    }
+}
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self::bad_request(error)
+    }
+}
+
+impl From<PuzzleError> for Failure {
+    fn from(error: PuzzleError) -> Self {
+        Self::bad_request(error)
+    }
+}

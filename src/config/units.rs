@@ -1,0 +1,56 @@
+//! Sizes and times, as people type them.
+
+use std::time::Duration;
+
+use super::ValueError;
+
+/// Reads a number of bytes. `8G`, `8 GB` and `8GiB` are all 8 × 2³⁰, as they are to Slurm.
+pub fn parse_size(text: &str) -> Result<u64, ValueError> {
+    let bytes = || {
+        let lower = text.trim().to_lowercase();
+        let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+        let prefix = unit.strip_suffix("ib").or(unit.strip_suffix(['b', 'i'])).unwrap_or(unit);
+        let power = ["", "k", "m", "g", "t", "p"].iter().position(|known| *known == prefix)?;
+        let bytes = number.trim().parse::<f64>().ok()? * 1024f64.powi(power as i32);
+        (1.0..u64::MAX as f64).contains(&bytes).then_some(bytes as u64)
+    };
+    bytes().ok_or_else(|| ValueError::new(text, "a size, such as 512MiB or 8GiB"))
+}
+
+/// Reads a time such as `90s`, `5m`, `1h 30m`, `2 days` or `01:30:00`. A bare number is seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, ValueError> {
+    // Lower case, since humantime reads `5M` as five months.
+    let lower = text.trim().to_lowercase();
+    let spelled = match lower.split(':').collect::<Vec<_>>()[..] {
+        [hours, minutes, seconds] => format!("{hours}h {minutes}m {seconds}s"),
+        _ if lower.parse::<f64>().is_ok() => format!("{lower}s"),
+        _ => lower,
+    };
+    humantime::parse_duration(&spelled)
+        .map_err(|_| ValueError::new(text, "a time, such as 90s, 5m or 2h"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_read_as_people_type_them() {
+        for text in ["8G", "8 GB", "8GiB", "8gi", " 8192 M ", "8.0g", "8589934592"] {
+            assert_eq!(parse_size(text), Ok(8 << 30), "{text}");
+        }
+        for text in ["", "G", "0", "-1G", "8 GX", "1e9", "nan", "99999999P", "1,5G"] {
+            assert!(parse_size(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn times_read_as_people_type_them() {
+        for text in ["90m", "90M", "1h30m", "1.5h", "90 minutes", "01:30:00", "5400"] {
+            assert_eq!(parse_duration(text), Ok(Duration::from_secs(5400)), "{text}");
+        }
+        for text in ["", "soon", "-1s", "1:30", "inf"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `slidecount` command.
+
+fn main() -> std::process::ExitCode {
+    slidecount::cli::main()
+}
