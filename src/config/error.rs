@@ -1,11 +1,12 @@
 //! What can be wrong with the things that users write.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
 use super::MAX_FILE_BYTES;
+use crate::puzzle::PuzzleError;
 
 /// An input file that cannot be used, with its path.
 #[derive(Debug, thiserror::Error)]
@@ -35,11 +36,31 @@ pub enum ConfigError {
         /// What is wrong, and how to mend it.
         problem: String,
     },
+    /// The catalogue has no layer counts by this name.
+    #[error("{name} {reason}")]
+    NotInCatalogue {
+        /// The name given.
+        name: String,
+        /// What it is instead, or the nearest name that the catalogue has.
+        reason: String,
+    },
+    /// Nothing says what to count.
+    #[error("say what to count: an A-number, a config file with a board, or --board")]
+    NoBoard,
+    /// The parts of the puzzle do not go together.
+    #[error(transparent)]
+    Puzzle(#[from] PuzzleError),
+}
+
+impl ConfigError {
+    pub(super) fn invalid(path: &Path, line: Option<usize>, problem: impl ToString) -> Self {
+        Self::Invalid { path: path.to_owned(), line, problem: problem.to_string() }
+    }
 }
 
 /// The text of a flag or of a config value that makes no sense.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{value:?} is not {expected}")]
+#[error("{:?} is not {expected}", excerpt(value))]
 pub struct ValueError {
     /// The text given.
     pub value: String,
@@ -51,4 +72,20 @@ impl ValueError {
     pub(super) fn new(value: &str, expected: impl Into<String>) -> Self {
         Self { value: value.to_owned(), expected: expected.into() }
     }
+}
+
+/// The start of a text that may be too long to quote.
+pub(super) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A question that offers the valid word nearest to `word`.
+pub(super) fn did_you_mean(word: &str, valid: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let word = excerpt(word).to_lowercase();
+    let distance = |valid: &str| strsim::damerau_levenshtein(&word, &valid.to_lowercase());
+    let nearest = valid.into_iter().min_by_key(|valid| distance(valid.as_ref()));
+    nearest.map(|valid| format!("did you mean {:?}?", valid.as_ref())).unwrap_or_default()
 }

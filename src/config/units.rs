@@ -1,4 +1,4 @@
-//! Sizes and times, as people type them.
+//! Sizes, times and fractions, as people type them.
 
 use std::time::Duration;
 
@@ -30,6 +30,15 @@ pub fn parse_duration(text: &str) -> Result<Duration, ValueError> {
         .map_err(|_| ValueError::new(text, "a time, such as 90s, 5m or 2h"))
 }
 
+/// Reads a share above 0 and up to 1: `2%` or `0.02`.
+pub fn parse_fraction(text: &str) -> Result<f64, ValueError> {
+    let (number, whole) = text.trim().strip_suffix('%').map_or((text, 1.0), |rest| (rest, 100.0));
+    let fraction = number.trim().parse::<f64>().ok().map(|number| number / whole);
+    fraction
+        .filter(|&fraction| fraction > 0.0 && fraction <= 1.0)
+        .ok_or_else(|| ValueError::new(text, "a share above 0% and up to 100%, such as 2%"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -42,6 +51,12 @@ mod tests {
         for text in ["", "G", "0", "-1G", "8 GX", "1e9", "nan", "99999999P", "1,5G"] {
             assert!(parse_size(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn fractions_read_with_or_without_a_percent_sign() {
+        assert_eq!(["2%", "2 %", "0.02"].map(|text| parse_fraction(text).ok()), [Some(0.02); 3]);
+        assert!(["0%", "2", "101%", "nan", "%"].iter().all(|text| parse_fraction(text).is_err()));
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 mod board;
 mod cell;
+mod congruence;
 mod definition;
 mod error;
 mod grid;
@@ -14,6 +15,7 @@ mod symmetry;
 
 pub use board::{Board, MAX_AXES, MAX_SHAPE_CELLS, Shape};
 pub use cell::{Cell, Coord, Tile};
+pub use congruence::Outline;
 pub use definition::{MAX_COUNTED_CELLS, MAX_UNBOUNDED_DEPTH, Metric, Puzzle};
 pub use error::PuzzleError;
 pub use grid::Grid;

@@ -65,7 +65,7 @@ impl SymmetryGroup {
     }
 }
 
-fn axis_orders(axes: usize) -> Vec<Vec<usize>> {
+pub(super) fn axis_orders(axes: usize) -> Vec<Vec<usize>> {
     let mut orders = vec![Vec::new()];
     for axis in 0..axes {
         orders = (orders.iter())

@@ -1,0 +1,119 @@
+//! The choices that a flag or a config key can make. Each is unset until one does.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueHint};
+use serde::{Deserialize, Serialize};
+
+use super::values::{parse_board, parse_depth, parse_metric, parse_part, parse_threads};
+use super::{ConfigError, EngineChoice, parse_duration, parse_size};
+use crate::puzzle::{Board, Coord, Metric, Puzzle};
+use crate::store::{EngineKind, Part};
+
+/// What to count.
+#[derive(Debug, Clone, Default, PartialEq, Args)]
+#[command(next_help_heading = "Puzzle")]
+pub struct PuzzleOptions {
+    /// A box of up to 4 axes and 64 cells, such as 3x3x3; or quarter-plane, half-plane or plane
+    #[arg(long, value_parser = parse_board)]
+    pub board: Option<Board>,
+    /// Where the blank starts, such as 0,1,1, counted from 0 (default: the origin)
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    pub blank: Option<Coord>,
+    /// A cell that the blank may not enter; repeat the flag for more
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    pub fixed: Vec<Coord>,
+    /// What one move slides: a single tile, or any number in a line (default: single)
+    #[arg(long, value_name = "single|multi", value_parser = parse_metric)]
+    pub metric: Option<Metric>,
+}
+
+impl PuzzleOptions {
+    /// These choices, and those of `base` where these make none.
+    pub fn or(self, base: Self) -> Self {
+        Self {
+            board: self.board.or(base.board),
+            blank: self.blank.or(base.blank),
+            fixed: if self.fixed.is_empty() { base.fixed } else { self.fixed },
+            metric: self.metric.or(base.metric),
+        }
+    }
+
+    /// The puzzle that they describe.
+    pub fn build(&self) -> Result<Puzzle, ConfigError> {
+        let Self { board, blank, fixed, metric } = self.clone();
+        let board = board.ok_or(ConfigError::NoBoard)?;
+        Ok(Puzzle::new(board, blank, fixed, metric.unwrap_or_default())?)
+    }
+}
+
+/// How to count it.
+#[derive(Debug, Clone, Default, PartialEq, Args, Serialize, Deserialize)]
+#[command(next_help_heading = "Run")]
+#[serde(default)]
+pub struct RunOptions {
+    /// The last layer to count (default: go on until no position is left)
+    #[arg(long, value_name = "N", value_parser = parse_depth)]
+    pub depth: Option<u32>,
+    /// auto, bitmap, frontier, product or reference (default: auto, the soonest to finish)
+    #[arg(long)]
+    pub engine: Option<EngineChoice>,
+    /// How many threads work (default: all that the process may use)
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    pub threads: Option<usize>,
+    /// The most memory to use, such as 8GiB (default: three quarters of what is available)
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub memory: Option<u64>,
+    /// The most disk to use, such as 40GiB (default: nine tenths of what is free)
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub disk: Option<u64>,
+    /// Stop at a checkpoint after this long, such as 2h, with exit code 75
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub time_limit: Option<Duration>,
+    /// The most work that a crash may lose (default: 5m)
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub checkpoint_every: Option<Duration>,
+    /// The run directory (default: runs/PUZZLE-ENGINE)
+    #[arg(long, value_hint = ValueHint::DirPath)]
+    pub dir: Option<PathBuf>,
+    /// Count every position, rather than one of each symmetry class
+    #[arg(long)]
+    pub no_symmetry: bool,
+    /// Also compare each term with this b-file
+    #[arg(long, value_name = "BFILE", value_hint = ValueHint::FilePath)]
+    pub against: Option<PathBuf>,
+    /// Product engine: the depth of the first factor (default: chosen from the memory)
+    #[arg(long, value_name = "A", value_parser = parse_depth)]
+    pub split: Option<u32>,
+    /// Product engine: do only share I of N, with 0 <= I < N; `merge` adds the shares
+    #[arg(long, value_name = "I/N", value_parser = parse_part)]
+    pub part: Option<Part>,
+    /// Bitmap engine: write the farthest positions to this file, one a line
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub antipodes: Option<PathBuf>,
+}
+
+impl RunOptions {
+    /// These choices, and those of `base` where these make none. Naming an engine here drops what
+    /// `base` says about how another engine should work.
+    pub fn or(self, base: Self) -> Self {
+        let engine = self.engine.and_then(EngineChoice::named);
+        let allows = |wanted| engine.is_none_or(|engine| engine == wanted);
+        Self {
+            depth: self.depth.or(base.depth),
+            engine: self.engine.or(base.engine),
+            threads: self.threads.or(base.threads),
+            memory: self.memory.or(base.memory),
+            disk: self.disk.or(base.disk),
+            time_limit: self.time_limit.or(base.time_limit),
+            checkpoint_every: self.checkpoint_every.or(base.checkpoint_every),
+            dir: self.dir.or(base.dir),
+            no_symmetry: self.no_symmetry || base.no_symmetry,
+            against: self.against.or(base.against),
+            split: self.split.or(base.split.filter(|_| allows(EngineKind::Product))),
+            part: self.part.or(base.part),
+            antipodes: self.antipodes.or(base.antipodes),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The values that flags and config keys share.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::ValueError;
+use super::error::did_you_mean;
+use crate::puzzle::{Board, MAX_COUNTED_CELLS, Metric, PuzzleError};
+use crate::store::{EngineKind, Part};
+
+/// The greatest depth that can be asked for.
+pub const MAX_DEPTH: u32 = 10_000;
+/// The most threads of one process.
+pub const MAX_THREADS: u32 = 4096;
+
+/// The name of a sequence in the OEIS.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct ANumber(u32);
+
+impl ANumber {
+    /// What the OEIS calls this sequence's b-file, such as `b090573.txt`.
+    pub fn b_file_name(self) -> String {
+        format!("b{:06}.txt", self.0)
+    }
+}
+
+impl fmt::Display for ANumber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("A{:06}", self.0))
+    }
+}
+
+impl FromStr for ANumber {
+    type Err = ValueError;
+
+    /// Reads `A090573`, `a090573` or `A90573`.
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        let digits = text.trim().strip_prefix(['A', 'a']).filter(|rest| !rest.starts_with('+'));
+        let number = digits.and_then(|digits| digits.parse().ok());
+        number.map(Self).ok_or_else(|| ValueError::new(text, "an A-number, such as A090573"))
+    }
+}
+
+impl TryFrom<String> for ANumber {
+    type Error = ValueError;
+
+    fn try_from(text: String) -> Result<Self, ValueError> {
+        text.parse()
+    }
+}
+
+impl From<ANumber> for String {
+    fn from(id: ANumber) -> Self {
+        id.to_string()
+    }
+}
+
+/// What `--engine` takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineChoice {
+    /// Whichever will finish soonest within the budgets.
+    Auto,
+    /// This one.
+    #[serde(untagged)]
+    Named(EngineKind),
+}
+
+impl EngineChoice {
+    /// The engine, unless the choice is left open.
+    pub fn named(self) -> Option<EngineKind> {
+        match self {
+            Self::Auto => None,
+            Self::Named(engine) => Some(engine),
+        }
+    }
+}
+
+impl FromStr for EngineChoice {
+    type Err = ValueError;
+
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        let mut choices = vec![("auto", Self::Auto)];
+        choices.extend(EngineKind::ALL.map(|engine| (engine.name(), Self::Named(engine))));
+        let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+        found.map(|&(_, choice)| choice).ok_or_else(|| {
+            let hint = did_you_mean(text, choices.iter().map(|(name, _)| name));
+            ValueError::new(text, format!("an engine; {hint}"))
+        })
+    }
+}
+
+pub(super) fn parse_board(text: &str) -> Result<Board, ValueError> {
+    text.parse().map_err(|error| match error {
+        PuzzleError::UnreadableBoard(_) if text.contains(|letter: char| letter.is_numeric()) => {
+            ValueError::new(text, "a board, such as 3x3x3")
+        }
+        PuzzleError::UnreadableBoard(_) => {
+            let hint = did_you_mean(text, ["quarter-plane", "half-plane", "plane"]);
+            ValueError::new(text, format!("a box, such as 3x3x3, or a plane; {hint}"))
+        }
+        PuzzleError::TooManyCells { .. } => {
+            ValueError::new(text, format!("within the limit of {MAX_COUNTED_CELLS} cells"))
+        }
+        other => ValueError::new(text, format!("a board: {other}")),
+    })
+}
+
+pub(super) fn parse_metric(text: &str) -> Result<Metric, ValueError> {
+    text.parse().map_err(|_| {
+        ValueError::new(text, format!("a metric; {}", did_you_mean(text, ["single", "multi"])))
+    })
+}
+
+pub(super) fn parse_depth(text: &str) -> Result<u32, ValueError> {
+    parse_within(text, 0..=MAX_DEPTH)
+}
+
+pub(super) fn parse_threads(text: &str) -> Result<usize, ValueError> {
+    parse_within(text, 1..=MAX_THREADS).map(|threads| threads as usize)
+}
+
+fn parse_within(text: &str, range: RangeInclusive<u32>) -> Result<u32, ValueError> {
+    text.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+        let (least, most) = range.into_inner();
+        ValueError::new(text, format!("a whole number from {least} to the limit of {most}"))
+    })
+}
+
+pub(super) fn parse_part(text: &str) -> Result<Part, ValueError> {
+    let part = || {
+        let (index, count) = text.split_once('/')?;
+        Part::new(index.trim().parse().ok()?, count.trim().parse().ok()?)
+    };
+    part().ok_or_else(|| {
+        ValueError::new(text, format!("a part I/N with 0 <= I < N <= {}", Part::MAX_COUNT))
+    })
+}
+
+pub(super) fn parse_switch(text: &str) -> Result<bool, ValueError> {
+    text.to_lowercase().parse().map_err(|_| ValueError::new(text, "true or false"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_numbers_read_as_people_type_them() {
+        for text in ["A090573", "a090573", "A90573", " a90573 "] {
+            let id: ANumber = text.parse().unwrap();
+            assert_eq!([id.to_string(), id.b_file_name()], ["A090573", "b090573.txt"]);
+        }
+        assert!(["", "A", "090573", "A+5", "A9x"].iter().all(|t| t.parse::<ANumber>().is_err()));
+    }
+
+    #[test]
+    fn parts_count_from_zero() {
+        assert_eq!(parse_part("0 / 4").ok(), Part::new(0, 4));
+        assert!(["4/4", "0/0", "1", "-1/2", "0/10001"].iter().all(|t| parse_part(t).is_err()));
+    }
+}

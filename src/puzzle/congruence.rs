@@ -1,0 +1,77 @@
+//! Telling when two puzzles are the same one, turned, mirrored or shifted.
+//!
+//! Seen from a cell, a puzzle is the room that the board leaves along each axis, and the offsets
+//! of its fixed cells. The least such view, over all orders and flips of the axes, is the same
+//! for 3x4 as for 4x3, or for one corner as for another.
+
+use super::symmetry::axis_orders;
+use super::{Coord, Metric, Puzzle};
+
+/// A puzzle with a start and an end for the blank, up to turns, mirrors and shifts. Equal
+/// outlines have equally many positions in every layer.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Outline {
+    metric: Metric,
+    room: Vec<[Option<i32>; 2]>,
+    fixed: Vec<Vec<i32>>,
+    end: Vec<i32>,
+}
+
+impl Puzzle {
+    /// What this puzzle shares with exactly those that are congruent to it.
+    pub fn outline(&self) -> Outline {
+        self.outline_between(self.blank(), self.blank())
+    }
+
+    /// The outline of this board with the blank going from the cell `start` to the cell `end`.
+    pub fn outline_between(&self, start: &Coord, end: &Coord) -> Outline {
+        let room = |axis: usize| self.board().room(start, axis);
+        let axes: Vec<_> =
+            (0..self.board().axis_count()).filter(|&axis| room(axis) != [Some(0); 2]).collect();
+        let view = |order: &[usize], flips: u32| {
+            let turned = || order.iter().map(|&at| (axes[at], flips >> at & 1 == 1));
+            let offsets = |coord: &Coord| -> Vec<_> {
+                let offset = |axis: usize| coord.0[axis] - start.0[axis];
+                turned().map(|(axis, flip)| if flip { -offset(axis) } else { offset(axis) }).collect()
+            };
+            let mut fixed: Vec<_> = self.fixed().iter().map(offsets).collect();
+            fixed.sort();
+            let sides = |(axis, flip)| {
+                let [down, up] = room(axis);
+                if flip { [up, down] } else { [down, up] }
+            };
+            let room = turned().map(sides).collect();
+            Outline { metric: self.metric(), room, fixed, end: offsets(end) }
+        };
+        let orders = axis_orders(axes.len());
+        let turns = orders.iter().flat_map(|order| (0..1 << axes.len()).map(move |f| (order, f)));
+        turns.map(|(order, flips)| view(order, flips)).fold(view(&orders[0], 0), Outline::min)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outline(board: &str, blank: &str, fixed: &[&str]) -> Outline {
+        let fixed = fixed.iter().map(|coord| coord.parse().unwrap()).collect();
+        let puzzle = Puzzle::new(board.parse().unwrap(), blank.parse().ok(), fixed, Metric::Single);
+        puzzle.unwrap().outline()
+    }
+
+    #[test]
+    fn turned_mirrored_and_shifted_puzzles_are_congruent() {
+        assert_eq!(outline("3x4", "0,0", &[]), outline("4x1x3", "3,0,2", &[]));
+        assert_eq!(outline("3x3", "0,0", &["0,1"]), outline("3x3", "2,2", &["1,2"]));
+        assert_eq!(outline("half-plane", "0,0", &[]), outline("half-plane", "0,-7", &[]));
+        assert_eq!(outline("1", "0", &[]), outline("1x1", "0,0", &[]));
+    }
+
+    #[test]
+    fn other_puzzles_are_not() {
+        assert_ne!(outline("3x4", "0,1", &[]), outline("3x4", "1,0", &[]));
+        assert_ne!(outline("3x3", "0,0", &["0,1"]), outline("3x3", "0,0", &["2,1"]));
+        assert_ne!(outline("half-plane", "0,0", &[]), outline("half-plane", "1,0", &[]));
+        assert_ne!(outline("half-plane", "0,0", &[]), outline("quarter-plane", "0,0", &[]));
+    }
+}
