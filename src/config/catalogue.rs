@@ -34,7 +34,10 @@ pub fn entries() -> &'static [Entry] {
             let name = config.known.id.map_or_else(stem, String::from);
             Ok::<_, ConfigError>(Entry { name, puzzle: config.puzzle.build()?, config })
         };
-        CONFIGS.iter().map(|file| entry(file).expect("a test reads every embedded config")).collect()
+        CONFIGS
+            .iter()
+            .map(|file| entry(file).expect("a test reads every embedded config"))
+            .collect()
     });
     &ENTRIES
 }

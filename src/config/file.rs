@@ -79,10 +79,9 @@ impl Config {
         let [puzzle, published, elsewhere, run] = sections(document.get_ref())?;
         let id: Option<ANumber> = published.get("id", str::parse)?;
         let file_name = || path.file_name().unwrap_or_default().display().to_string();
-        let published = published.source(Standing::Published)?.map(|source| Source {
-            name: id.map_or_else(file_name, String::from),
-            ..source
-        });
+        let published = published
+            .source(Standing::Published)?
+            .map(|source| Source { name: id.map_or_else(file_name, String::from), ..source });
         let sources = published.into_iter().chain(elsewhere.source(Standing::Elsewhere)?).collect();
         let config = Self {
             puzzle: run.puzzle_options()?.or(puzzle.puzzle_options()?),
@@ -91,7 +90,9 @@ impl Config {
         };
         if let Err(ConfigError::Puzzle(error)) = config.puzzle.build() {
             let key = match &error {
-                PuzzleError::OffBoard { coord, .. } if !config.puzzle.fixed.contains(coord) => "blank",
+                PuzzleError::OffBoard { coord, .. } if !config.puzzle.fixed.contains(coord) => {
+                    "blank"
+                }
                 PuzzleError::OffBoard { .. } | PuzzleError::BlankIsFixed(_) => "fixed",
                 PuzzleError::InfiniteLayers(_) => "metric",
                 _ => "board",

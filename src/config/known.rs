@@ -111,7 +111,8 @@ impl Known {
 
     /// Checks that no source goes on beyond the `layers` layers of a complete search.
     pub fn check_end(&self, layers: usize) -> Result<(), String> {
-        let ends = self.sources.iter().map(|source| source.first.saturating_add(source.terms.len()));
+        let ends =
+            self.sources.iter().map(|source| source.first.saturating_add(source.terms.len()));
         (layers..ends.max().unwrap_or(0).min(MAX_DEPTH as usize)).try_for_each(|n| self.check(n, 0))
     }
 }

@@ -3,6 +3,7 @@
 //! The engines share the board and nothing of their duplicate detection, so each confirms another.
 
 mod estimate;
+pub mod frontier;
 pub mod reference;
 
 pub use estimate::{Demand, Estimate};

@@ -32,7 +32,9 @@ impl Puzzle {
             let turned = || order.iter().map(|&at| (axes[at], flips >> at & 1 == 1));
             let offsets = |coord: &Coord| -> Vec<_> {
                 let offset = |axis: usize| coord.0[axis] - start.0[axis];
-                turned().map(|(axis, flip)| if flip { -offset(axis) } else { offset(axis) }).collect()
+                turned()
+                    .map(|(axis, flip)| if flip { -offset(axis) } else { offset(axis) })
+                    .collect()
             };
             let mut fixed: Vec<_> = self.fixed().iter().map(offsets).collect();
             fixed.sort();

@@ -1,0 +1,89 @@
+//! A permutation of a few dozen digits, as bytes and as a key.
+//!
+//! Slot `s` lies `8 + s * BITS` bits up the key. Two words hold only 24 slots of 5 bits, but the
+//! cube has 26 tiles. So their last two slots are left out: they hold the two digits that the
+//! others lack, and one bit says in which order.
+
+use crate::engine::frontier::key::Key;
+
+/// A digit for each slot. Those past the last slot mean nothing.
+pub type Digits = [u8; 64];
+
+/// The bit of a two-word key that says that its two unwritten digits descend.
+pub const DESCENDING: u8 = 0x80;
+
+/// What a move and a symmetry do to the digits.
+pub struct Transform {
+    /// The slot that each slot takes its digit from.
+    pub sources: Digits,
+    /// The new name of each digit.
+    pub names: Digits,
+}
+
+impl<const W: usize> Key<W> {
+    /// The bits of a digit.
+    pub const BITS: usize = if W == 2 { 5 } else { 6 };
+    /// How many slots the key writes out: a multiple of 8.
+    pub const WRITTEN: usize = match W {
+        2 => 24,
+        4 => 40,
+        _ => 64,
+    };
+    /// How many slots there are.
+    pub const SLOTS: usize = if W == 2 { Self::WRITTEN + 2 } else { Self::WRITTEN };
+
+    pub fn from_digits(digits: &Digits) -> Self {
+        let group = |index: usize| {
+            let digits = digits[8 * index..][..8].iter().rev();
+            digits.fold(0, |bits, &digit| bits << Self::BITS | u64::from(digit))
+        };
+        Self::from_groups(group, digits[Self::SLOTS - 2] > digits[Self::SLOTS - 1])
+    }
+
+    /// From the packed digits of each 8 slots, and the order of the last two digits.
+    #[inline(always)]
+    pub fn from_groups(group: impl Fn(usize) -> u64, descending: bool) -> Self {
+        let mut key = Self::ZERO.with(DESCENDING * u8::from(W == 2 && descending));
+        for index in 0..Self::WRITTEN / 8 {
+            key.put(8 + 8 * index * Self::BITS, 8 * Self::BITS, group(index));
+        }
+        key
+    }
+
+    /// The packed digits of 8 slots.
+    #[inline(always)]
+    pub fn group(&self, index: usize) -> u64 {
+        self.field(8 + 8 * index * Self::BITS, 8 * Self::BITS)
+    }
+
+    pub fn digits(&self) -> Digits {
+        let mut digits = [0; 64];
+        for (slot, digit) in digits[..Self::WRITTEN].iter_mut().enumerate() {
+            *digit = self.field(8 + slot * Self::BITS, Self::BITS) as u8;
+        }
+        if W == 2 {
+            let seen = digits[..Self::WRITTEN].iter().fold(0, |seen, digit| seen | 1 << digit);
+            digits[Self::WRITTEN..Self::SLOTS].copy_from_slice(&self.unwritten(seen));
+        }
+        digits
+    }
+
+    /// The last two digits of a two-word key, from the set of its others.
+    #[inline(always)]
+    pub fn unwritten(&self, seen: u32) -> [u8; 2] {
+        let (low, high) = (seen.trailing_ones(), (seen | (seen + 1)).trailing_ones());
+        let (low, high) = (low as u8, high as u8);
+        std::hint::select_unpredictable(self.0[0] as u8 & DESCENDING != 0, [high, low], [low, high])
+    }
+}
+
+impl Transform {
+    /// The key of the transformed digits.
+    pub fn apply<const W: usize>(&self, digits: &Digits) -> Key<W> {
+        let mut image = [0; 64];
+        for (digit, &source) in image[..Key::<W>::SLOTS].iter_mut().zip(&self.sources) {
+            *digit = self.names[usize::from(digits[usize::from(source) % 64]) % 64];
+        }
+        Key::from_digits(&image)
+    }
+}

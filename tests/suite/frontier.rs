@@ -1,0 +1,138 @@
+//! The frontier engine, against the reference engine.
+
+use std::ops::RangeInclusive;
+
+use fastrand::Rng;
+use slidecount::engine::frontier::{Frontier, Tuning};
+use slidecount::puzzle::{Metric, Puzzle};
+use slidecount::store::EngineKind;
+
+use crate::support::{Trial, depth_within, puzzle, random_puzzle};
+
+fn trial(puzzle: Puzzle, depth: Option<u32>) -> Trial<Frontier> {
+    Trial::new(EngineKind::Frontier, puzzle, depth)
+}
+
+/// Many shards, runs and frames, and too little memory for some shards.
+fn cramped(rng: &mut Rng) -> Tuning {
+    Tuning {
+        shard_keys: rng.u64(8..400),
+        sector_keys: [rng.u64(50..300), rng.u64(300..2000)],
+        frame_keys: rng.usize(1..100),
+        thread_bytes: [500, 4000, u64::MAX][rng.usize(..3)],
+        vectors: rng.bool(),
+    }
+}
+
+/// The default tuning, then a cramped one with symmetry and without.
+fn check_variants(puzzle: Puzzle, positions: u64, rng: &mut Rng) {
+    let depth = depth_within(&puzzle, positions);
+    let mut trial = trial(puzzle, Some(depth));
+    trial.check_counts();
+    for symmetry in [true, false] {
+        trial.identity.symmetry = symmetry;
+        (trial.tuning, trial.threads) = (cramped(rng), rng.usize(1..=3));
+        trial.check_counts();
+    }
+}
+
+fn check_random_boxes(seed: u64, cells: RangeInclusive<usize>, count: usize) {
+    let mut rng = Rng::with_seed(seed);
+    for metric in [Metric::Single, Metric::Multi].into_iter().cycle().take(count) {
+        check_variants(random_puzzle(&mut rng, cells.clone(), metric), 2000, &mut rng);
+    }
+}
+
+#[test]
+fn random_boxes_of_every_key_width_agree() {
+    check_random_boxes(1, 1..=27, 30);
+    check_random_boxes(2, 28..=41, 10);
+    check_random_boxes(3, 42..=64, 10);
+}
+
+#[test]
+fn the_most_symmetric_and_the_fullest_boxes_agree() {
+    let mut rng = Rng::with_seed(4);
+    let boxes: [(&str, &str, &[&str]); 8] = [
+        ("3x3x3", "0,0,0", &[]),
+        ("3x3x3", "1,1,1", &[]),
+        ("3x3x3", "0,1,1", &["1,1,1"]),
+        ("2x2x2x2", "0,0,0,0", &[]),
+        ("5x5", "2,2", &[]),
+        ("6x7", "0,0", &["5,6"]),
+        ("2x3x3x3", "0,1,1,1", &[]),
+        ("4x4x4", "1,1,1", &[]),
+    ];
+    for (board, blank, fixed) in boxes {
+        for metric in [Metric::Single, Metric::Multi] {
+            check_variants(puzzle(board, blank, fixed, metric), 8000, &mut rng);
+        }
+    }
+}
+
+#[test]
+fn unbounded_boards_agree() {
+    let mut rng = Rng::with_seed(5);
+    let boards: [(&str, &str, &[&str]); 5] = [
+        ("quarter-plane", "0,0", &[]),
+        ("quarter-plane", "1,2", &["2,2"]),
+        ("half-plane", "0,0", &[]),
+        ("plane", "0,0", &[]),
+        ("plane", "5,-3", &["6,-3", "4,-3"]),
+    ];
+    for (board, blank, fixed) in boards {
+        check_variants(puzzle(board, blank, fixed, Metric::Single), 8000, &mut rng);
+    }
+    let walled =
+        puzzle("quarter-plane", "0,0", &["0,3", "1,3", "2,0", "2,1", "2,2"], Metric::Single);
+    trial(walled, Some(30)).check_counts();
+}
+
+#[test]
+fn complete_searches_agree() {
+    for metric in [Metric::Single, Metric::Multi] {
+        for board in ["1", "1x5", "2x2x2", "2x4"] {
+            let blank = ["0"; 3][..board.split('x').count()].join(",");
+            trial(puzzle(board, &blank, &[], metric), None).check_counts();
+        }
+    }
+}
+
+/// A run of a few layers whose last two have several sectors.
+fn small_trial(metric: Metric, depth: u32) -> Trial<Frontier> {
+    let mut trial = trial(puzzle("2x2x3", "0,0,0", &[], metric), Some(depth));
+    trial.tuning = Tuning { shard_keys: 4, sector_keys: [6, 6], ..Tuning::default() };
+    trial
+}
+
+#[test]
+fn a_finished_run_goes_deeper() {
+    small_trial(Metric::Single, 7).check_going_deeper();
+    small_trial(Metric::Multi, 6).check_going_deeper();
+}
+
+#[test]
+fn it_survives_a_stop_at_every_write() {
+    small_trial(Metric::Multi, 3).check_stop_at_every_write();
+}
+
+#[test]
+fn it_survives_a_power_cut_at_every_write() {
+    small_trial(Metric::Single, 4).check_power_cut_at_every_write();
+}
+
+#[test]
+fn it_survives_a_full_disk_at_every_write() {
+    small_trial(Metric::Single, 4).check_full_disk_at_every_write();
+}
+
+#[test]
+fn it_survives_damage_to_any_file() {
+    small_trial(Metric::Single, 4).check_damage();
+}
+
+#[test]
+fn ranks_agree_and_their_number_may_change() {
+    small_trial(Metric::Single, 6).check_ranks();
+    small_trial(Metric::Multi, 4).check_ranks();
+}
