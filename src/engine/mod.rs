@@ -2,6 +2,7 @@
 //!
 //! The engines share the board and nothing of their duplicate detection, so each confirms another.
 
+pub mod bitmap;
 mod estimate;
 pub mod frontier;
 pub mod reference;

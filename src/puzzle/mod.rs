@@ -11,6 +11,7 @@ mod error;
 mod grid;
 mod layer;
 mod position;
+mod rank;
 mod symmetry;
 
 pub use board::{Board, MAX_AXES, MAX_SHAPE_CELLS, Shape};
@@ -21,4 +22,5 @@ pub use error::PuzzleError;
 pub use grid::Grid;
 pub use layer::Layer;
 pub use position::Position;
+pub use rank::{MAX_RANKED_CELLS, Ranking, rank_permutation, unrank_permutation};
 pub use symmetry::{Symmetry, SymmetryGroup};

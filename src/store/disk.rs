@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 /// Every way in which a run changes the file system.
@@ -19,6 +20,19 @@ pub trait Disk: Send + Sync {
     /// Appends to a file that [`Disk::create`] returned.
     fn write(&self, mut file: &File, bytes: &[u8]) -> io::Result<()> {
         file.write_all(bytes)
+    }
+
+    /// Gives a new file its length, and the disk for it where the file system can promise that.
+    fn allocate(&self, file: &File, bytes: u64) -> io::Result<()> {
+        match fs4::FileExt::allocate(file, bytes) {
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => file.set_len(bytes),
+            other => other,
+        }
+    }
+
+    /// Overwrites part of a file that [`Disk::allocate`] has sized.
+    fn write_at(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+        file.write_all_at(bytes, offset)
     }
 
     /// Makes a file's contents, or a directory's entries, survive a power cut.

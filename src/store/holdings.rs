@@ -20,7 +20,7 @@ pub struct Store {
     disk: Arc<dyn Disk>,
     /// This rank's own home, then those that earlier ranks left within its reach.
     homes: Vec<Home>,
-    space: Space,
+    space: Arc<Space>,
     next_serial: AtomicU64,
     files: Mutex<Files>,
 }
@@ -43,7 +43,7 @@ impl Store {
     pub fn new(disk: Arc<dyn Disk>, own: Home, adopted: Vec<Home>, budget: Option<u64>) -> Self {
         Self {
             disk,
-            space: Space::new(own.path().to_owned(), budget),
+            space: Arc::new(Space::new(own.path().to_owned(), budget)),
             homes: [own].into_iter().chain(adopted).collect(),
             // Random, so that no start or rank repeats a name that another has used.
             next_serial: AtomicU64::new(fastrand::u64(..)),
@@ -223,6 +223,11 @@ impl Store {
 
     pub(super) fn disk(&self) -> &dyn Disk {
         &*self.disk
+    }
+
+    /// What a file needs that is not bound to the store's lifetime.
+    pub(super) fn lend(&self) -> (Arc<dyn Disk>, Arc<Space>) {
+        (self.disk.clone(), self.space.clone())
     }
 
     fn files(&self) -> MutexGuard<'_, Files> {

@@ -53,7 +53,7 @@ pub struct Effort {
     pub wall_seconds: f64,
     /// Processor time, user and system.
     pub cpu_seconds: f64,
-    /// Bytes written to sealed files.
+    /// Bytes written to sealed and scratch files.
     pub bytes_written: u64,
     /// Bytes sent from rank to rank.
     pub bytes_sent: u64,

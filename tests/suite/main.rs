@@ -1,5 +1,6 @@
 //! The integration tests, as one program so that they link once.
 
+mod bitmap;
 mod frontier;
 mod reference;
 mod support;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 use std::thread;
+use std::time::Duration;
 
 use slidecount::cluster::{Cluster, threads_as_ranks};
 use slidecount::engine::reference;
@@ -20,6 +21,7 @@ pub struct Trial<E: Engine> {
     pub threads: usize,
     pub memory: u64,
     pub split: Option<u32>,
+    pub checkpoint_every: Duration,
     pub tuning: E::Tuning,
     expected: Vec<Layer>,
 }
@@ -44,6 +46,7 @@ impl<E: Engine<Tuning: Default + Sync, Work: Send>> Trial<E> {
             threads: 1,
             memory: 256 << 20,
             split: None,
+            checkpoint_every: Duration::from_secs(300),
             tuning: E::Tuning::default(),
         }
     }
@@ -55,6 +58,7 @@ impl<E: Engine<Tuning: Default + Sync, Work: Send>> Trial<E> {
         settings.threads = self.threads;
         settings.memory = self.memory;
         settings.split = self.split;
+        settings.checkpoint_every = self.checkpoint_every;
         settings.file_system = Arc::new(QuickDisk);
         settings
     }

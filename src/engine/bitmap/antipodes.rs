@@ -1,0 +1,52 @@
+//! The farthest positions of a complete search.
+
+use serde::Deserialize;
+
+use super::engine::State;
+use crate::puzzle::{Position, Ranking};
+use crate::store::{EngineKind, RunDirectory};
+
+/// The largest last layer whose positions are kept.
+pub const MAX_ANTIPODES: u64 = 1 << 16;
+
+/// Why a run cannot give its farthest positions.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AntipodeError {
+    /// Another engine did the run.
+    #[error("only the bitmap engine keeps the farthest positions, and this is a {0} run")]
+    OtherEngine(EngineKind),
+    /// The run has not reached the end of the space.
+    #[error(
+        "the farthest positions are known only once the search is complete; run it without --depth"
+    )]
+    Incomplete,
+    /// The last layer is too large.
+    #[error("there are {0} farthest positions, and at most {MAX_ANTIPODES} are kept")]
+    TooMany(u64),
+    /// The checkpoint does not have them.
+    #[error("the run's checkpoint lacks the farthest positions; run it again in a new directory")]
+    NotKept,
+}
+
+/// The positions of the last layer of a complete run, in order. The start is [`Position::ordered`].
+pub fn antipodes(run: &RunDirectory) -> Result<Vec<Position>, AntipodeError> {
+    let manifest = run.manifest();
+    if manifest.identity.engine != EngineKind::Bitmap {
+        return Err(AntipodeError::OtherEngine(manifest.identity.engine));
+    }
+    let last = manifest.layers.last().filter(|_| manifest.exhausted);
+    let count = last.ok_or(AntipodeError::Incomplete)?.total();
+    if count > MAX_ANTIPODES {
+        return Err(AntipodeError::TooMany(count));
+    }
+    let unranked = || {
+        let ranks = State::deserialize(manifest.state.as_ref()?).ok()?.farthest;
+        let ranking = Ranking::new(&manifest.identity.puzzle.grid())?;
+        ranks.into_iter().map(|rank| ranking.unrank(rank.into())).collect::<Option<Vec<_>>>()
+    };
+    let kept = unranked().filter(|positions| positions.len() as u64 == count);
+    let mut positions = kept.ok_or(AntipodeError::NotKept)?;
+    positions.sort();
+    Ok(positions)
+}

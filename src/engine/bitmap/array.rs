@@ -1,0 +1,209 @@
+//! This rank's part of the array: in mapped memory as far as the budget goes, and then in a file.
+
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::{io, slice};
+
+use bytesize::ByteSize;
+use memmap2::{MmapOptions, MmapRaw};
+
+use super::footprint::Share;
+use super::kernel::stream;
+use super::layout::{Block, Layout};
+use super::packing::{max_bytes, pack, unpack};
+use crate::job::JobError;
+use crate::store::{Receipt, ScratchFile, Store};
+
+/// A side larger than this will have left the cache before it is read, so writes go past it.
+const CACHED_BYTES: usize = 32 << 20;
+const NO_SLOT: u32 = u32::MAX;
+
+/// The layout, and the two sides that hold the balls of even and of odd radius.
+pub struct Array {
+    pub layout: Layout,
+    sides: [Side; 2],
+}
+
+/// Each block that this rank owns and the search can reach has a slot, in the order of the sweep.
+struct Side {
+    slots: Vec<u32>,
+    /// For each slot, its lock, and what was last written if it is in the file.
+    guards: Vec<RwLock<Receipt>>,
+    /// The first slots, as plain words.
+    memory: MmapRaw,
+    resident: usize,
+    /// The other slots, packed.
+    file: Option<ScratchFile>,
+}
+
+/// A thread's room for blocks on their way to and from their packed form.
+#[derive(Default)]
+pub struct Staging {
+    words: Vec<u64>,
+    bytes: Vec<u8>,
+}
+
+impl Staging {
+    /// The words of a packed block; `None` if the bytes are not one.
+    pub fn unpack(&mut self, layout: &Layout, packed: &[u8]) -> Option<&[u64]> {
+        self.words.resize(layout.block_words(), 0);
+        unpack(packed, &mut self.words).map(|()| &self.words[..])
+    }
+}
+
+impl Array {
+    /// Takes all the disk that the array will need, and reserves its memory.
+    pub fn new(layout: Layout, shares: &[Share; 2], store: &Store) -> Result<Self, JobError> {
+        let sides =
+            [Side::new(&layout, &shares[0], store)?, Side::new(&layout, &shares[1], store)?];
+        Ok(Self { layout, sides })
+    }
+
+    /// Whether this rank has the block for the ball of radius `depth`.
+    pub fn holds(&self, depth: usize, block: Block) -> bool {
+        self.sides[depth % 2].slots.get(block as usize).is_some_and(|&slot| slot != NO_SLOT)
+    }
+
+    /// Whether part of the array is in a file.
+    pub fn is_spilled(&self) -> bool {
+        self.sides.iter().any(|side| side.file.is_some())
+    }
+
+    /// Asks the disk for a block that will soon be read, if it is there.
+    pub fn prefetch(&self, depth: usize, block: Block) {
+        let (side, slot) = self.locate(depth, block);
+        if let Some((file, place)) = side.in_file(slot) {
+            file.prefetch(place, *side.lock(slot));
+        }
+    }
+
+    /// Lends `reader` a block that has been written.
+    pub fn read<T>(
+        &self,
+        depth: usize,
+        block: Block,
+        staging: &mut Staging,
+        reader: impl FnOnce(&[u64]) -> T,
+    ) -> Result<T, JobError> {
+        self.view(depth, block, |view| match view {
+            View::Words(words) => Some(reader(words)),
+            View::Packed(packed) => staging.unpack(&self.layout, packed).map(reader),
+        })?
+        .ok_or_else(|| garbled(block))
+    }
+
+    /// Appends the packed form of a block that has been written, and has `count` positions.
+    pub fn pack(
+        &self,
+        depth: usize,
+        (block, count): (Block, u32),
+        bytes: &mut Vec<u8>,
+    ) -> Result<(), JobError> {
+        self.view(depth, block, |view| match view {
+            View::Words(words) => pack(&self.layout, words, count, bytes),
+            View::Packed(packed) => bytes.extend_from_slice(packed),
+        })
+    }
+
+    /// Replaces a block by `words`, which hold `count` positions.
+    pub fn write(
+        &self,
+        depth: usize,
+        (block, count): (Block, u32),
+        words: &[u64],
+        staging: &mut Staging,
+    ) -> Result<(), JobError> {
+        let ((side, slot), length) = (self.locate(depth, block), self.layout.block_words());
+        let mut receipt = side.guards[slot].write().unwrap_or_else(PoisonError::into_inner);
+        if let Some((file, place)) = side.in_file(slot) {
+            staging.bytes.clear();
+            pack(&self.layout, words, count, &mut staging.bytes);
+            *receipt = file.write(place, &mut staging.bytes)?;
+            return Ok(());
+        }
+        // SAFETY: the slot is inside the mapping, and its lock is held for writing.
+        let target = unsafe { slice::from_raw_parts_mut(side.address(slot, length), length) };
+        if side.memory.len() > CACHED_BYTES {
+            stream(target, words);
+        } else {
+            target.copy_from_slice(words);
+        }
+        Ok(())
+    }
+
+    fn view<T>(
+        &self,
+        depth: usize,
+        block: Block,
+        viewer: impl FnOnce(View) -> T,
+    ) -> Result<T, JobError> {
+        let ((side, slot), length) = (self.locate(depth, block), self.layout.block_words());
+        let receipt = side.lock(slot);
+        if let Some((file, place)) = side.in_file(slot) {
+            // SAFETY: the slot's lock is held, so nothing writes it.
+            return Ok(unsafe { file.read(place, *receipt, |bytes| viewer(View::Packed(bytes))) }?);
+        }
+        // SAFETY: the slot is inside the mapping, and its lock is held.
+        Ok(viewer(View::Words(unsafe {
+            slice::from_raw_parts(side.address(slot, length), length)
+        })))
+    }
+
+    fn locate(&self, depth: usize, block: Block) -> (&Side, usize) {
+        let side = &self.sides[depth % 2];
+        (side, side.slots[block as usize] as usize)
+    }
+}
+
+enum View<'a> {
+    Words(&'a [u64]),
+    Packed(&'a [u8]),
+}
+
+/// The error for a block that passed its checksum and yet makes no sense.
+pub fn garbled(block: Block) -> JobError {
+    JobError::Failed(format!("block {block} of the array is garbled; check the memory"))
+}
+
+impl Side {
+    fn new(layout: &Layout, share: &Share, store: &Store) -> Result<Self, JobError> {
+        let mut slots = vec![NO_SLOT; layout.blocks().len()];
+        for (slot, &block) in (0..).zip(&share.blocks) {
+            slots[block as usize] = slot;
+        }
+        let bytes = share.resident as u64 * layout.block_bytes();
+        let memory = map_memory(bytes).map_err(|error| {
+            let size = ByteSize(bytes);
+            JobError::Failed(format!("cannot map {size} of memory ({error}); lower --memory"))
+        })?;
+        let spill = || ScratchFile::create(store, share.spilled(), max_bytes(layout.block_words()));
+        Ok(Self {
+            slots,
+            guards: share.blocks.iter().map(|_| RwLock::default()).collect(),
+            memory,
+            resident: share.resident,
+            file: (share.spilled() > 0).then(spill).transpose()?,
+        })
+    }
+
+    fn lock(&self, slot: usize) -> RwLockReadGuard<'_, Receipt> {
+        self.guards[slot].read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn in_file(&self, slot: usize) -> Option<(&ScratchFile, u64)> {
+        Some((self.file.as_ref()?, slot.checked_sub(self.resident)? as u64))
+    }
+
+    fn address(&self, slot: usize, length: usize) -> *mut u64 {
+        assert!(slot < self.resident);
+        self.memory.as_mut_ptr().cast::<u64>().wrapping_add(slot * length)
+    }
+}
+
+fn map_memory(bytes: u64) -> io::Result<MmapRaw> {
+    let length = usize::try_from(bytes).map_err(io::Error::other)?;
+    let memory = MmapOptions::new().len(length).map_anon()?;
+    // Huge pages are only faster, so a kernel without them is no error.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    Ok(memory.into())
+}

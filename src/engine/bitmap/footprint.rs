@@ -1,0 +1,109 @@
+//! Fitting the array into the budgets.
+
+use bytesize::ByteSize;
+
+use super::Tuning;
+use super::layout::{Block, Layout};
+use super::packing::max_bytes;
+use crate::job::JobError;
+use crate::puzzle::{Grid, Metric};
+use crate::store::ScratchFile;
+
+/// Blocks of 7! words, 40 KB, leave room in the second-level cache for their neighbours.
+const OUTER_IN_MEMORY: usize = 7;
+/// Blocks of 8! words, 323 KB, are worth a request to a disk.
+const OUTER_ON_DISK: usize = 8;
+/// What the tables of a search take for each block of the whole array, at most.
+const BYTES_PER_BLOCK: u64 = 64;
+/// The blocks that a thread holds besides those of a long move: the union, and staging.
+const BUFFERS_PER_THREAD: u64 = 4;
+/// A part of the budget, and its limit, is left for the rest of the program.
+const SLACK: (u64, u64) = (8, 96 << 20);
+
+/// The layout that suits a rank with this much memory, among `ranks`.
+pub fn choose_outer(grid: &Grid, tuning: &Tuning, memory: u64, ranks: usize) -> usize {
+    let positions: f64 = (3..=grid.reachable_cells().len()).map(|factor| factor as f64).product();
+    let copies = if grid.puzzle().metric() == Metric::Multi { 2.0 } else { 1.0 };
+    let fits = positions * copies * 8.0 / 60.0 / ranks as f64 <= memory as f64;
+    tuning.outer_tiles.unwrap_or(if fits { OUTER_IN_MEMORY } else { OUTER_ON_DISK })
+}
+
+/// The blocks of one side that a rank keeps.
+pub struct Share {
+    /// In order.
+    pub blocks: Vec<Block>,
+    /// How many of them, from the first, are in memory.
+    pub resident: usize,
+}
+
+impl Share {
+    /// How many are in a file.
+    pub fn spilled(&self) -> u64 {
+        (self.blocks.len() - self.resident) as u64
+    }
+}
+
+/// Where a rank keeps its blocks.
+pub struct Footprint {
+    pub shares: [Share; 2],
+    /// The bytes of memory taken, apart from the page cache.
+    pub memory: u64,
+    /// The bytes of scratch files.
+    pub disk: u64,
+}
+
+impl Footprint {
+    /// Places the blocks `owned`, for `threads` threads and a budget of `memory` bytes.
+    pub fn new(
+        layout: &Layout,
+        owned: &[Block],
+        tuning: &Tuning,
+        threads: usize,
+        memory: u64,
+    ) -> Result<Self, JobError> {
+        let buffers = threads as u64 * (BUFFERS_PER_THREAD + layout.longest_move() as u64);
+        let overhead = layout.table_bytes()
+            + layout.blocks().len() as u64 * BYTES_PER_BLOCK
+            + buffers * layout.block_bytes();
+        let Some(spare) = memory.checked_sub(overhead) else {
+            return Err(JobError::Unfit(format!(
+                "the bitmap engine needs {} of memory besides its array, and has {}; \
+                 raise --memory or lower --threads",
+                ByteSize(overhead),
+                ByteSize(memory)
+            )));
+        };
+        let spare = spare - (spare / SLACK.0).min(SLACK.1);
+        let sides: [Vec<_>; 2] = [0, 1].map(|side| {
+            owned.iter().copied().filter(|&block| layout.is_on_side(block, side)).collect()
+        });
+        let blocks = (sides[0].len() + sides[1].len()) as u64;
+        // A file needs the other half as page cache, or a block is read again for each neighbour.
+        let room = if blocks * layout.block_bytes() <= spare { spare } else { spare / 2 };
+        let resident = blocks.min(room.min(tuning.resident_bytes) / layout.block_bytes());
+        let shares = sides.map(|side| Share {
+            resident: (side.len() as u64 * resident / blocks.max(1)) as usize,
+            blocks: side,
+        });
+        let spilled = shares.iter().map(Share::spilled).sum();
+        Ok(Self {
+            shares,
+            memory: overhead + resident * layout.block_bytes(),
+            disk: ScratchFile::size(spilled, max_bytes(layout.block_words())),
+        })
+    }
+
+    /// Refuses an array that `room` bytes of disk cannot hold.
+    pub fn check_fits(&self, grid: &Grid, room: u64) -> Result<(), JobError> {
+        if self.disk <= room {
+            return Ok(());
+        }
+        let [disk, memory, room] =
+            [self.disk, self.memory, room].map(|n| ByteSize(n).display().si());
+        Err(JobError::Unfit(format!(
+            "the bitmap engine needs {disk} of disk for {} besides {memory} of memory, and may use \
+             {room}; give it more, or use --engine frontier or --engine product, with a --depth",
+            grid.puzzle().board()
+        )))
+    }
+}

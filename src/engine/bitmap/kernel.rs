@@ -1,0 +1,183 @@
+//! The loops that touch every word.
+//!
+//! They are plain Rust that the compiler vectorises, built once for any processor and once for
+//! AVX2, which is chosen at run time.
+
+use std::mem;
+
+use super::shuffle::{BIT_STRIDES, BitSwap, Shuffle, WordOrder};
+
+const LINE_BYTES: usize = 64;
+
+/// A union of shuffled blocks, in a buffer that stays in cache.
+#[derive(Default)]
+pub struct Union {
+    buffer: Vec<u64>,
+    /// Where the block is in the buffer: on a cache line, so that no vector straddles two.
+    start: usize,
+    length: usize,
+    /// Whether nothing has been added, so that the buffer's contents mean nothing.
+    is_empty: bool,
+}
+
+impl Union {
+    /// Begins a union of blocks of `length` words.
+    pub fn clear(&mut self, length: usize) {
+        self.buffer.resize(length + LINE_BYTES / 8, 0);
+        self.start = self.buffer.as_ptr().addr().wrapping_neg() % LINE_BYTES / 8;
+        (self.length, self.is_empty) = (length, true);
+    }
+
+    /// Adds the positions of `source`, reordered by `shuffle`.
+    pub fn add(&mut self, source: &[u64], shuffle: Shuffle) {
+        let target = &mut self.buffer[self.start..][..self.length];
+        let is_first = mem::take(&mut self.is_empty);
+        vectorised(
+            #[inline(always)]
+            || match is_first {
+                true => combine(target, source, shuffle, |_, new| new),
+                false => combine(target, source, shuffle, |old, new| old | new),
+            },
+        );
+    }
+
+    /// The words of the union; none if nothing was added.
+    pub fn words(&self) -> &[u64] {
+        &self.buffer[self.start..][..if self.is_empty { 0 } else { self.length }]
+    }
+
+    /// How many positions it has.
+    pub fn count(&self) -> u32 {
+        count(self.words())
+    }
+}
+
+/// How many bits are set.
+pub fn count(words: &[u64]) -> u32 {
+    vectorised(
+        #[inline(always)]
+        || words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32,
+    )
+}
+
+/// Runs `kernel`, which must be inlined, with the best instructions that the processor has.
+#[inline(always)]
+pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("popcnt")
+    {
+        #[target_feature(enable = "avx2,bmi1,popcnt")]
+        fn with_avx2<T>(kernel: impl FnOnce() -> T) -> T {
+            kernel()
+        }
+        // SAFETY: the processor has just been found to have these features.
+        return unsafe { with_avx2(kernel) };
+    }
+    kernel()
+}
+
+#[inline(always)]
+fn combine(target: &mut [u64], source: &[u64], shuffle: Shuffle, join: impl Fn(u64, u64) -> u64) {
+    match shuffle {
+        Shuffle::None => swap_bits(target, source, [], join),
+        Shuffle::Bits(&[a]) => swap_bits(target, source, [a], join),
+        Shuffle::Bits(&[a, b]) => swap_bits(target, source, [a, b], join),
+        Shuffle::Bits(&[a, b, c]) => swap_bits(target, source, [a, b, c], join),
+        Shuffle::Bits(&[a, b, c, d]) => swap_bits(target, source, [a, b, c, d], join),
+        Shuffle::Bits(_) => unreachable!("an inner tile passes one to four others"),
+        // Short runs need loops of a known length.
+        Shuffle::Words(order) => match order.run {
+            1 => move_runs(target, source, order, 1, join),
+            2 => move_runs(target, source, order, 2, join),
+            6 => move_runs(target, source, order, 6, join),
+            24 => move_runs(target, source, order, 24, join),
+            run => move_runs(target, source, order, run, join),
+        },
+    }
+}
+
+#[inline(always)]
+fn swap_bits<const N: usize>(
+    target: &mut [u64],
+    source: &[u64],
+    swaps: [BitSwap; N],
+    join: impl Fn(u64, u64) -> u64,
+) {
+    for (old, &word) in target.iter_mut().zip(source) {
+        let mut word = word;
+        for masks in swaps {
+            let mut flips = 0;
+            for digit in 0..masks.len() {
+                let differ = (word ^ word >> BIT_STRIDES[digit]) & masks[digit];
+                flips |= differ | differ << BIT_STRIDES[digit];
+            }
+            word ^= flips;
+        }
+        *old = join(*old, word);
+    }
+}
+
+#[inline(always)]
+fn move_runs(
+    target: &mut [u64],
+    source: &[u64],
+    order: &WordOrder,
+    run: usize,
+    join: impl Fn(u64, u64) -> u64,
+) {
+    let period = run * order.sources.len();
+    for (target, source) in target.chunks_exact_mut(period).zip(source.chunks_exact(period)) {
+        for (target, &from) in target.chunks_exact_mut(run).zip(&order.sources) {
+            swap_bits(target, &source[from as usize * run..][..run], [], &join);
+        }
+    }
+}
+
+/// Copies a block past the cache, which spares memory from reading what is overwritten.
+pub fn stream(target: &mut [u64], source: &[u64]) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
+        if let (Ok(target), Ok(source)) = (
+            bytemuck::try_cast_slice_mut::<_, __m128i>(target),
+            bytemuck::try_cast_slice::<_, __m128i>(source),
+        ) {
+            // SAFETY: every x86-64 has SSE2, each target is an aligned reference, and the fence
+            // comes before any other access to them.
+            return unsafe {
+                target.iter_mut().zip(source).for_each(|(to, &from)| _mm_stream_si128(to, from));
+                _mm_sfence();
+            };
+        }
+    }
+    target.copy_from_slice(source);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::shuffle::Shuffles;
+    use super::*;
+
+    #[test]
+    fn the_fast_loops_agree_with_the_portable_ones() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let source: Vec<_> = (0..5040).map(|_| rng.u64(..1 << 60) & rng.u64(..)).collect();
+        let shuffles = Shuffles::new(5, 7);
+        let pairs =
+            |n| (0..n).flat_map(move |a| (0..n).map(move |b| (a, b))).filter(|(a, b)| a != b);
+        let inner = pairs(5).map(|(from, to)| shuffles.inner(from, to));
+        for shuffle in inner.chain(pairs(7).map(|(from, to)| shuffles.outer(from, to))) {
+            let (mut union, mut expected) = (Union::default(), source.clone());
+            union.clear(source.len());
+            union.add(&source, shuffle);
+            assert_eq!(union.count(), source.iter().map(|word| word.count_ones()).sum::<u32>());
+            union.add(&source, Shuffle::None);
+            combine(&mut expected, &source, shuffle, |old, new| old | new);
+            let mut copy = vec![0; source.len()];
+            stream(&mut copy, union.words());
+            assert_eq!(copy, expected);
+        }
+    }
+}

@@ -1,0 +1,361 @@
+//! Where each position has its bit.
+//!
+//! Write a position as the blank's cell and the sequence of the other tiles, read along the
+//! shortest axis first; a place in that sequence is a *slot*. A move takes one tile out of its slot
+//! and puts it back a few slots away, or, along that axis, leaves the sequence alone.
+//!
+//! The last five tiles are *inner*, some before them are *outer*, and any that remain are each a
+//! kind of their own. A *block* is a cell for the blank and a *pattern*: the kind in each slot. Its
+//! words are the orders of the outer tiles, and their bits those of the inner tiles, two of which
+//! count as alike since parity tells them apart. So a move sends a whole block to a whole block.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, VecDeque};
+
+use super::patterns::{INNER, OUTER, Patterns};
+use super::shuffle::{MAX_INNER, Shuffle, Shuffles, bit_count, bit_of, order_of};
+use crate::job::JobError;
+use crate::puzzle::{Cell, Grid, Metric, Position, Tile, unrank_permutation};
+
+/// The most cells that the blank may be able to reach. The array of 18 takes 427 TB.
+pub const MAX_CELLS: usize = 18;
+/// Blocks grow until there are no more than this, so that the tables about them stay small.
+const MAX_BLOCKS: u64 = 1 << 19;
+/// But not past 10! words, 29 MB, which must fit in a message and many times in memory.
+const MAX_OUTER: usize = 10;
+
+/// The number of a block: its pattern's number times the cells, plus the blank's place among them.
+/// So the blocks that a move joins are mostly near each other.
+pub type Block = u32;
+/// The number of a position: its block's number times a block's capacity, plus its place there.
+pub type Index = u64;
+
+/// A step of the blank away from a block.
+#[derive(Clone, Copy)]
+pub struct Hop<'a> {
+    /// The block that it leads to.
+    pub block: Block,
+    /// What brings that block's positions back.
+    pub shuffle: Shuffle<'a>,
+}
+
+/// The blocks of one puzzle and the moves between them.
+pub struct Layout {
+    pub metric: Metric,
+    /// How many tiles are outer.
+    pub outer: usize,
+    inner: usize,
+    /// The cells that the blank can reach, in reading order. A *place* is an index into this.
+    cells: Vec<Cell>,
+    /// For each place, the parity of its distance from the start.
+    colours: Vec<usize>,
+    /// For each place and direction, the places that one move can end in, nearest first.
+    rays: Vec<Vec<Vec<usize>>>,
+    start: Position,
+    start_place: usize,
+    patterns: Patterns,
+    shuffles: Shuffles,
+}
+
+impl Layout {
+    /// The layout with `outer` outer tiles, or the nearest number that the board allows.
+    pub fn new(grid: &Grid, outer: usize) -> Result<Self, JobError> {
+        check_size(grid)?;
+        let cells = reading_order(grid);
+        let tiles = cells.len() - 1;
+        let inner = tiles.min(MAX_INNER);
+        let blocks = |outer| factorial(tiles + 1) / factorial(inner) / factorial(outer);
+        let most = MAX_OUTER.min(tiles - inner);
+        let outer = (outer..most).find(|&outer| blocks(outer) <= MAX_BLOCKS).unwrap_or(most);
+        let place = |cell: &Cell| cells.iter().take_while(|&other| other != cell).count();
+        let rays = |&cell: &Cell| {
+            let moves = grid.moves(cell);
+            let goes_on = |path: &[Cell]| moves.iter().any(|to| to[..to.len() - 1] == *path);
+            let longest = moves.iter().filter(|path| !goes_on(path));
+            longest.map(|path| path.iter().map(place).collect()).collect()
+        };
+        let colour = |&cell: &Cell| grid.coord(cell).distance(grid.puzzle().blank()) as usize % 2;
+        Ok(Self {
+            metric: grid.puzzle().metric(),
+            outer,
+            inner,
+            colours: cells.iter().map(colour).collect(),
+            rays: cells.iter().map(rays).collect(),
+            start: Position::ordered(grid.cell_count(), grid.start()),
+            start_place: place(&grid.start()),
+            patterns: Patterns::new(&home_kinds(tiles, outer, inner)),
+            shuffles: Shuffles::new(inner, outer),
+            cells,
+        })
+    }
+
+    /// Every block.
+    pub fn blocks(&self) -> std::ops::Range<Block> {
+        0..(self.patterns.count() * self.cells.len()) as Block
+    }
+
+    /// The words in a block.
+    pub fn block_words(&self) -> usize {
+        factorial(self.outer) as usize
+    }
+
+    /// The bytes in a block.
+    pub fn block_bytes(&self) -> u64 {
+        8 * factorial(self.outer)
+    }
+
+    /// The positions in a full block.
+    pub fn capacity(&self) -> u32 {
+        (self.block_words() * self.word_bits()) as u32
+    }
+
+    /// The bits of a word that are used, from the lowest.
+    pub fn word_bits(&self) -> usize {
+        bit_count(self.inner)
+    }
+
+    /// The most tiles that one move slides.
+    pub fn longest_move(&self) -> usize {
+        self.rays.iter().flatten().map(Vec::len).max().unwrap_or(0)
+    }
+
+    /// The bytes of the layout's largest tables.
+    pub fn table_bytes(&self) -> u64 {
+        (self.patterns.count() * Patterns::bytes_each(self.cells.len())) as u64
+    }
+
+    /// Where the blank is in a block's positions.
+    pub fn cell(&self, block: Block) -> Cell {
+        self.cells[self.split(block).1]
+    }
+
+    /// Whether the block belongs to the side that holds the ball of radius `depth`.
+    pub fn is_on_side(&self, block: Block, depth: usize) -> bool {
+        self.metric == Metric::Multi || self.colours[self.split(block).1] == depth % 2
+    }
+
+    /// The start's block, and its bit in the first word.
+    pub fn start(&self) -> (Block, usize) {
+        let pattern = self.patterns.number(&self.home_kinds());
+        let inner: Vec<_> = (0..self.inner).collect();
+        (self.join(pattern, self.start_place), bit_of(&inner))
+    }
+
+    /// For each direction, the steps of the longest move from `block`.
+    pub fn rays(&self, block: Block) -> impl Iterator<Item = impl Iterator<Item = Hop<'_>>> {
+        let here = self.split(block);
+        self.rays[here.1].iter().map(move |ray| {
+            ray.iter().scan(here, |(pattern, place), &next| {
+                let (from, to) = slots_of_step(*place, next);
+                let after = self.patterns.moved(*pattern, from, to);
+                let shuffle = self.shuffle((after, to), (*pattern, from));
+                (*pattern, *place) = (after, next);
+                Some(Hop { block: self.join(after, next), shuffle })
+            })
+        })
+    }
+
+    /// The blocks one move from `block`.
+    pub fn neighbours(&self, block: Block) -> impl Iterator<Item = Block> {
+        let here = self.split(block);
+        self.rays[here.1].iter().flat_map(move |ray| {
+            ray.iter().scan(here, |(pattern, place), &next| {
+                let (from, to) = slots_of_step(*place, next);
+                (*pattern, *place) = (self.patterns.moved(*pattern, from, to), next);
+                Some(self.join(*pattern, next))
+            })
+        })
+    }
+
+    /// The blocks that have a position within `depth` moves, nearest first, with their distances.
+    pub fn reach(&self, depth: Option<u32>) -> Vec<(Block, u32)> {
+        let mut is_seen = vec![false; self.blocks().len()];
+        let (mut reached, mut queue) = (Vec::new(), VecDeque::from([(self.start().0, 0)]));
+        while let Some((block, distance)) = queue.pop_front() {
+            if !std::mem::replace(&mut is_seen[block as usize], true) {
+                reached.push((block, distance));
+                if depth.is_none_or(|depth| distance < depth) {
+                    queue.extend(self.neighbours(block).map(|next| (next, distance + 1)));
+                }
+            }
+        }
+        reached
+    }
+
+    /// The index of a bit of a word of a block.
+    pub fn index(&self, block: Block, word: usize, bit: usize) -> Index {
+        Index::from(block) * Index::from(self.capacity()) + (word * self.word_bits() + bit) as Index
+    }
+
+    /// The two positions that have this index, of which parity allows one.
+    pub fn positions(&self, index: Index) -> Option<[Position; 2]> {
+        let capacity = Index::from(self.capacity());
+        let (pattern, place) = self.split((index / capacity) as Block);
+        let within = (index % capacity) as usize;
+        let outer = unrank_permutation(self.outer, (within / self.word_bits()) as u128)?;
+        let mut orders =
+            [order_of(self.inner, within % self.word_bits()), outer].map(Vec::into_iter);
+        let mut homes: Vec<_> =
+            self.cells.iter().map(|at| self.start.tiles()[at.index()]).collect();
+        homes.remove(self.start_place);
+        let first_inner = homes.len() - self.inner;
+        let firsts = [first_inner, first_inner - self.outer];
+        let mut tiles = self.start.tiles().to_vec();
+        tiles[self.cells[place].index()] = Tile::BLANK;
+        for slot in 0..homes.len() {
+            let home = match self.patterns.kind(pattern, slot) {
+                kind @ (INNER | OUTER) => firsts[kind as usize] + orders[kind as usize].next()?,
+                single => (single - OUTER - 1) as usize,
+            };
+            tiles[self.cells[slot + usize::from(slot >= place)].index()] = homes[home];
+        }
+        let twin = |&tile: &Tile| match homes[first_inner..] {
+            [first, second, ..] if tile == first => second,
+            [first, second, ..] if tile == second => first,
+            _ => tile,
+        };
+        Some([Position::new(tiles.iter().map(twin).collect()).ok()?, Position::new(tiles).ok()?])
+    }
+
+    /// The shuffle for a tile that goes from one pattern and slot to another.
+    fn shuffle(&self, from: (usize, usize), to: (usize, usize)) -> Shuffle<'_> {
+        if from.1 == to.1 {
+            return Shuffle::None;
+        }
+        let kind @ (INNER | OUTER) = self.patterns.kind(from.0, from.1) else {
+            return Shuffle::None;
+        };
+        match [from, to].map(|(pattern, slot)| self.patterns.before(pattern, kind, slot)) {
+            [from, to] if from == to => Shuffle::None,
+            [from, to] if kind == INNER => self.shuffles.inner(from, to),
+            [from, to] => self.shuffles.outer(from, to),
+        }
+    }
+
+    fn home_kinds(&self) -> Vec<u8> {
+        home_kinds(self.cells.len() - 1, self.outer, self.inner)
+    }
+
+    fn split(&self, block: Block) -> (usize, usize) {
+        let cells = self.cells.len() as Block;
+        ((block / cells) as usize, (block % cells) as usize)
+    }
+
+    fn join(&self, pattern: usize, place: usize) -> Block {
+        (pattern * self.cells.len() + place) as Block
+    }
+}
+
+/// Refuses a board whose array no machine could hold, with the size that it would need.
+fn check_size(grid: &Grid) -> Result<(), JobError> {
+    let (board, cells) = (grid.puzzle().board(), grid.reachable_cells().len());
+    if board.shape().is_none() {
+        return Err(JobError::Unfit(format!(
+            "the bitmap engine needs a box, and the {board} has no end; use --engine frontier"
+        )));
+    }
+    if cells > MAX_CELLS {
+        let bits: f64 = (3..=cells).map(|factor| factor as f64).product();
+        let bytes = bits / if grid.puzzle().metric() == Metric::Multi { 4.0 } else { 8.0 };
+        return Err(JobError::Unfit(format!(
+            "the bitmap engine would need about {bytes:.0e} bytes for {board}; \
+             use --engine frontier or --engine product, with a --depth"
+        )));
+    }
+    Ok(())
+}
+
+/// The reachable cells with the shortest axis fastest, so that moves carry a tile the least far.
+fn reading_order(grid: &Grid) -> Vec<Cell> {
+    let mut cells = grid.reachable_cells();
+    let mut axes: Vec<_> = (0..grid.puzzle().board().axis_count()).collect();
+    let value = |cell: Cell, axis: usize| grid.coord(cell).0[axis];
+    axes.sort_by_cached_key(|&axis| {
+        Reverse(cells.iter().map(|&cell| value(cell, axis)).collect::<BTreeSet<_>>().len())
+    });
+    cells
+        .sort_by_cached_key(|&cell| axes.iter().map(|&axis| value(cell, axis)).collect::<Vec<_>>());
+    cells
+}
+
+/// The pattern of the start. Kinds that begin far apart take long to mix, so many blocks stay
+/// empty until late, and others fill early.
+fn home_kinds(tiles: usize, outer: usize, inner: usize) -> Vec<u8> {
+    let singles = (OUTER + 1..).take(tiles - outer - inner);
+    singles.chain(vec![OUTER; outer]).chain(vec![INNER; inner]).collect()
+}
+
+/// The slots that a tile leaves and enters when the blank steps from one place to another.
+fn slots_of_step(from: usize, to: usize) -> (usize, usize) {
+    if from < to { (to - 1, from) } else { (to, from - 1) }
+}
+
+fn factorial(n: usize) -> u64 {
+    (1..=n as u64).product()
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::super::kernel::Union;
+    use super::*;
+    use crate::puzzle::{Puzzle, Ranking};
+
+    fn layout(board: &str, outer: usize) -> (Grid, Layout) {
+        let grid = board.parse::<Puzzle>().unwrap().grid();
+        let layout = Layout::new(&grid, outer).unwrap();
+        (grid, layout)
+    }
+
+    #[test]
+    fn the_fifteen_puzzle_has_a_bit_for_each_position_and_small_tables() {
+        let (_, layout) = layout("4x4", 7);
+        let last = layout.index(layout.blocks().end - 1, layout.block_words() - 1, 59);
+        assert_eq!(last + 1, 10_461_394_944_000);
+        assert_eq!(layout.blocks().len() as u64 * layout.block_bytes(), 1_394_852_659_200);
+        assert_eq!(layout.reach(None).len(), layout.blocks().len());
+        assert!(layout.table_bytes() < 4 << 20);
+    }
+
+    #[test]
+    fn indices_and_ranks_match_one_to_one() {
+        for (board, outer) in [("1x1", 7), ("1x2", 7), ("2x2", 7), ("2x3", 7), ("2x2x2", 0)] {
+            let (grid, layout) = layout(board, outer);
+            let ranking = Ranking::new(&grid).unwrap();
+            let indices = 0..layout.index(layout.blocks().end, 0, 0);
+            assert_eq!(u128::from(indices.end), ranking.count(), "{board}");
+            let positions = indices.flat_map(|index| layout.positions(index).unwrap());
+            let ranks: BTreeSet<_> = positions.filter_map(|at| ranking.rank(&at)).collect();
+            assert!(ranks.into_iter().eq(0..ranking.count()), "{board}");
+        }
+    }
+
+    /// Anywhere in the array, far past 32 bits too, a block's hop does what sliding a tile does.
+    #[test]
+    fn a_hop_brings_each_position_from_its_neighbour() {
+        let mut rng = Rng::with_seed(3);
+        for (board, tries) in [("4x4", 60), ("2x2x4", 15), ("2x7", 60), ("4x3", 60), ("2x3", 30)] {
+            let (grid, layout) = layout(board, 7);
+            let (mut source, mut union) = (vec![0; layout.block_words()], Union::default());
+            for _ in 0..tries {
+                let block = rng.u32(layout.blocks());
+                for hop in layout.rays(block).flatten() {
+                    let (word, bit) = (rng.usize(..source.len()), rng.usize(..layout.word_bits()));
+                    source[word] = 1 << bit;
+                    union.clear(source.len());
+                    union.add(&source, hop.shuffle);
+                    source[word] = 0;
+                    assert_eq!(union.count(), 1);
+                    let from = layout.positions(layout.index(hop.block, word, bit)).unwrap();
+                    let word = union.words().iter().position(|&word| word != 0).unwrap();
+                    let bit = union.words()[word].trailing_zeros() as usize;
+                    let [mut to, _] = layout.positions(layout.index(block, word, bit)).unwrap();
+                    assert!(grid.neighbours(to.blank()).contains(&from[0].blank()));
+                    to.slide(from[0].blank());
+                    assert!(from.contains(&to), "{board}: {to} is not {}", from[0]);
+                }
+            }
+        }
+    }
+}

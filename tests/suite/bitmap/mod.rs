@@ -1,0 +1,28 @@
+//! The bitmap engine.
+
+mod counts;
+mod ranking;
+mod survival;
+
+use slidecount::engine::bitmap::{Bitmap, Tuning};
+use slidecount::puzzle::Puzzle;
+use slidecount::store::EngineKind;
+
+use crate::support::Trial;
+
+fn trial(puzzle: Puzzle, depth: Option<u32>, tuning: Tuning) -> Trial<Bitmap> {
+    let mut trial = Trial::new(EngineKind::Bitmap, puzzle, depth);
+    trial.tuning = tuning;
+    trial
+}
+
+/// Tiny tasks, files and rounds, with `resident_bytes` of the array in memory.
+fn fine_grained(resident_bytes: u64) -> Tuning {
+    Tuning {
+        outer_tiles: None,
+        task_bytes: Some(256),
+        file_bytes: 256,
+        resident_bytes,
+        borrowed_bytes: 256,
+    }
+}

@@ -1,0 +1,196 @@
+//! Stops, crashes, full disks, damage and ranks.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::Duration;
+
+use slidecount::cluster::{Cluster, FaultKind};
+use slidecount::engine::bitmap::{Bitmap, Tuning, antipodes};
+use slidecount::job::{JobError, Observer, Settings, Stop, drive};
+use slidecount::puzzle::{Layer, Metric};
+use slidecount::store::{Disk, Manifest, RealDisk, RunDirectory};
+use tempfile::tempdir;
+
+use super::counts::{farthest, run, settings};
+use super::{fine_grained, trial};
+use crate::support::{Notes, Trial, puzzle};
+
+/// A single-tile run in a file and a multi-tile run in memory, which save the array after every layer.
+fn short_trials(depth: u32) -> [Trial<Bitmap>; 2] {
+    [(Metric::Single, 0), (Metric::Multi, u64::MAX)].map(|(metric, resident)| {
+        let mut trial =
+            trial(puzzle("2x4", "1,2", &[], metric), Some(depth), fine_grained(resident));
+        trial.checkpoint_every = Duration::ZERO;
+        trial
+    })
+}
+
+#[test]
+fn a_run_goes_deeper() {
+    short_trials(18).iter().for_each(Trial::check_going_deeper);
+}
+
+#[test]
+fn a_stop_may_come_at_any_write() {
+    short_trials(3).iter().for_each(Trial::check_stop_at_every_write);
+}
+
+#[test]
+fn the_power_may_fail_at_any_write() {
+    short_trials(2).iter().for_each(Trial::check_power_cut_at_every_write);
+}
+
+#[test]
+fn the_disk_may_fill_at_any_write() {
+    short_trials(2).iter().for_each(Trial::check_full_disk_at_every_write);
+}
+
+#[test]
+fn any_file_may_be_damaged() {
+    short_trials(5).iter().for_each(Trial::check_damage);
+}
+
+#[test]
+fn ranks_agree_and_their_number_may_change() {
+    short_trials(7).iter().for_each(Trial::check_ranks);
+}
+
+/// Asks for a stop as soon as it hears of a layer deeper than `after`.
+struct Stopper {
+    stop: Stop,
+    after: u32,
+}
+
+impl Observer for Stopper {
+    fn layer(&mut self, depth: u32, _: &Layer) -> Result<(), String> {
+        if depth > self.after {
+            self.stop.request();
+        }
+        Ok(())
+    }
+}
+
+/// Runs until the layer after `depth` is known.
+fn one_more_layer(settings: &Settings, depth: u32) -> Result<Manifest, JobError> {
+    let mut settings = settings.clone();
+    settings.stop = Stop::new();
+    let mut stopper = Stopper { stop: settings.stop.clone(), after: depth };
+    drive::<Bitmap>(&settings, &Tuning::default(), &Cluster::alone(), &mut stopper)
+}
+
+#[test]
+fn a_stop_saves_the_newest_layer_and_loses_no_antipode() {
+    for metric in [Metric::Single, Metric::Multi] {
+        let (root, puzzle) = (tempdir().unwrap(), puzzle("2x4", "0,0", &[], metric));
+        let trial = trial(puzzle.clone(), None, Tuning::default());
+        let settings = trial.settings(root.path());
+        for depth in 0..trial.last_depth() - 1 {
+            assert!(matches!(one_more_layer(&settings, depth), Err(JobError::Stopped)));
+            let files = RunDirectory::open(&settings.dir).unwrap().manifest().files.clone();
+            assert!(files[0].name.to_string().starts_with(&format!("ball-{}_", depth + 1)));
+        }
+        trial.assert_right(one_more_layer(&settings, trial.last_depth()), "layer by layer");
+        assert_eq!(antipodes(&RunDirectory::open(&settings.dir).unwrap()), Ok(farthest(&puzzle)));
+    }
+}
+
+/// Calls `act` before each write to the array, with the write's number and the file.
+struct Meddler<F>(AtomicUsize, F);
+
+impl<F: Fn(usize, &File) + Send + Sync> Disk for Meddler<F> {
+    fn write_at(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+        self.1(self.0.fetch_add(1, Relaxed), file);
+        RealDisk.write_at(file, bytes, offset)
+    }
+
+    fn sync(&self, _: &Path) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_stop_inside_the_last_sweeps_loses_no_antipode() {
+    let puzzle = puzzle("2x2x2", "0,0,0", &[], Metric::Single);
+    let (expected, tuning) = (farthest(&puzzle), Tuning { file_bytes: 1 << 20, ..fine_grained(0) });
+    let attempt = |cue: usize| {
+        let (dir, stop) = (tempdir().unwrap(), Stop::new());
+        let mut settings = settings(puzzle.clone(), dir.path());
+        settings.stop = stop.clone();
+        let disk = Arc::new(Meddler(AtomicUsize::new(0), move |write, _: &File| {
+            if write == cue {
+                stop.request();
+                // Long enough for the driver to see it before the sweep is over.
+                thread::sleep(Duration::from_millis(120));
+            }
+        }));
+        settings.file_system = disk.clone();
+        assert!(matches!(run(&settings, &tuning), Ok(_) | Err(JobError::Stopped)));
+        settings.stop = Stop::new();
+        run(&settings, &Tuning::default()).unwrap();
+        assert_eq!(antipodes(&RunDirectory::open(dir.path()).unwrap()).as_ref(), Ok(&expected));
+        disk.0.load(Relaxed)
+    };
+    let writes = attempt(usize::MAX);
+    (1..8).for_each(|back| _ = attempt(writes - back * back * back));
+}
+
+#[test]
+fn an_array_that_is_damaged_or_cut_while_in_use_is_rebuilt() {
+    let harms: [fn(&File); 2] = [
+        |file| file.set_len(0).unwrap(),
+        |file| file.write_all_at(&vec![1; file.metadata().unwrap().len() as usize], 0).unwrap(),
+    ];
+    for harm in harms {
+        let trial = trial(puzzle("2x4", "0,0", &[], Metric::Single), None, fine_grained(0));
+        let (root, mut notes) = (tempdir().unwrap(), Notes::default());
+        let mut settings = trial.settings(root.path());
+        let meddle = move |write, file: &File| _ = (write == 500).then(|| harm(file));
+        settings.file_system = Arc::new(Meddler(AtomicUsize::new(0), meddle));
+        trial.assert_right(trial.run(&settings, &mut notes), "with a damaged array");
+        assert!(matches!(&notes.0[..], [note] if note.contains("is damaged")), "{:?}", notes.0);
+    }
+}
+
+#[test]
+fn a_resume_without_room_for_the_array_waits_for_disk() {
+    let (dir, tuning) = (tempdir().unwrap(), fine_grained(0));
+    let mut settings = settings("2x4".parse().unwrap(), dir.path());
+    settings.depth = Some(5);
+    run(&settings, &tuning).unwrap();
+    (settings.depth, settings.disk) = (None, Some(100_000));
+    assert_eq!(run(&settings, &tuning).unwrap_err().kind(), FaultKind::NoDisk);
+    settings.disk = None;
+    assert!(run(&settings, &tuning).unwrap().exhausted);
+}
+
+/// The layers are large enough here that a snapshot holds only one side.
+#[test]
+fn three_ranks_keep_a_third_each_and_two_go_on_from_there() {
+    let mut trial = trial("3x4".parse().unwrap(), Some(0), Tuning::default());
+    trial.tuning.borrowed_bytes = 1 << 20;
+    let (root, alone) = (tempdir().unwrap(), tempdir().unwrap());
+    let mut settings = trial.settings(root.path());
+    settings.depth = Some(36);
+    for result in trial.run_ranks(&vec![settings.clone(); 3]) {
+        assert!(result.unwrap().terms()[36] > 1 << 24);
+    }
+    let bytes = ["data", "rank-1/data", "rank-2/data"].map(|dir| {
+        let files = fs::read_dir(settings.dir.join(dir)).unwrap();
+        files.map(|file| file.unwrap().metadata().unwrap().len()).sum::<u64>()
+    });
+    assert!(bytes.iter().all(|own| own * 5 < bytes.iter().sum::<u64>() * 2), "{bytes:?}");
+    settings.depth = None;
+    let results = trial.run_ranks(&vec![settings.clone(); 2]);
+    let expected =
+        run(&self::settings("3x4".parse().unwrap(), alone.path()), &trial.tuning).unwrap();
+    assert!(results.into_iter().all(|result| result.unwrap().layers == expected.layers));
+    let found =
+        [&settings.dir, alone.path()].map(|dir| antipodes(&RunDirectory::open(dir).unwrap()));
+    assert_eq!((found[0].as_ref().map(Vec::len), &found[0]), (Ok(18), &found[1]));
+}
