@@ -5,6 +5,7 @@
 pub mod bitmap;
 mod estimate;
 pub mod frontier;
+pub mod product;
 pub mod reference;
 
 pub use estimate::{Demand, Estimate};

@@ -98,15 +98,7 @@ impl<'a> Keeper<'a> {
                 .layer(depth as u32, &self.manifest.layers[depth])
                 .map_err(JobError::Disagreement)?;
         }
-        let found: u128 = self.manifest.terms().into_iter().map(u128::from).sum();
-        match self.manifest.identity.puzzle.known_total() {
-            Some(total) if self.manifest.exhausted && found != total => {
-                Err(JobError::Disagreement(format!(
-                    "the complete search found {found} positions, but there are n!/2 = {total}"
-                )))
-            }
-            _ => Ok(()),
-        }
+        self.manifest.check_total().map_err(JobError::Disagreement)
     }
 
     pub fn is_due(&self) -> bool {

@@ -92,3 +92,12 @@ pub struct TaskContext<'a> {
     /// A task checks this at least every second or so, and gives up when it fails.
     pub stop: &'a Stop,
 }
+
+/// A pool of exactly this many threads.
+pub fn thread_pool(threads: usize) -> Result<ThreadPool, JobError> {
+    if threads == 0 {
+        return Err(JobError::Unfit("a run needs at least one thread".into()));
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| JobError::Failed(format!("cannot start {threads} threads: {error}")))
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::checkpoint::Keeper;
 use super::error::settle;
 use super::supervisor::run_step;
-use super::{Engine, Job, JobError, Observer, Saved, Settings, Stop};
+use super::{Engine, Job, JobError, Observer, Saved, Settings, Stop, thread_pool};
 use crate::cluster::{Cluster, FaultKind};
 use crate::puzzle::{MAX_UNBOUNDED_DEPTH, SymmetryGroup};
 use crate::store::{FileName, Manifest};
@@ -58,13 +58,7 @@ fn open_job<'a>(settings: &'a Settings, cluster: &'a Cluster) -> Result<Job<'a>,
             "the {board} has no end: give a --depth of at most {MAX_UNBOUNDED_DEPTH}"
         )));
     }
-    if settings.threads == 0 {
-        return Err(JobError::Unfit("a run needs at least one thread".into()));
-    }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads).build();
-    let pool = pool.map_err(|error| {
-        JobError::Failed(format!("cannot start {} threads: {error}", settings.threads))
-    })?;
+    let pool = thread_pool(settings.threads)?;
     let store = cluster.open_store(
         settings.file_system.clone(),
         &settings.dir,
@@ -72,11 +66,7 @@ fn open_job<'a>(settings: &'a Settings, cluster: &'a Cluster) -> Result<Job<'a>,
         settings.disk,
     )?;
     let grid = puzzle.grid();
-    let symmetries = if settings.identity.symmetry {
-        SymmetryGroup::of(&grid)
-    } else {
-        SymmetryGroup::trivial(&grid)
-    };
+    let symmetries = SymmetryGroup::chosen(&grid, settings.identity.symmetry);
     Ok(Job { settings, grid, symmetries, store, cluster, pool })
 }
 

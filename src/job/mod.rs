@@ -14,7 +14,7 @@ mod observer;
 mod stop;
 mod supervisor;
 
-pub use context::{Job, Settings, TaskContext};
+pub use context::{Job, Settings, TaskContext, thread_pool};
 pub use driver::drive;
 pub use engine::{Engine, Saved, Step, Task, Work};
 pub use error::JobError;

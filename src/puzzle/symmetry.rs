@@ -46,6 +46,11 @@ impl SymmetryGroup {
         Self { elements }
     }
 
+    /// Every symmetry if they are `wanted`, and else the identity alone.
+    pub fn chosen(grid: &Grid, wanted: bool) -> Self {
+        if wanted { Self::of(grid) } else { Self::trivial(grid) }
+    }
+
     /// The symmetries.
     pub fn elements(&self) -> &[Symmetry] {
         &self.elements

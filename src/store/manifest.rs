@@ -97,6 +97,17 @@ impl Manifest {
         self.layers.iter().map(Layer::total).collect()
     }
 
+    /// Fails, with the reason, if the search is complete and theory demands another total.
+    pub fn check_total(&self) -> Result<(), String> {
+        let found: u128 = self.terms().into_iter().map(u128::from).sum();
+        match self.identity.puzzle.known_total() {
+            Some(total) if self.exhausted && found != total => Err(format!(
+                "the complete search found {found} positions, but there are n!/2 = {total}"
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// The manifest as it stands in its file.
     pub(crate) fn encode(&self) -> io::Result<Vec<u8>> {
         let body = serde_json::value::to_raw_value(self)?;

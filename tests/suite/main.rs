@@ -2,5 +2,6 @@
 
 mod bitmap;
 mod frontier;
+mod product;
 mod reference;
 mod support;

@@ -1,0 +1,91 @@
+//! A small breadth-first search in memory, which keeps its positions sorted.
+
+use std::cmp::Ordering;
+use std::mem;
+
+use rayon::prelude::*;
+
+use super::openings::Path;
+use super::region::{Region, Spot};
+
+/// A position, and how the search got to it.
+#[derive(Clone, Copy)]
+pub struct Row<const WIDTH: usize> {
+    /// Where each tile is, the blank first.
+    pub places: [Spot; WIDTH],
+    /// Of two ways to one position the search keeps the shorter, then the one with the lesser
+    /// `head`, then the one with the lesser `path`.
+    pub head: u32,
+    pub path: Path,
+    pub depth: u8,
+    came_from: Spot,
+}
+
+impl<const WIDTH: usize> Row<WIDTH> {
+    pub fn blank(&self) -> Spot {
+        self.places[0]
+    }
+
+    fn after_move(&self, to: Spot) -> Self {
+        let from = self.blank();
+        let mut places = self.places.map(|place| if place == to { from } else { place });
+        places[0] = to;
+        Self { places, depth: self.depth + 1, came_from: from, ..*self }
+    }
+
+    #[inline]
+    fn compare(&self, other: &Self) -> Ordering {
+        for (ours, theirs) in self.places.as_chunks().0.iter().zip(other.places.as_chunks().0) {
+            let (ours, theirs) = (u128::from_be_bytes(*ours), u128::from_be_bytes(*theirs));
+            if ours != theirs {
+                return ours.cmp(&theirs);
+            }
+        }
+        (self.depth, self.head, self.path).cmp(&(other.depth, other.head, other.path))
+    }
+}
+
+/// The positions within some number of moves of one.
+pub struct Ball<'a, const WIDTH: usize> {
+    region: &'a Region,
+    pub radius: u8,
+    /// Those of depth `radius`, `radius - 2`, and so on, sorted by their places.
+    pub rows: Vec<Row<WIDTH>>,
+    /// The rest.
+    others: Vec<Row<WIDTH>>,
+}
+
+impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
+    /// The ball of radius 0 around the position with tile `i` in `homes[i]`; tile 0 is the blank.
+    pub fn new(region: &'a Region, homes: &[Spot]) -> Self {
+        // A region that leaves room for padding has no spot with this number.
+        let mut places = [Spot::MAX; WIDTH];
+        places[..homes.len()].copy_from_slice(homes);
+        let centre = Row { places, head: 0, path: Path::default(), depth: 0, came_from: places[0] };
+        Self { region, radius: 0, rows: vec![centre], others: Vec::new() }
+    }
+
+    /// Adds a layer. `path` gives the path of a row after a move to a spot, or `None` to leave
+    /// that move out.
+    pub fn grow(&mut self, path: impl Fn(&Row<WIDTH>, Spot) -> Option<Path>) {
+        let newest = || self.rows.iter().filter(|row| row.depth == self.radius);
+        let moves = |row: &Row<WIDTH>| {
+            let came_from = row.came_from;
+            self.region.neighbours(row.blank()).iter().filter(move |&&to| to != came_from)
+        };
+        self.others.reserve_exact(newest().map(|row| moves(row).count()).sum());
+        for row in newest() {
+            for &to in moves(row) {
+                self.others.extend(path(row, to).map(|path| Row { path, ..row.after_move(to) }));
+            }
+        }
+        self.others.par_sort_unstable_by(Row::compare);
+        self.others.dedup_by(|later, first| later.places == first.places);
+        mem::swap(&mut self.rows, &mut self.others);
+        self.radius += 1;
+    }
+
+    pub fn into_rows(self) -> Vec<Row<WIDTH>> {
+        self.rows
+    }
+}

@@ -1,0 +1,94 @@
+//! The table of heads: positions at the split, each with the openings that may follow it.
+
+use super::ball::Ball;
+use super::openings::{Opening, Openings, Path};
+use super::region::{Label, MAX_SPOTS, Region, Spot};
+use super::sizing::Split;
+use crate::job::{JobError, Stop};
+
+/// A set of openings, laid out by [`Opening::bit`].
+pub type OpeningSet = [u8; 16];
+
+pub struct Heads {
+    pub region: Region,
+    pub split: Split,
+    pub openings: Openings,
+    /// For each head, the tile in each spot and then its [`OpeningSet`].
+    pub bytes: Vec<u8>,
+    pub stride: usize,
+    junctions: Vec<Spot>,
+    /// Whether a head lies short of the split. Such heads are there for the shallow positions,
+    /// which no path through the split reaches, and take only tails of at most one move.
+    is_early: Vec<bool>,
+}
+
+impl Heads {
+    pub fn build(region: &Region, split: Split, stop: &Stop) -> Result<Self, JobError> {
+        match region.width() {
+            32 => Self::search::<32>(region, split, stop),
+            64 => Self::search::<64>(region, split, stop),
+            _ => Self::search::<MAX_SPOTS>(region, split, stop),
+        }
+    }
+
+    fn search<const WIDTH: usize>(
+        region: &Region,
+        split: Split,
+        stop: &Stop,
+    ) -> Result<Self, JobError> {
+        let others = region.spots().filter(|&spot| spot != region.start);
+        let labels: Vec<Label> = [region.start].into_iter().chain(others).collect();
+        let mut ball = Ball::<WIDTH>::new(region, &labels);
+        for _ in 0..split.head {
+            stop.check()?;
+            ball.grow(|_, _| Some(Path::default()));
+        }
+        let stride = WIDTH + size_of::<OpeningSet>();
+        let mut heads = Self {
+            region: region.clone(),
+            split,
+            openings: Openings::new(region, split.lookahead),
+            bytes: vec![0; ball.rows.len() * stride],
+            stride,
+            junctions: ball.rows.iter().map(|row| row.blank()).collect(),
+            is_early: ball.rows.iter().map(|row| row.depth < ball.radius).collect(),
+        };
+        for (head, row) in (0..).zip(&mut ball.rows) {
+            row.head = head;
+            for (&label, &place) in labels.iter().zip(&row.places) {
+                heads.bytes[head as usize * stride + usize::from(place)] = label;
+            }
+            heads.allow(head, Opening::SHORT);
+        }
+        for moves in 0..=heads.openings.moves {
+            if let Some(index) = moves.checked_sub(1) {
+                stop.check()?;
+                ball.grow(|row, to| Some(row.path.with(index, region.direction(row.blank(), to))));
+            }
+            for row in ball.rows.iter().filter(|row| row.depth == ball.radius) {
+                let junction = heads.junctions[row.head as usize];
+                heads.allow(row.head, heads.openings.of(junction, row.path, moves));
+            }
+        }
+        Ok(heads)
+    }
+
+    fn allow(&mut self, head: u32, opening: Opening) {
+        let (byte, bit) = opening.bit();
+        self.bytes[(head as usize + 1) * self.stride - size_of::<OpeningSet>() + byte] |= bit;
+    }
+
+    /// The heads that the ball of `end` needs, with their junctions.
+    pub fn towards(&self, end: Spot) -> impl Iterator<Item = (u32, Spot)> {
+        let is_near = move |spot| spot == end || self.region.neighbours(end).contains(&spot);
+        let all = (0..).zip(self.junctions.iter().copied());
+        all.filter(move |&(head, junction)| !self.is_early[head as usize] || is_near(junction))
+    }
+
+    /// The tile in each spot, and the openings that may follow.
+    #[inline]
+    pub fn get(&self, head: u32) -> (&[Label], &OpeningSet) {
+        let row = &self.bytes[head as usize * self.stride..][..self.stride];
+        row.split_last_chunk().expect("the stride has room for the openings")
+    }
+}

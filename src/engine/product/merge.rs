@@ -1,0 +1,203 @@
+//! Adding the shares of a run, with proof that each task was counted exactly once.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::ledger::{DepthEntry, Ledger};
+use crate::puzzle::{Layer, SymmetryGroup};
+use crate::store::{Identity, Manifest, Part, RunDirectory};
+
+/// Why some directories do not add up to a run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum MergeError {
+    /// No directory was given.
+    #[error("there is nothing to merge")]
+    Nothing,
+    /// A directory holds no share of a product run.
+    #[error("{} is foreign: it holds no share of a product run, but {found}", path.display())]
+    NoShare {
+        /// The directory.
+        path: PathBuf,
+        /// The run that it holds.
+        found: String,
+    },
+    /// A share belongs to another run than the others.
+    #[error("{} is foreign: it holds {found}, but {} holds {wanted}", path.display(), other.display())]
+    Foreign {
+        /// The share's directory.
+        path: PathBuf,
+        /// Its run.
+        found: String,
+        /// A directory of the run that is being merged.
+        other: PathBuf,
+        /// That run.
+        wanted: String,
+    },
+    /// Two directories hold the same share.
+    #[error("share {part} is repeated: it is in {} and in {}", first.display(), second.display())]
+    Repeated {
+        /// The share.
+        part: Part,
+        /// One directory.
+        first: PathBuf,
+        /// The other.
+        second: PathBuf,
+    },
+    /// No directory holds these shares.
+    #[error("{}", describe_missing(.0))]
+    Missing(Vec<Part>),
+    /// A share has tasks left.
+    #[error("share {part} in {} is unfinished; run `slidecount resume` on it", path.display())]
+    Unfinished {
+        /// The share.
+        part: Part,
+        /// Its directory.
+        path: PathBuf,
+    },
+    /// A share's ledger holds other tasks than it should.
+    #[error("share {part} in {} has other tasks at depth {depth} than it should; were all shares made by the same release?", path.display())]
+    OtherTasks {
+        /// The share.
+        part: Part,
+        /// Its directory.
+        path: PathBuf,
+        /// The first such depth.
+        depth: u32,
+    },
+    /// The sums are impossible.
+    #[error("{0}")]
+    Disagreement(String),
+}
+
+impl MergeError {
+    /// Whether the shares are the right ones, and their contents are wrong.
+    pub fn is_disagreement(&self) -> bool {
+        matches!(self, Self::OtherTasks { .. } | Self::Disagreement(_))
+    }
+}
+
+fn describe_missing(parts: &[Part]) -> String {
+    const MOST_NAMED: usize = 20;
+    let named: Vec<_> = parts.iter().take(MOST_NAMED).map(Part::to_string).collect();
+    match parts.len() {
+        1 => format!("share {} is missing", named[0]),
+        2..=MOST_NAMED => format!("shares {} are missing", named.join(", ")),
+        count => format!("{count} shares are missing, the first of them {}", named.join(", ")),
+    }
+}
+
+struct Share<'a> {
+    run: &'a RunDirectory,
+    part: Part,
+    ledger: Ledger,
+}
+
+impl<'a> Share<'a> {
+    fn read(run: &'a RunDirectory) -> Result<Self, MergeError> {
+        let identity = &run.manifest().identity;
+        let ledger = Ledger::of(run.manifest()).ok_or_else(|| MergeError::NoShare {
+            path: run.path().to_owned(),
+            found: identity.to_string(),
+        })?;
+        Ok(Self { run, part: identity.part.unwrap_or(Part::WHOLE), ledger })
+    }
+
+    /// What all shares of one run have in common.
+    fn kin(&self) -> (Identity, Option<u32>, u32) {
+        let Manifest { identity, depth, .. } = self.run.manifest();
+        (Identity { part: None, ..identity.clone() }, *depth, self.part.count())
+    }
+
+    fn describe(&self) -> String {
+        let Manifest { identity, depth, .. } = self.run.manifest();
+        format!("{identity}, to depth {}", depth.unwrap_or(0))
+    }
+
+    fn path(&self) -> PathBuf {
+        self.run.path().to_owned()
+    }
+}
+
+/// The manifest of the whole run that these shares make up.
+pub fn merge(runs: &[RunDirectory]) -> Result<Manifest, MergeError> {
+    let shares = one_of_each(runs.iter().map(Share::read).collect::<Result<_, _>>()?)?;
+    let (identity, depth, _) = shares[0].kin();
+    let depths = shares[0].ledger.depths_done().min(depth.unwrap_or(0) as usize + 1);
+    let depths = (0..depths).map(|depth| add_depth(&shares, depth)).collect::<Result<_, _>>()?;
+    let ledger = Ledger { depths };
+
+    let group = SymmetryGroup::chosen(&identity.puzzle.grid(), identity.symmetry);
+    let mut manifest = Manifest::new(identity);
+    manifest.layers =
+        ledger.layers(&group).map_err(|error| MergeError::Disagreement(error.to_string()))?;
+    manifest.exhausted = manifest.layers.pop_if(|layer| Layer::is_empty(layer)).is_some();
+    manifest.check_total().map_err(MergeError::Disagreement)?;
+    (manifest.depth, manifest.finished) = (depth, true);
+    manifest.request = shares[0].run.manifest().request.clone();
+    manifest.state = serde_json::to_value(ledger).ok();
+    for effort in shares.iter().map(|share| share.run.manifest().effort) {
+        manifest.effort.wall_seconds += effort.wall_seconds;
+        manifest.effort.cpu_seconds += effort.cpu_seconds;
+        manifest.effort.bytes_sent += effort.bytes_sent;
+        manifest.effort.starts += effort.starts;
+    }
+    Ok(manifest)
+}
+
+/// The shares in order, if they are those of one run, all there and all finished.
+fn one_of_each(shares: Vec<Share>) -> Result<Vec<Share>, MergeError> {
+    // The majority says which run is meant, so that the odd one out gets the blame.
+    let mut kins: Vec<(&Share, usize)> = Vec::new();
+    for share in &shares {
+        match kins.iter_mut().find(|(other, _)| other.kin() == share.kin()) {
+            Some((_, count)) => *count += 1,
+            None => kins.push((share, 1)),
+        }
+    }
+    let (usual, _) = kins.iter().rev().max_by_key(|(_, count)| count).ok_or(MergeError::Nothing)?;
+    if let Some(odd) = shares.iter().find(|share| share.kin() != usual.kin()) {
+        let (found, wanted) = (odd.describe(), usual.describe());
+        return Err(MergeError::Foreign { path: odd.path(), found, other: usual.path(), wanted });
+    }
+    let count = usual.part.count();
+    let mut by_part = BTreeMap::<Part, Share>::new();
+    for share in shares {
+        let (part, second) = (share.part, share.path());
+        if let Some(first) = by_part.insert(part, share) {
+            return Err(MergeError::Repeated { part, first: first.path(), second });
+        }
+    }
+    let parts = (0..count).filter_map(|index| Part::new(index, count));
+    let missing: Vec<_> = parts.filter(|part| !by_part.contains_key(part)).collect();
+    if !missing.is_empty() {
+        return Err(MergeError::Missing(missing));
+    }
+    match by_part.values().find(|share| !share.run.manifest().finished) {
+        Some(share) => Err(MergeError::Unfinished { part: share.part, path: share.path() }),
+        None => Ok(by_part.into_values().collect()),
+    }
+}
+
+/// The sum of one depth, if all shares had the same plans and each did exactly its own tasks.
+fn add_depth(shares: &[Share], depth: usize) -> Result<DepthEntry, MergeError> {
+    let mut sum = DepthEntry { products: 0, ..shares[0].ledger.depths[depth].clone() };
+    for share in shares {
+        let is_right = |entry: &&DepthEntry| {
+            entry.balls.len() == sum.balls.len()
+                && entry.balls.iter().zip(&sum.balls).all(|(ball, first)| {
+                    (ball.end, ball.plan, ball.tasks) == (first.end, first.plan, first.tasks)
+                        && ball.counts.keys().copied().eq(ball.tasks_of(share.part))
+                })
+        };
+        let entry = share.ledger.depths.get(depth).filter(is_right).ok_or_else(|| {
+            MergeError::OtherTasks { part: share.part, path: share.path(), depth: depth as u32 }
+        })?;
+        sum.splits.extend(&entry.splits);
+        sum.products += entry.products;
+        for (total, ball) in sum.balls.iter_mut().zip(&entry.balls) {
+            total.counts.extend(&ball.counts);
+        }
+    }
+    Ok(sum)
+}
