@@ -1,7 +1,7 @@
 //! The two output streams: results on standard output, all else on standard error.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use super::{Exit, Failure};
 
@@ -15,6 +15,11 @@ impl Console {
     /// A console that prints only if `speaks`: of several ranks, one does.
     pub fn new(speaks: bool) -> Self {
         Self { speaks }
+    }
+
+    /// Whether notes go to a terminal, where a progress bar can be drawn.
+    pub fn is_terminal(self) -> bool {
+        self.speaks && io::stderr().is_terminal()
     }
 
     /// Prints a result and a newline, at once. A closed pipe is a quiet failure with exit code 0.

@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use crate::cluster::FaultKind;
+use crate::cluster::{ClusterError, FaultKind};
 use crate::config::ConfigError;
 use crate::job::JobError;
 use crate::puzzle::PuzzleError;
+use crate::run::RunError;
 use crate::store::StoreError;
 
 /// The exit codes, which scripts rely on.
@@ -79,6 +80,18 @@ impl From<JobError> for Failure {
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
         JobError::from(error).into()
+    }
+}
+
+impl From<ClusterError> for Failure {
+    fn from(error: ClusterError) -> Self {
+        JobError::from(error).into()
+    }
+}
+
+impl From<RunError> for Failure {
+    fn from(error: RunError) -> Self {
+        Self::new(error.kind().into(), error)
     }
 }
 

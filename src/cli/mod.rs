@@ -1,8 +1,21 @@
 //! The command line: a file per subcommand, and the printing that they share.
 
+mod clean;
 mod console;
+mod export;
 mod failure;
+mod layout;
+mod list;
+mod merge;
+mod plan;
+mod progress;
+mod resume;
+mod run;
 mod signals;
+mod status;
+mod summary;
+mod table;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -12,9 +25,28 @@ pub use console::Console;
 pub use failure::{Exit, Failure};
 pub use signals::stop_on_signals;
 
+use crate::cluster::Cluster;
+
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("SLIDECOUNT_COMMIT"), ")");
+
+const AFTER_HELP: &str = "\
+Examples:
+  slidecount list                          the sequences that it knows
+  slidecount plan A090573 --depth 22       what that would cost
+  slidecount run A090573 --depth 18        the terms, as a b-file
+  slidecount verify runs                   which terms are new, and which confirmed
+
+Exit codes:
+  0   done
+  1   failed: I/O, or damage that cannot be repaired
+  2   bad usage or input, or a request that cannot fit
+  3   a count or a check disagrees
+  4   stopped for lack of disk; the checkpoint is intact
+  75  stopped at a checkpoint by a signal or the time limit; run it again";
+
 /// Counts the positions of a sliding-tile puzzle that lie exactly n moves from the start.
 #[derive(Parser)]
-#[command(name = "slidecount", version)]
+#[command(name = "slidecount", version = VERSION, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -22,14 +54,31 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
+    Resume(resume::Args),
+    Plan(plan::Args),
+    Status(status::Args),
+    Verify(verify::Args),
+    Export(export::Args),
+    Merge(merge::Args),
+    Clean(clean::Args),
+    /// Show the catalogue: each sequence, its last published term and the project's own
+    List,
+    Table(table::Args),
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    #[command(after_help = "Example:\n  source <(slidecount completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let console = Console::new(true);
-    match dispatch(Cli::parse().command, console) {
+    let command = Cli::parse().command;
+    let cluster = Cluster::alone();
+    let console = Console::new(cluster.rank() == 0);
+    match dispatch(command, &cluster, console) {
         Ok(()) => Exit::Done.into(),
         Err(Failure { exit, message }) => {
             if !message.is_empty() {
@@ -40,8 +89,20 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(command: Command, console: Console) -> Result<(), Failure> {
+fn dispatch(command: Command, cluster: &Cluster, console: Console) -> Result<(), Failure> {
     match command {
+        Command::Run(args) => args.run(cluster, console),
+        Command::Resume(args) => args.run(cluster, console),
+        Command::Plan(args) => args.run(cluster, console),
+        // The rest is one process's work.
+        _ if cluster.rank() > 0 => Ok(()),
+        Command::Status(args) => args.run(console),
+        Command::Verify(args) => args.run(console),
+        Command::Export(args) => args.run(console),
+        Command::Merge(args) => args.run(console),
+        Command::Clean(args) => args.run(console),
+        Command::List => list::run(console),
+        Command::Table(args) => args.run(console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "slidecount", &mut script);

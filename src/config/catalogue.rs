@@ -10,7 +10,7 @@ use crate::puzzle::Puzzle;
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 /// The sequences of moves that `slidecount transpose` computes.
-const TRANSPOSITIONS: [&str; 2] = ["A349244", "A349245"];
+pub const TRANSPOSITIONS: [&str; 2] = ["A349244", "A349245"];
 
 /// A puzzle whose layers someone has counted.
 #[derive(Debug, Clone)]
@@ -22,6 +22,14 @@ pub struct Entry {
     pub puzzle: Puzzle,
     /// Its config, with the known terms.
     pub config: Config,
+}
+
+impl Entry {
+    /// Whether the known terms are all the layers there are.
+    pub fn is_complete(&self) -> bool {
+        let found = self.config.known.terms().into_iter().map(u128::from).sum();
+        self.puzzle.known_total() == Some(found)
+    }
 }
 
 /// Every entry, in the order of the files' names.

@@ -45,17 +45,6 @@ pub struct Source {
 }
 
 impl Source {
-    /// The terms of a b-file, as published ones.
-    pub fn from_b_file(path: &Path) -> Result<Self, ConfigError> {
-        Ok(Self {
-            name: path.file_name().unwrap_or_default().display().to_string(),
-            credit: String::new(),
-            standing: Standing::Published,
-            first: 0,
-            terms: bfile::read(path)?,
-        })
-    }
-
     /// Its a(n), if it has one.
     pub fn term(&self, n: usize) -> Option<u64> {
         self.terms.get(n.checked_sub(self.first)?).copied()
@@ -72,6 +61,19 @@ pub struct Known {
 }
 
 impl Known {
+    /// The terms of a b-file, as published ones; none if there is no `path`.
+    pub fn from_b_file(path: Option<&Path>) -> Result<Self, ConfigError> {
+        let Some(path) = path else { return Ok(Self::default()) };
+        let source = Source {
+            name: path.file_name().unwrap_or_default().display().to_string(),
+            credit: String::new(),
+            standing: Standing::Published,
+            first: 0,
+            terms: bfile::read(path)?,
+        };
+        Ok(Self { id: None, sources: vec![source] })
+    }
+
     /// Adds what `other` knows.
     pub fn absorb(&mut self, other: &Self) {
         self.id = self.id.or(other.id);

@@ -18,4 +18,4 @@ pub use known::{Known, Source, Standing};
 pub use options::{PuzzleOptions, RunOptions};
 pub use text::{MAX_FILE_BYTES, decode_text, read_text};
 pub use units::{parse_duration, parse_fraction, parse_size};
-pub use values::{ANumber, EngineChoice, MAX_DEPTH, MAX_THREADS};
+pub use values::{ANumber, EngineChoice, MAX_DEPTH, MAX_THREADS, parse_threads};

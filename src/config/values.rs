@@ -120,7 +120,8 @@ pub(super) fn parse_depth(text: &str) -> Result<u32, ValueError> {
     parse_within(text, 0..=MAX_DEPTH)
 }
 
-pub(super) fn parse_threads(text: &str) -> Result<usize, ValueError> {
+/// Reads a number of threads, from 1 to [`MAX_THREADS`].
+pub fn parse_threads(text: &str) -> Result<usize, ValueError> {
     parse_within(text, 1..=MAX_THREADS).map(|threads| threads as usize)
 }
 

@@ -32,6 +32,17 @@ pub fn layers(puzzle: &Puzzle, depth: Option<u32>) -> Vec<Layer> {
     search.layers
 }
 
+/// The sizes of the first layers, until they add up to more than `positions` or one is empty.
+pub fn first_terms(puzzle: &Puzzle, positions: u64) -> Vec<u64> {
+    let grid = puzzle.grid();
+    let mut search = Reference::new(&grid);
+    while !search.is_done(None)
+        && search.layers.iter().map(Layer::total).sum::<u64>() <= positions
+        && search.advance(&grid, u64::MAX, &Stop::new()).is_ok()
+    {}
+    search.layers.iter().map(Layer::total).collect()
+}
+
 /// The expected cost of a run. This engine can do every puzzle.
 pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
     let newest = |end: usize| demand.layers[end.saturating_sub(2)..=end].iter().sum::<f64>();

@@ -53,6 +53,11 @@ impl Layer {
         self.0.is_empty()
     }
 
+    /// How many cells a board must have to hold it.
+    pub fn cells(&self) -> usize {
+        self.0.len()
+    }
+
     /// How many positions have the blank in `cell`.
     pub fn ending_at(&self, cell: Cell) -> u64 {
         self.0.get(cell.index()).copied().unwrap_or(0)

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::home::{DATA_DIR, HEARTBEAT_FILE, LOCK_FILE, entries, first_foreign, sealed_path};
+use super::manifest::MANIFEST_FILES;
 use super::{Home, Identity, Manifest, RealDisk, SealedFile, SealedReader, Store, StoreError};
 
 /// How far a live run has got since its last checkpoint.
@@ -105,6 +106,31 @@ impl RunDirectory {
         let mut paths = self.homes.iter().map(|home| sealed_path(home, &file.name));
         let path = paths.find(|path| path.exists());
         SealedReader::open(path.unwrap_or_else(|| sealed_path(&self.path, &file.name)), file)
+    }
+
+    /// The copies of the manifest that are damaged. Another is intact, or this could not be open.
+    pub fn damaged_manifests(&self) -> Vec<PathBuf> {
+        let copies = self.homes.iter().flat_map(|home| MANIFEST_FILES.map(|name| home.join(name)));
+        let is_damaged = |bytes: Vec<u8>| Manifest::decode(&bytes).is_none();
+        copies.filter(|path| fs::read(path).is_ok_and(is_damaged)).collect()
+    }
+
+    /// Whether every home that wrote the checkpoint is within reach.
+    pub fn has_all_homes(&self) -> bool {
+        self.homes.len() >= self.manifest.homes.len()
+    }
+
+    /// Makes `manifest` the next checkpoint in `path`, with no job running: for a run that was put
+    /// together from others, or one whose counts stay as they are.
+    pub fn write(path: &Path, manifest: &mut Manifest) -> Result<(), StoreError> {
+        Self::admit(path, &manifest.identity)?;
+        let store = Store::new(Arc::new(RealDisk), Home::lock(&RealDisk, path)?, Vec::new(), None);
+        // A run that got in before the lock was taken has work that this would lose.
+        if store.newest_manifest()?.is_some_and(|found| found.generation > manifest.generation) {
+            return Err(StoreError::Locked { path: path.to_owned() });
+        }
+        manifest.generation += 1;
+        store.write_manifest(&manifest.encode().map_err(StoreError::at(path))?)
     }
 
     /// Deletes the bulk data, keeps the counts, and returns how many bytes that freed. A later

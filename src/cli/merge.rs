@@ -1,0 +1,44 @@
+//! `slidecount merge`.
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+
+use super::{Console, Failure, summary};
+use crate::config::{Known, bfile};
+use crate::run::{self, Record};
+use crate::store::RunDirectory;
+
+const EXAMPLE: &str = "\
+Example:
+  slidecount run A090573 --depth 24 --part 0/2      on one machine
+  slidecount run A090573 --depth 24 --part 1/2      on another
+  slidecount merge runs/A090573-product-part-*-of-2 --dir runs/A090573-merged";
+
+/// Add the shares of a product run, and print the terms as a b-file
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Args {
+    /// The directory of each share
+    #[arg(value_name = "DIR", required = true, value_hint = ValueHint::DirPath)]
+    shares: Vec<PathBuf>,
+    /// Also write the whole run here, for `verify`, `export` and `status`
+    #[arg(long, value_hint = ValueHint::DirPath)]
+    dir: Option<PathBuf>,
+    /// Also compare each term with this b-file
+    #[arg(long, value_name = "BFILE", value_hint = ValueHint::FilePath)]
+    against: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, console: Console) -> Result<(), Failure> {
+        let against = Known::from_b_file(self.against.as_deref())?;
+        let shares: Result<Vec<_>, _> =
+            self.shares.iter().map(|dir| RunDirectory::open(dir)).collect();
+        let manifest = run::merge(&shares?, &against, self.dir.as_deref())?;
+        console.print(bfile::write(&manifest.terms()))?;
+        console.note("the shares cover every task exactly once");
+        summary::closing(&manifest, None, &Record::of(&manifest).checked(&against)?, console);
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! `slidecount plan`.
+
+use super::layout::{columns, headings};
+use super::run::Wanted;
+use super::{Console, Failure, summary};
+use crate::cluster::Cluster;
+use crate::config::catalogue;
+use crate::run::figures::{bytes, seconds};
+use crate::run::{Budget, FAST_ENGINES, Machine, Planner, choose};
+use crate::store::EngineKind;
+
+const EXAMPLES: &str = "\
+Examples:
+  slidecount plan A090573
+  slidecount plan A090573 --depth 24 --threads 16 --memory 64GiB --time-limit 7days
+
+It takes what `run` takes, and writes nothing. Each row is the cost of a run from the start.";
+
+/// Forecast the terms, time, memory and disk of a run, for each depth and engine
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    wanted: Wanted,
+}
+
+/// An engine that can do the puzzle.
+struct Candidate {
+    engine: EngineKind,
+    budget: Budget,
+    reach: Option<u32>,
+}
+
+impl Args {
+    pub fn run(self, cluster: &Cluster, console: Console) -> Result<(), Failure> {
+        let machine = Machine::of_rank(cluster)?;
+        if cluster.rank() > 0 {
+            return Ok(());
+        }
+        let request = self.wanted.request()?;
+        let (required, depth) = (request.required_engine()?, request.options.depth);
+        if depth.is_some() {
+            request.check_depth()?;
+        }
+        let planner = Planner::careful(&request, &machine);
+        let (mut candidates, mut verdicts) = (Vec::new(), String::new());
+        for engine in required.map_or(FAST_ENGINES.to_vec(), |engine| vec![engine]) {
+            let budget = planner.budget(engine);
+            match planner.cost(engine, &budget, Some(1)) {
+                Ok(_) => {
+                    let candidate =
+                        Candidate { engine, budget, reach: planner.reach(engine, &budget) };
+                    verdicts += &format!("{engine}: {}\n", candidate.verdict(&planner));
+                    candidates.push(candidate);
+                }
+                Err(unfit) if required.is_some() => return Err(unfit.into()),
+                Err(unfit) => verdicts += &format!("{engine}: {unfit}\n"),
+            }
+        }
+        if required.is_none() && request.check_depth().is_ok() {
+            let choice = choose(&request, &planner);
+            verdicts += &format!("auto takes {}: {}\n", choice.engine, choice.reason);
+        }
+
+        let beyond_reach = candidates.iter().filter_map(|c| c.reach).max().map_or(1, |n| n + 1);
+        let last = depth.unwrap_or(beyond_reach).min(planner.forecast().last_depth());
+        let id = catalogue::known(&request.puzzle, &request.known).id;
+        let name = id.map(|id| format!("{id}: ")).unwrap_or_default();
+        let means =
+            summary::means(&planner.budget(required.unwrap_or(EngineKind::Frontier)), &machine);
+        console.print(format_args!(
+            "{name}{}\nwith {means}\n\n{}\n~ estimated  ! beyond the budgets\n{verdicts}",
+            request.puzzle,
+            costs(&planner, &candidates, last)
+        ))
+    }
+}
+
+fn costs(planner: &Planner, candidates: &[Candidate], last: u32) -> String {
+    let mut heading = headings(&["n", "a(n)"]);
+    for Candidate { engine, .. } in candidates {
+        heading.extend(headings(&[&format!("  {engine} time"), "memory", "disk"]));
+    }
+    let forecast = planner.forecast();
+    let row = |depth: u32| {
+        let estimated = || format!("~{:.2e}", forecast.layers()[depth as usize]);
+        let term = forecast.exact(depth).map_or_else(estimated, |term| term.to_string());
+        let cells = candidates.iter().flat_map(|candidate| candidate.cells(planner, depth));
+        [depth.to_string(), term].into_iter().chain(cells).collect()
+    };
+    columns(">", &[heading].into_iter().chain((0..=last).map(row)).collect::<Vec<_>>())
+}
+
+impl Candidate {
+    fn cells(&self, planner: &Planner, depth: u32) -> [String; 3] {
+        let Ok(cost) = planner.cost(self.engine, &self.budget, Some(depth)) else {
+            return ["!", "-", "-"].map(String::from);
+        };
+        let mark = if cost.excess(&self.budget).is_some() { "! " } else { "" };
+        [format!("{mark}{}", seconds(cost.seconds)), bytes(cost.memory), bytes(cost.disk)]
+    }
+
+    /// How deep the engine gets, and what stops it there.
+    fn verdict(&self, planner: &Planner) -> String {
+        let next = self.reach.map_or(0, |reach| reach + 1);
+        let reached = match self.reach {
+            Some(reach) => format!("the budgets reach depth {reach}"),
+            None => "the budgets reach no layer".to_owned(),
+        };
+        if next > planner.forecast().last_depth() {
+            return format!("{reached}, the last");
+        }
+        match planner.cost(self.engine, &self.budget, Some(next)) {
+            Ok(cost) => {
+                format!(
+                    "{reached}; depth {next} needs {}",
+                    cost.excess(&self.budget).unwrap_or_default()
+                )
+            }
+            Err(unfit) => format!("{reached}; {unfit}"),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! `slidecount status`.
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+
+use super::layout::{columns, shell_word};
+use super::{Console, Failure};
+use crate::config::Standing;
+use crate::run::figures::{self, bytes, plural, seconds};
+use crate::run::{Evidence, RUNS_DIR, Record};
+use crate::store::{Heartbeat, RunDirectory, StoreError};
+
+/// Show how far a run has got, even while it is running
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  slidecount status\n  slidecount status runs/A090573-frontier")]
+pub struct Args {
+    /// Run directories, or folders of them
+    #[arg(value_name = "DIR", default_value = RUNS_DIR, value_hint = ValueHint::DirPath)]
+    dirs: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, console: Console) -> Result<(), Failure> {
+        let describe = |Evidence { path, record, directory, .. }| match directory {
+            Some(run) => Ok(describe(&run, &record)),
+            None => Err(StoreError::NoRun { path }),
+        };
+        let texts: Result<Vec<_>, _> =
+            Evidence::gather(&self.dirs)?.into_iter().map(describe).collect();
+        console.print(texts?.join("\n"))
+    }
+}
+
+fn describe(run: &RunDirectory, record: &Record) -> String {
+    let (manifest, heartbeat) = (run.manifest(), run.heartbeat());
+    let name = record.sequence.map(|id| format!("{id}: ")).unwrap_or_default();
+    let goal = manifest.depth.map_or("to the end".into(), |depth| format!("to depth {depth}"));
+    // A live run is ahead of its checkpoint.
+    let terms = heartbeat.as_ref().map_or_else(|| manifest.terms(), |live| live.terms.clone());
+    let effort = &manifest.effort;
+    let time = format!(
+        "{}, with {} of processor time, in {}",
+        seconds(effort.wall_seconds),
+        seconds(effort.cpu_seconds),
+        plural(effort.starts as usize, "start")
+    );
+    let rows = [
+        ("directory", run.path().display().to_string()),
+        ("run", format!("{name}{}, {goal}", manifest.identity)),
+        ("state", state(run, heartbeat.as_ref())),
+        ("terms", reach(&terms, record, manifest.identity.part.is_some())),
+        ("time", time),
+        ("disk", bytes(run.disk_used() as f64)),
+    ];
+    columns("<", &rows.map(|(label, text)| vec![label.to_owned(), text]))
+}
+
+fn state(run: &RunDirectory, heartbeat: Option<&Heartbeat>) -> String {
+    match heartbeat {
+        Some(Heartbeat { step, fraction, seconds_left, .. }) => {
+            let left = seconds_left.map(|left| format!(", {} left", seconds(left)));
+            format!("running: {step}, {:.0}%{}", fraction * 100.0, left.unwrap_or_default())
+        }
+        None if run.is_live() => "running".into(),
+        None if run.manifest().exhausted => "finished: every position is counted".into(),
+        None if run.manifest().finished => "finished".into(),
+        None => format!("stopped: go on with `slidecount resume {}`", shell_word(run.path())),
+    }
+}
+
+fn reach(terms: &[u64], record: &Record, is_share: bool) -> String {
+    let Some(term) = terms.last() else {
+        return if is_share { "none until the shares are merged" } else { "none yet" }.into();
+    };
+    let (last, known) = (terms.len() - 1, record.all_known());
+    let first_new = (0..=last).find(|&n| known.standing(n) == Standing::New);
+    let new = first_new.map(|first| format!("; new: {}", figures::terms(first, last)));
+    format!("to a({last}) = {term}{}", new.unwrap_or_default())
+}

@@ -1,0 +1,83 @@
+//! The notes before and after a run.
+
+use super::Console;
+use crate::config::{Known, Standing};
+use crate::run::figures::{self, bytes, seconds};
+use crate::run::{Budget, Machine, Run};
+use crate::store::Manifest;
+
+/// What is about to be counted, where, and with what.
+pub fn opening(run: &Run, machine: &Machine) -> String {
+    let name = run.known().id.map(|id| format!("{id}: ")).unwrap_or_default();
+    let budget = Budget::new(run.options(), machine, &run.dir());
+    format!(
+        "{name}{}\nin {}, with {}",
+        run.identity(),
+        run.dir().display(),
+        means(&budget, machine)
+    )
+}
+
+/// What a run may use, in words.
+pub fn means(budget: &Budget, machine: &Machine) -> String {
+    let mut words = format!(
+        "{} and up to {} of memory",
+        figures::plural(budget.threads, "thread"),
+        bytes(budget.memory as f64)
+    );
+    if let Some(disk) = budget.disk {
+        words += &format!(" and {} of disk", bytes(disk as f64));
+    }
+    if machine.ranks > 1 {
+        words += &format!(" on each of {} ranks", machine.ranks);
+    }
+    words
+}
+
+/// What the layers up to `depth` amount to.
+pub fn closing(manifest: &Manifest, depth: Option<u32>, known: &Known, console: Console) {
+    let (wall, cpu) = (seconds(manifest.effort.wall_seconds), seconds(manifest.effort.cpu_seconds));
+    console.note(format_args!("done in {wall}, with {cpu} of processor time"));
+    if let Some(part) = manifest.identity.part {
+        console.note(format_args!(
+            "share {part} has no terms of its own; `slidecount merge` adds the shares"
+        ));
+        return;
+    }
+    let mut terms = manifest.terms();
+    terms.truncate(depth.map_or(usize::MAX, |depth| depth as usize + 1));
+    if manifest.exhausted && terms.len() == manifest.layers.len() {
+        console.note(complete_table(&terms, manifest.identity.puzzle.known_total()));
+    }
+    standings(terms.len(), known).into_iter().for_each(|line| console.note(line));
+}
+
+fn complete_table(terms: &[u64], known_total: Option<u128>) -> String {
+    let total: u128 = terms.iter().copied().map(u128::from).sum();
+    let (depth, widest) =
+        terms.iter().enumerate().rev().max_by_key(|(_, term)| *term).unwrap_or((0, &0));
+    format!(
+        "the search is complete: radius {}, widest layer a({depth}) = {widest}, total {total}{}",
+        terms.len().saturating_sub(1),
+        if known_total == Some(total) { ", which is n!/2" } else { "" }
+    )
+}
+
+/// A line for each stretch of terms that came from the same source, or from none.
+fn standings(terms: usize, known: &Known) -> Vec<String> {
+    if known.sources.is_empty() {
+        return vec!["no published terms are at hand to compare with".into()];
+    }
+    let depths: Vec<_> = (0..terms).collect();
+    let line = |stretch: &[usize]| {
+        let which = figures::terms(stretch[0], stretch[stretch.len() - 1]);
+        match known.source(stretch[0]) {
+            Some(source) => format!("{which}: {}, matching {}", source.standing, source.name),
+            None => format!(
+                "{which}: {}; confirm with a second run and `slidecount verify`",
+                Standing::New
+            ),
+        }
+    };
+    depths.chunk_by(|&a, &b| known.source(a) == known.source(b)).map(line).collect()
+}

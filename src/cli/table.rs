@@ -1,0 +1,93 @@
+//! `slidecount table`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueHint;
+
+use super::layout::{columns, headings};
+use super::{Console, Failure};
+use crate::config::{ANumber, DerivedSequence, Quantity, catalogue};
+use crate::run::derived::{Entry, INSTANT_CELLS, Origin, Tables};
+use crate::run::{Evidence, RUNS_DIR, export};
+
+fn after_help() -> String {
+    format!(
+        "Examples:
+  slidecount table
+  slidecount table A151943 runs/A346736-bitmap
+
+Boards of up to {INSTANT_CELLS} cells are searched on the spot. A larger one needs a complete run, or is only quoted."
+    )
+}
+
+/// Print the radii and antipode counts of many boards, from complete runs
+#[derive(clap::Args)]
+#[command(after_help = after_help())]
+pub struct Args {
+    /// The sequences to print (default: all), and runs, records or folders of them (default: runs)
+    #[arg(value_name = "A-NUMBER|DIR|RECORD", value_hint = ValueHint::AnyPath)]
+    inputs: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, console: Console) -> Result<(), Failure> {
+        let as_id = |input: &PathBuf| input.to_str()?.parse::<ANumber>().ok();
+        let ids: Vec<_> = self.inputs.iter().filter_map(as_id).collect();
+        let paths: Vec<_> =
+            self.inputs.into_iter().filter(|input| as_id(input).is_none()).collect();
+        let runs = match paths[..] {
+            [] => Evidence::within(Path::new(RUNS_DIR))?,
+            _ => Evidence::gather(&paths)?,
+        };
+        for run in runs.iter().filter(|run| !run.record.complete && paths.contains(&run.path)) {
+            console.note(format_args!("{} is not a complete search", run.path.display()));
+        }
+        let mut tables = Tables::new(&runs)?;
+        let mut texts = Vec::new();
+        for sequence in sequences(&ids)? {
+            texts.push(describe(&sequence, &tables.entries(&sequence)?));
+        }
+        console.print(texts.join("\n"))
+    }
+}
+
+fn sequences(ids: &[ANumber]) -> Result<Vec<DerivedSequence>, Failure> {
+    let mut all = catalogue::derived();
+    if let Some(odd) = ids.iter().find(|&&id| all.iter().all(|sequence| sequence.id != id)) {
+        let names: Vec<_> = all.iter().map(|sequence| sequence.id.to_string()).collect();
+        return Err(Failure::bad_request(format!("{odd} is not one of {}", names.join(", "))));
+    }
+    all.retain(|sequence| ids.is_empty() || ids.contains(&sequence.id));
+    Ok(all)
+}
+
+fn describe(sequence: &DerivedSequence, entries: &[Entry]) -> String {
+    let row = |entry: &Entry| {
+        let origin = match &entry.origin {
+            Origin::Searched => "computed now".to_owned(),
+            Origin::Run(path) => format!("computed in {}", path.display()),
+            Origin::Quoted(source) => format!("quoted from {source}"),
+        };
+        let remark = if entry.is_published { "" } else { "; beyond the entry" };
+        let [rows, columns] = entry.board;
+        vec![
+            entry.n.to_string(),
+            format!("{rows}x{columns}"),
+            entry.value.to_string(),
+            origin + remark,
+        ]
+    };
+    let mut rows = vec![headings(&["n", "board", "a(n)", "source"])];
+    rows.extend(entries.iter().map(row));
+    let quantity = match sequence.quantity {
+        Quantity::Radius => "radii",
+        Quantity::Antipodes => "antipode counts",
+    };
+    let values: Vec<_> = entries.iter().map(|entry| entry.value).collect();
+    format!(
+        "{}, {quantity}: {}\n{}",
+        sequence.id,
+        export::data_line(&values),
+        columns(">>><", &rows)
+    )
+}

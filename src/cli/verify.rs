@@ -1,0 +1,158 @@
+//! `slidecount verify`.
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+
+use super::layout::{columns, headings};
+use super::{Console, Exit, Failure, stop_on_signals};
+use crate::config::{ANumber, Known, RunOptions, parse_fraction, parse_size, parse_threads};
+use crate::engine::product::{self, Recomputed};
+use crate::job::JobError;
+use crate::run::figures::plural;
+use crate::run::verify::{SequenceReport, check_files, cross_check};
+use crate::run::{Budget, Evidence, Machine, Record};
+use crate::store::{EngineKind, RunDirectory};
+
+const EXAMPLES: &str = "\
+Examples:
+  slidecount verify runs/A090573-frontier runs/A090573-product
+  slidecount verify runs/A090573-product --recompute 2% --against b090573.txt
+  slidecount verify results
+
+A new term is confirmed by another engine, by another --split, or by path reversal, which needs
+the runs of its sibling sequences. The exit code is 3 if anything disagrees.";
+
+/// Check runs against their hashes, the published terms and each other, and label each term
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Run directories, run records, or folders of them
+    #[arg(value_name = "DIR|RECORD", required = true, value_hint = ValueHint::AnyPath)]
+    runs: Vec<PathBuf>,
+    /// Also compare with this b-file. With several sequences, repeat it, with names like b090573.txt
+    #[arg(long, value_name = "BFILE", value_hint = ValueHint::FilePath)]
+    against: Vec<PathBuf>,
+    /// Redo this share of each product run's tasks, such as 2%, with other tuning
+    #[arg(long, value_name = "SHARE", value_parser = parse_fraction)]
+    recompute: Option<f64>,
+    /// How many threads recompute (default: all that the process may use)
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<usize>,
+    /// The most memory to recompute with (default: three quarters of what is available)
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<u64>,
+}
+
+impl Args {
+    pub fn run(self, console: Console) -> Result<(), Failure> {
+        let runs = Evidence::gather(&self.runs)?;
+        if self.recompute.is_some() && !runs.iter().any(|run| product_directory(run).is_some()) {
+            return Err(Failure::bad_request("--recompute needs the directory of a product run"));
+        }
+        let b_files = self.b_files(&runs)?;
+        let against = |record: &Record| {
+            let mut known = Known::default();
+            let applying = b_files.iter().filter(|(id, _)| id.is_none() || *id == record.sequence);
+            applying.for_each(|(_, b_file)| known.absorb(b_file));
+            known
+        };
+        let (mut text, mut disagreements) = (String::new(), 0);
+        for mut report in cross_check(&runs, &against) {
+            let name = report.id.map(|id| format!("{id}: ")).unwrap_or_default();
+            text += &format!("{name}{}\n", report.puzzle);
+            for &run in &report.runs {
+                let findings = self.inspect(&runs[run], &mut report.disagreements, console)?;
+                text += &format!("  {}: {}\n", runs[run].path.display(), findings.join(", "));
+            }
+            text += &format!("{}\n", verdicts(&report));
+            disagreements += report.disagreements.len();
+        }
+        if disagreements == 0 {
+            return console.line(text + "everything agrees");
+        }
+        // A closed pipe must not hide the verdict.
+        let _ = console.print(text);
+        Err(Failure::new(
+            Exit::Disagreement,
+            format!("found {}", plural(disagreements, "disagreement")),
+        ))
+    }
+
+    /// The terms of each b-file, and the sequence that it is for where there are several.
+    fn b_files(&self, runs: &[Evidence]) -> Result<Vec<(Option<ANumber>, Known)>, Failure> {
+        let outline = |run: &Evidence| run.record.config.puzzle.outline();
+        let is_one_sequence = runs.iter().all(|run| outline(run) == outline(&runs[0]));
+        let read = |path: &PathBuf| {
+            let mut ids = runs.iter().filter_map(|run| run.record.sequence);
+            let id = ids.find(|id| path.ends_with(id.b_file_name())).filter(|_| !is_one_sequence);
+            if id.is_none() && !is_one_sequence {
+                return Err(Failure::bad_request(format!(
+                    "which of these sequences is {} for? Name it as the OEIS does, like b090573.txt",
+                    path.display()
+                )));
+            }
+            Ok((id, Known::from_b_file(Some(path))?))
+        };
+        self.against.iter().map(read).collect()
+    }
+
+    /// Checks what only a run's own directory can show, and says what the run is.
+    fn inspect(
+        &self,
+        run: &Evidence,
+        disagreements: &mut Vec<String>,
+        console: Console,
+    ) -> Result<Vec<String>, Failure> {
+        let part = run.directory.as_ref().and_then(|dir| dir.manifest().identity.part);
+        let extent = match (part, run.record.counts.last()) {
+            (Some(part), _) => format!("share {part}"),
+            (None, None) => "no terms yet".to_owned(),
+            (None, Some(_)) if run.record.complete => "complete".to_owned(),
+            (None, Some(last)) => format!("to depth {}", last.n),
+        };
+        let mut findings = vec![format!("{} engine", run.record.config.engine), extent];
+        if let Some(dir) = &run.directory {
+            let files = check_files(dir)?;
+            for (count, what) in [(files.intact, "intact"), (files.out_of_reach, "out of reach")] {
+                findings.extend((count > 0).then(|| format!("{} {what}", plural(count, "file"))));
+            }
+            let advice = |damage| format!("{damage}; a resume that has work to do repairs it");
+            disagreements.extend(files.damage.into_iter().map(advice));
+        }
+        if let Some((dir, fraction)) = product_directory(run).zip(self.recompute) {
+            console.note(format_args!("recomputing a sample of {}", run.path.display()));
+            let options =
+                RunOptions { threads: self.threads, memory: self.memory, ..Default::default() };
+            let Budget { threads, memory, .. } =
+                Budget::new(&options, &Machine::detect(), dir.path());
+            match product::recompute(dir.manifest(), fraction, threads, memory, &stop_on_signals()?)
+            {
+                Ok(Recomputed { tasks, of }) => {
+                    findings.push(format!("{tasks} of {of} tasks recomputed"))
+                }
+                Err(JobError::Disagreement(problem)) => {
+                    disagreements.push(format!("{}: {problem}", run.path.display()));
+                }
+                Err(JobError::Stopped) => return Err(Failure::new(Exit::Stopped, "interrupted")),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(findings)
+    }
+}
+
+fn product_directory(run: &Evidence) -> Option<&RunDirectory> {
+    run.directory.as_ref().filter(|_| run.record.config.engine == EngineKind::Product)
+}
+
+fn verdicts(report: &SequenceReport) -> String {
+    let mut rows = vec![headings(&["  n", "a(n)", "standing"])];
+    let terms = report.terms.iter().enumerate();
+    rows.extend(
+        terms.map(|(n, term)| vec![n.to_string(), term.count.to_string(), term.to_string()]),
+    );
+    let table = if report.terms.is_empty() { String::new() } else { columns(">><", &rows) };
+    let problems = report.disagreements.iter().map(|problem| format!("DISAGREES: {problem}\n"));
+    table + &problems.collect::<String>()
+}

@@ -1,0 +1,76 @@
+//! `--engine auto`.
+
+use super::figures::seconds;
+use super::{Budget, Planner, Request, has_depth};
+use crate::store::{EngineKind, RunDirectory};
+
+/// The engines that `auto` chooses from. The reference engine keeps nothing at a checkpoint.
+pub const FAST_ENGINES: [EngineKind; 3] =
+    [EngineKind::Bitmap, EngineKind::Frontier, EngineKind::Product];
+
+/// An engine, and why.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Choice {
+    /// The engine.
+    pub engine: EngineKind,
+    /// The reason, as a clause.
+    pub reason: String,
+}
+
+/// The engine of a run that is already under way, or else the one that should finish soonest.
+pub fn choose(request: &Request, planner: &Planner) -> Choice {
+    earlier_run(request).unwrap_or_else(|| soonest(request, planner))
+}
+
+fn earlier_run(request: &Request) -> Option<Choice> {
+    let depth = request.options.depth;
+    let is_done = |run: &RunDirectory| has_depth(run.manifest(), depth);
+    let can_go_on = |run: &RunDirectory| {
+        let manifest = run.manifest();
+        let suits = manifest.identity.engine != EngineKind::Product || depth.is_some();
+        let has_begun = manifest.state.is_some() || run.is_live();
+        !manifest.finished && has_begun && suits
+    };
+    let run = match &request.options.dir {
+        Some(dir) => RunDirectory::open(dir).ok()?,
+        None => (EngineKind::ALL.into_iter())
+            .filter_map(|engine| {
+                let run = RunDirectory::open(&request.dir(engine)).ok()?;
+                (run.manifest().identity == request.identity(engine)).then_some(run)
+            })
+            .filter(|run| is_done(run) || can_go_on(run))
+            .max_by_key(|run| (is_done(run), run.manifest().effort.cpu_seconds as u64))?,
+    };
+    let reason = format!("{} already holds its run", run.path().display());
+    Some(Choice { engine: run.manifest().identity.engine, reason })
+}
+
+fn soonest(request: &Request, planner: &Planner) -> Choice {
+    let time_of = |engine| {
+        // A time limit only parts a run into sittings.
+        let budget = Budget { time: None, ..planner.budget(engine) };
+        let cost = planner.cost(engine, &budget, request.options.depth).ok()?;
+        cost.excess(&budget).is_none().then_some((cost.seconds, engine))
+    };
+    let mut fitting: Vec<_> = FAST_ENGINES.into_iter().filter_map(time_of).collect();
+    fitting.sort_by(|a, b| a.0.total_cmp(&b.0));
+    match fitting[..] {
+        [] => Choice {
+            engine: EngineKind::Frontier,
+            reason: "no engine can finish within the budgets, and this one gives terms as it goes"
+                .into(),
+        },
+        [(time, engine)] => Choice {
+            engine,
+            reason: format!("no other can finish within the budgets; about {}", seconds(time)),
+        },
+        [(time, engine), (next_time, next), ..] => Choice {
+            engine,
+            reason: format!(
+                "it should finish soonest, in about {}; {next} would take {}",
+                seconds(time),
+                seconds(next_time)
+            ),
+        },
+    }
+}

@@ -1,0 +1,125 @@
+//! Expected sizes of layers that nobody has counted.
+//!
+//! Growth alternates with the parity of the depth, so each layer is scaled from the one two
+//! before. The logarithm of that ratio starts at its last known value and falls with a power of
+//! the distance from there, at the one pace that makes all layers add up to the size of the space.
+
+use crate::config::{MAX_DEPTH, catalogue};
+use crate::engine::reference;
+use crate::puzzle::{MAX_UNBOUNDED_DEPTH, Metric, Puzzle};
+
+/// The size of every layer of a puzzle: exact at first, then estimated.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Forecast {
+    exact: Vec<u64>,
+    layers: Vec<f64>,
+}
+
+impl Forecast {
+    /// From the catalogue's terms, or else from a plain search of about `sample` positions.
+    pub fn new(puzzle: &Puzzle, sample: u64) -> Self {
+        let exact = match catalogue::entry_for(puzzle) {
+            Some(entry) if entry.is_complete() => [entry.config.known.terms(), vec![0]].concat(),
+            Some(entry) => entry.config.known.terms(),
+            None => reference::first_terms(puzzle, sample),
+        };
+        Self::extend(puzzle, exact)
+    }
+
+    /// From the first terms, which end with a 0 if they are all there are.
+    fn extend(puzzle: &Puzzle, mut exact: Vec<u64>) -> Self {
+        let is_complete = exact.pop_if(|last| *last == 0).is_some();
+        let known: Vec<_> = exact.iter().map(|&term| term as f64).collect();
+        let layers = if is_complete {
+            known
+        } else if puzzle.board().shape().is_none() {
+            grow(&known, f64::INFINITY, 1.0, MAX_UNBOUNDED_DEPTH)
+        } else {
+            fill_space(&known, puzzle)
+        };
+        Self { exact, layers }
+    }
+
+    /// The size of layer `depth`, if it is known exactly.
+    pub fn exact(&self, depth: u32) -> Option<u64> {
+        self.exact.get(depth as usize).copied()
+    }
+
+    /// The expected size of each layer from 0, to the last that the puzzle has or that can be
+    /// counted.
+    pub fn layers(&self) -> &[f64] {
+        &self.layers
+    }
+
+    /// The depth of the last of those layers.
+    pub fn last_depth(&self) -> u32 {
+        self.layers.len() as u32 - 1
+    }
+}
+
+fn fill_space(known: &[f64], puzzle: &Puzzle) -> Vec<f64> {
+    let space: f64 = (3..=puzzle.grid().reachable_cells().len()).map(|n| n as f64).product();
+    // Fitted to the complete tables of 12 to 16 cells and to the published terms of larger boards.
+    let power = match puzzle.metric() {
+        Metric::Single => 1.5,
+        Metric::Multi => 2.0,
+    };
+    let (mut early, mut late) = (0.1, f64::from(MAX_DEPTH));
+    while late > early * 1.001 {
+        let peak = (early * late).sqrt();
+        if grow(known, peak, power, MAX_DEPTH).iter().sum::<f64>() > space {
+            late = peak;
+        } else {
+            early = peak;
+        }
+    }
+    grow(known, early, power, MAX_DEPTH)
+}
+
+/// `known`, then layers that grow ever slower until `peak` layers later, and then shrink.
+fn grow(known: &[f64], peak: f64, power: f64, last_depth: u32) -> Vec<f64> {
+    let mut layers = known.to_vec();
+    let &[.., a, b, c, d] = known else { return layers };
+    let growth = (c * d / (a * b)).ln().max(0.0) / 2.0;
+    while layers.len() <= last_depth as usize {
+        // The growth was measured between the last two known layers.
+        let since = (layers.len() - known.len()) as f64 + 1.5;
+        let next = layers[layers.len() - 2] * (growth * (1.0 - (since / peak).powf(power))).exp();
+        if !(1.0..f64::MAX).contains(&next) {
+            break;
+        }
+        layers.push(next);
+    }
+    layers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_terms_foretell_the_later_ones_within_a_factor_of_two() {
+        for (name, given, until) in [
+            ("A090573", 10, 16),
+            ("A090577", 11, 19),
+            ("A090031", 16, 32),
+            ("A090378", 9, 15),
+            ("A089484", 18, 53),
+            ("A389728", 12, 33),
+        ] {
+            let entry = catalogue::find(name).unwrap();
+            let terms = entry.config.known.terms();
+            let forecast = Forecast::extend(&entry.puzzle, terms[..given].to_vec());
+            for (n, &term) in terms.iter().enumerate().take(until + 1) {
+                let ratio = forecast.layers()[n] / term as f64;
+                assert!((0.5..2.0).contains(&ratio), "{name}: a({n}) is off by {ratio}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_small_space_is_known_exactly() {
+        let forecast = Forecast::new(&"1x5".parse().unwrap(), 100);
+        assert_eq!((forecast.layers(), forecast.exact(4)), (&[1.0; 5][..], Some(1)));
+    }
+}

@@ -1,0 +1,139 @@
+//! What each engine would cost, and how deep the budgets reach.
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
+
+use super::figures::{bytes, seconds};
+use super::{Budget, Forecast, Machine, Request, engines};
+use crate::engine::Demand;
+use crate::job::JobError;
+use crate::store::EngineKind;
+
+/// Positions searched for a forecast that only chooses an engine: a few hundredths of a second.
+const QUICK_SAMPLE: u64 = 20_000;
+/// Positions searched for a forecast that is shown: half a second, for half the error.
+const CAREFUL_SAMPLE: u64 = 400_000;
+/// What [`relative_speed`]'s work takes on the machine that the engines' estimates come from.
+const REFERENCE_SECONDS: f64 = 0.0100;
+/// Assumed of any disk, since measuring one means writing gigabytes to it.
+const DISK_BYTES_PER_SECOND: f64 = 400e6;
+
+/// The expected cost of a run from depth 0.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Cost {
+    /// Time on the clock.
+    pub seconds: f64,
+    /// Peak bytes of memory, in each process.
+    pub memory: f64,
+    /// Peak bytes of disk, in each process.
+    pub disk: f64,
+}
+
+/// Prices a request on a machine.
+#[derive(Debug, Clone)]
+pub struct Planner<'a> {
+    request: &'a Request,
+    machine: &'a Machine,
+    forecast: Forecast,
+    speed: f64,
+}
+
+impl<'a> Planner<'a> {
+    /// A planner good enough to rank the engines, ready in an instant.
+    pub fn quick(request: &'a Request, machine: &'a Machine) -> Self {
+        Self {
+            request,
+            machine,
+            forecast: Forecast::new(&request.puzzle, QUICK_SAMPLE),
+            speed: 1.0,
+        }
+    }
+
+    /// A planner that takes up to a second or so to sample the puzzle and time the processor.
+    pub fn careful(request: &'a Request, machine: &'a Machine) -> Self {
+        let forecast = Forecast::new(&request.puzzle, CAREFUL_SAMPLE);
+        Self { request, machine, forecast, speed: relative_speed() }
+    }
+
+    /// The expected sizes of the layers.
+    pub fn forecast(&self) -> &Forecast {
+        &self.forecast
+    }
+
+    /// What `engine` may use.
+    pub fn budget(&self, engine: EngineKind) -> Budget {
+        Budget::new(&self.request.options, self.machine, &self.request.dir(engine))
+    }
+
+    /// The cost of counting to `depth`, or to the end. The error says why `engine` never could.
+    pub fn cost(
+        &self,
+        engine: EngineKind,
+        budget: &Budget,
+        depth: Option<u32>,
+    ) -> Result<Cost, JobError> {
+        if engine == EngineKind::Product && depth.is_none() {
+            return Err(JobError::Unfit("the product engine needs a --depth".into()));
+        }
+        let mut layers = self.forecast.layers().to_vec();
+        layers.resize(depth.map_or(layers.len(), |depth| depth as usize + 1), 1.0);
+        let demand = Demand {
+            puzzle: &self.request.puzzle,
+            layers: &layers,
+            symmetry: !self.request.options.no_symmetry,
+            threads: budget.threads,
+            memory: budget.memory,
+        };
+        let estimate = engines::estimate(engine, &demand)?;
+        let (threads, ranks) = match engine {
+            EngineKind::Reference => (1, 1),
+            _ => (budget.threads.min(self.machine.threads), self.machine.ranks),
+        };
+        let shares = ranks as f64 * f64::from(self.request.options.part.map_or(1, |p| p.count()));
+        let computing = estimate.cpu_seconds / self.speed / threads as f64;
+        Ok(Cost {
+            seconds: (computing + estimate.disk_traffic / DISK_BYTES_PER_SECOND) / shares,
+            memory: estimate.memory,
+            disk: estimate.disk / ranks as f64,
+        })
+    }
+
+    /// The deepest layer that `engine` should reach within `budget`, if any.
+    pub fn reach(&self, engine: EngineKind, budget: &Budget) -> Option<u32> {
+        let fits = |&depth: &u32| {
+            self.cost(engine, budget, Some(depth)).is_ok_and(|cost| cost.excess(budget).is_none())
+        };
+        let depths: Vec<_> = (0..=self.forecast.last_depth()).collect();
+        depths[..depths.partition_point(fits)].last().copied()
+    }
+}
+
+impl Cost {
+    /// What it needs beyond `budget`, in words; `None` if it fits.
+    pub fn excess(&self, budget: &Budget) -> Option<String> {
+        let beyond = |what, needed: f64, allowed: Option<f64>, show: fn(f64) -> String| {
+            let allowed = allowed.filter(|&allowed| needed > allowed)?;
+            Some(format!("about {} of {what}, and may use {}", show(needed), show(allowed)))
+        };
+        beyond("memory", self.memory, Some(budget.memory as f64), bytes)
+            .or_else(|| beyond("disk", self.disk, budget.disk.map(|disk| disk as f64), bytes))
+            .or_else(|| beyond("time", self.seconds, budget.time.map(|t| t.as_secs_f64()), seconds))
+    }
+}
+
+/// How many times faster than the reference machine one thread of this one sorts random words.
+fn relative_speed() -> f64 {
+    let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+    let trial = |seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut words: Vec<_> = (0..1 << 19).map(|_| random.u64(..)).collect();
+        let began = now();
+        black_box(&mut words).sort_unstable();
+        (now() - began).as_secs_f64()
+    };
+    // The bounds allow for a clock too coarse to time it.
+    (REFERENCE_SECONDS / (0..5).map(trial).fold(f64::MAX, f64::min)).clamp(0.05, 5.0)
+}

@@ -1,0 +1,83 @@
+//! What a run directory remembers of who ran it, and how.
+
+use std::path::{PathBuf, absolute};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Budget, Machine, Request};
+use crate::config::{Known, RunOptions};
+use crate::store::Manifest;
+
+/// The commit that this program was built from, or `unknown`.
+pub const COMMIT: &str = env!("SLIDECOUNT_COMMIT");
+
+/// The caller's part of a manifest. All but the history is of the latest start that did any work.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Provenance {
+    pub version: String,
+    pub commit: String,
+    /// Other builds that did some of the work.
+    pub other_commits: Vec<String>,
+    /// When the run first started.
+    pub started: String,
+    pub machine: Machine,
+    pub threads: usize,
+    pub memory: u64,
+    /// How many shares were merged, if the run is a merge.
+    pub shares: Option<usize>,
+    /// What `resume` starts from.
+    pub options: RunOptions,
+    /// The terms of the user's own config.
+    pub known: Known,
+}
+
+impl Provenance {
+    /// What a manifest holds; all empty if it was written through the driver alone.
+    pub fn of(manifest: &Manifest) -> Self {
+        Self::deserialize(&manifest.request).unwrap_or_default()
+    }
+
+    /// For a start that is about to happen.
+    pub fn now(request: &Request, machine: &Machine, budget: &Budget) -> Self {
+        // A resume may come from another working directory, and JSON holds only Unicode.
+        let lasting = |path: &Option<PathBuf>| {
+            absolute(path.as_ref()?).ok().filter(|path| path.to_str().is_some())
+        };
+        let options = &request.options;
+        Self {
+            version: env!("CARGO_PKG_VERSION").into(),
+            commit: COMMIT.into(),
+            other_commits: Vec::new(),
+            started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            machine: machine.clone(),
+            threads: budget.threads,
+            memory: budget.memory,
+            shares: None,
+            options: RunOptions {
+                dir: None,
+                time_limit: None,
+                against: lasting(&options.against),
+                antipodes: lasting(&options.antipodes),
+                ..options.clone()
+            },
+            known: request.known.clone(),
+        }
+    }
+
+    /// Takes in the history of an earlier start, or of another share.
+    pub fn inherit(&mut self, other: Self) {
+        self.other_commits.extend(other.other_commits.into_iter().chain([other.commit]));
+        self.other_commits.retain(|commit| !commit.is_empty() && *commit != self.commit);
+        self.other_commits.sort();
+        self.other_commits.dedup();
+        if !other.started.is_empty() && other.started < self.started {
+            self.started = other.started;
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
