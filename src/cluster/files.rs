@@ -89,7 +89,7 @@ impl<'a> Stream<'a> {
             let mut copy = self.copy.take().map_or_else(|| store.create_copy(&file.name), Ok)?;
             let (head, rest) =
                 bytes.split_at((file.bytes - copy.bytes()).min(bytes.len() as u64) as usize);
-            copy.write_copied(head)?;
+            copy.append(head)?;
             bytes = rest;
             if copy.bytes() == file.bytes {
                 copy.seal();

@@ -65,6 +65,7 @@ fn open_job<'a>(settings: &'a Settings, cluster: &'a Cluster) -> Result<Job<'a>,
         &settings.identity,
         settings.disk,
     )?;
+    let store = store.with_threads(settings.threads);
     let grid = puzzle.grid();
     let symmetries = SymmetryGroup::chosen(&grid, settings.identity.symmetry);
     Ok(Job { settings, grid, symmetries, store, cluster, pool })

@@ -3,7 +3,11 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{iter, thread};
 
 /// Every way in which a run changes the file system.
 pub trait Disk: Send + Sync {
@@ -56,3 +60,34 @@ pub trait Disk: Send + Sync {
 pub struct RealDisk;
 
 impl Disk for RealDisk {}
+
+/// A hint that changes nothing, so a failure is of no account.
+pub(super) fn start_writing_out(_path: &Path) {
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = File::open(_path) {
+        use std::os::fd::AsRawFd;
+        // SAFETY: the descriptor is open, and the call touches no memory.
+        unsafe { libc::sync_file_range(file.as_raw_fd(), 0, 0, libc::SYNC_FILE_RANGE_WRITE) };
+    }
+}
+
+/// Makes a call for each item, on up to `threads` threads. Any that cannot be started are spared.
+pub(super) fn in_parallel<T: Sync, E: Send>(
+    items: &[T],
+    threads: usize,
+    call: impl Fn(&T) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    /// With fewer, starting a thread costs more than it saves.
+    const ITEMS_PER_THREAD: usize = 4;
+    let next = AtomicUsize::new(0);
+    let work = || iter::from_fn(|| items.get(next.fetch_add(1, Relaxed))).try_for_each(&call);
+    thread::scope(|scope| {
+        let helpers: Vec<_> = (1..threads.min(items.len() / ITEMS_PER_THREAD))
+            .filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok())
+            .collect();
+        let own = work();
+        let theirs =
+            helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|p| resume_unwind(p)));
+        theirs.fold(own, Result::and)
+    })
+}

@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::disk::{in_parallel, start_writing_out};
 use super::home::{HEARTBEAT_FILE, SEALED, TEMPORARY, entries, has_extension, sealed_path};
 use super::manifest::MANIFEST_FILES;
 use super::{
@@ -15,12 +16,17 @@ use super::{
     StoreError,
 };
 
+/// Syncs that wait together share one commit of the file system's journal.
+const SYNCS_AT_ONCE: usize = 8;
+
 /// A run directory, open for writing. Tasks share it across threads.
 pub struct Store {
     disk: Arc<dyn Disk>,
     /// This rank's own home, then those that earlier ranks left within its reach.
     homes: Vec<Home>,
     space: Arc<Space>,
+    /// How many threads may delete files, which takes processor time.
+    threads: usize,
     next_serial: AtomicU64,
     files: Mutex<Files>,
 }
@@ -45,10 +51,17 @@ impl Store {
             disk,
             space: Arc::new(Space::new(own.path().to_owned(), budget)),
             homes: [own].into_iter().chain(adopted).collect(),
+            threads: 1,
             // Random, so that no start or rank repeats a name that another has used.
             next_serial: AtomicU64::new(fastrand::u64(..)),
             files: Mutex::default(),
         }
+    }
+
+    /// The same store, with leave to delete files on this many threads.
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
     }
 
     /// Begins a file. `stem`, of letters, digits and dashes, tells people what it holds.
@@ -65,6 +78,13 @@ impl Store {
             path.unwrap_or_else(|| sealed_path(self.home().path(), &file.name)),
             file,
         )
+    }
+
+    /// Starts writing a file out to the disk, so that the checkpoint that names it waits less.
+    pub fn hasten(&self, file: &SealedFile) {
+        if let Some(path) = self.path_of(&file.name) {
+            start_writing_out(&path);
+        }
     }
 
     /// Whether this process has the file.
@@ -133,20 +153,23 @@ impl Store {
 
     /// First stage of a checkpoint: makes this process's share of the named files last.
     pub(crate) fn sync(&self, named: &[SealedFile]) -> Result<(), StoreError> {
-        for file in named {
-            let Some(path) = self.files().held.get(&file.name).map(|held| held.path.clone()) else {
-                continue;
-            };
-            if has_extension(&path, TEMPORARY) {
-                self.disk.sync(&path).map_err(StoreError::at(&path))?;
-                let (mut files, sealed) = (self.files(), path.with_extension(SEALED));
-                self.disk.rename(&path, &sealed).map_err(StoreError::at(&path))?;
-                files.held.insert(file.name.clone(), Held { path: sealed, bytes: file.bytes });
-            }
-            self.files().pinned.insert(file.name.clone());
-        }
+        in_parallel(named, SYNCS_AT_ONCE, |file| self.sync_file(file))?;
         let data = self.home().data_dir();
         if named.is_empty() { Ok(()) } else { self.disk.sync(&data).map_err(StoreError::at(&data)) }
+    }
+
+    fn sync_file(&self, file: &SealedFile) -> Result<(), StoreError> {
+        let Some(path) = self.path_of(&file.name) else {
+            return Ok(());
+        };
+        if has_extension(&path, TEMPORARY) {
+            self.disk.sync(&path).map_err(StoreError::at(&path))?;
+            let (mut files, sealed) = (self.files(), path.with_extension(SEALED));
+            self.disk.rename(&path, &sealed).map_err(StoreError::at(&path))?;
+            files.held.insert(file.name.clone(), Held { path: sealed, bytes: file.bytes });
+        }
+        self.files().pinned.insert(file.name.clone());
+        Ok(())
     }
 
     /// Second stage, once every rank has synced: replaces the manifest in each home.
@@ -178,13 +201,13 @@ impl Store {
         let unpinned = discarded.extract_if(|name| !pinned.contains(name));
         let doomed: Vec<_> = unpinned.filter_map(|name| held.remove(&name)).collect();
         drop(files);
-        for Held { path, bytes } in &doomed {
+        in_parallel(&doomed, self.threads, |Held { path, bytes }| {
             self.space.release(*bytes);
             match self.disk.remove(path) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                other => other.map_err(StoreError::at(path))?,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+                other => other.map_err(StoreError::at(path)),
             }
-        }
+        })?;
         Ok(doomed.iter().map(|held| held.bytes).sum())
     }
 
@@ -228,6 +251,10 @@ impl Store {
     /// What a file needs that is not bound to the store's lifetime.
     pub(super) fn lend(&self) -> (Arc<dyn Disk>, Arc<Space>) {
         (self.disk.clone(), self.space.clone())
+    }
+
+    fn path_of(&self, name: &FileName) -> Option<PathBuf> {
+        self.files().held.get(name).map(|held| held.path.clone())
     }
 
     fn files(&self) -> MutexGuard<'_, Files> {

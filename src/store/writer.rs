@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io;
+use std::io::{self, Cursor};
 use std::path::PathBuf;
 
 use zstd::zstd_safe::{self, CCtx};
@@ -52,22 +52,28 @@ impl<'a> SealedWriter<'a> {
             return Err(StoreError::at(&self.path)(io::ErrorKind::FileTooLarge.into()));
         }
         let offset = self.so_far.bytes;
-        ENCODER.with_borrow_mut(|(context, buffer)| {
-            let mut stored = plain;
-            if let Compression::Zstd(level) = compression {
-                buffer.clear();
-                buffer.reserve(zstd_safe::compress_bound(plain.len()));
-                if context.compress(buffer, plain, level).is_ok_and(|bytes| bytes < plain.len()) {
-                    stored = buffer;
+        ENCODER.with_borrow_mut(|(context, frame)| {
+            frame.clear();
+            frame.reserve(HEADER_BYTES + zstd_safe::compress_bound(plain.len()));
+            frame.resize(HEADER_BYTES, 0);
+            let mut body = Cursor::new(&mut *frame);
+            body.set_position(HEADER_BYTES as u64);
+            let is_shorter = match compression {
+                Compression::None => false,
+                Compression::Zstd(level) => {
+                    context.compress(&mut body, plain, level).is_ok_and(|bytes| bytes < plain.len())
                 }
+            };
+            if !is_shorter {
+                frame.truncate(HEADER_BYTES);
+                frame.extend_from_slice(plain);
             }
-            let header = Header::new(&self.so_far.name, offset, stored, plain.len());
+            let header =
+                Header::new(&self.so_far.name, offset, &frame[HEADER_BYTES..], plain.len());
+            frame[..HEADER_BYTES].copy_from_slice(&header.to_bytes());
             self.so_far.hash = header.chain(self.so_far.hash);
             self.so_far.records += records;
-            self.store.space().claim((HEADER_BYTES + stored.len()) as u64)?;
-            self.so_far.bytes += (HEADER_BYTES + stored.len()) as u64;
-            self.append(&header.to_bytes())?;
-            self.append(stored)
+            self.append(frame)
         })?;
         Ok(offset)
     }
@@ -84,14 +90,10 @@ impl<'a> SealedWriter<'a> {
         self.so_far.clone()
     }
 
-    /// Appends bytes of another rank's copy of this file, as they are.
-    pub(crate) fn write_copied(&mut self, bytes: &[u8]) -> Result<(), StoreError> {
+    /// Appends bytes as they are: a frame, or part of another rank's copy of this file.
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<(), StoreError> {
         self.store.space().claim(bytes.len() as u64)?;
         self.so_far.bytes += bytes.len() as u64;
-        self.append(bytes)
-    }
-
-    fn append(&self, bytes: &[u8]) -> Result<(), StoreError> {
         self.store.space().count_written(bytes.len() as u64);
         self.store.disk().write(&self.file, bytes).map_err(StoreError::at(&self.path))
     }

@@ -55,7 +55,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(memory: u64, threads: usize, key_bytes: usize, tuning: &Tuning) -> Self {
-        // Half, since the allocator may keep one step's buffers through the next.
+        // Half, since the buffers for expanding and for merging are both kept.
         let share = memory.saturating_sub(SHARED_BYTES) / threads.max(1) as u64 / 2;
         let bytes =
             share.max(LEAST_THREAD_BYTES / 2).min(tuning.thread_bytes).min(1 << 34) as usize;
@@ -89,18 +89,20 @@ impl Grain {
 
 /// Whether to use vector code. It says so only on a processor that has it.
 #[derive(Debug, Clone, Copy)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub struct Vectors {
-    wanted: bool,
+    avx2: bool,
 }
 
 impl Vectors {
     pub fn new(wanted: bool) -> Self {
-        Self { wanted }
+        #[cfg(target_arch = "x86_64")]
+        let found = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
+        #[cfg(not(target_arch = "x86_64"))]
+        let found = false;
+        Self { avx2: wanted && found }
     }
 
-    #[cfg(target_arch = "x86_64")]
     pub fn has_avx2(self) -> bool {
-        self.wanted && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")
+        self.avx2
     }
 }

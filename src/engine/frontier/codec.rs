@@ -9,8 +9,6 @@ use super::key::Key;
 use crate::puzzle::Cell;
 
 const HEADER_BYTES: usize = 6;
-/// Zeros at the end of a frame, so that whole words can be read and written up to its last byte.
-const PADDING: usize = 8;
 
 /// Writes a frame into `buffer`, and returns it.
 pub fn encode<'a, const W: usize>(
@@ -20,18 +18,18 @@ pub fn encode<'a, const W: usize>(
     vectors: Vectors,
 ) -> &'a [u8] {
     let bytes_at = HEADER_BYTES + W * keys.len();
-    buffer.resize(buffer.len().max(bytes_at + size_of_val(keys) + PADDING), 0);
+    buffer.resize(buffer.len().max(bytes_at + size_of_val(keys)), 0);
     buffer[..2].copy_from_slice(&blank.0.to_le_bytes());
     buffer[2..HEADER_BYTES].copy_from_slice(&(keys.len() as u32).to_le_bytes());
     let (masks, bytes) = buffer[HEADER_BYTES..].split_at_mut(W * keys.len());
-    let length = match vectors {
+    let masks = masks.as_chunks_mut().0;
+    let length = match vectors.has_avx2() {
         // SAFETY: the processor has AVX2.
         #[cfg(target_arch = "x86_64")]
-        _ if vectors.has_avx2() => unsafe { avx2::encode(keys, masks, bytes) },
-        _ => encode_with(keys, masks, bytes, |words| words.map(squeeze)),
+        true => unsafe { avx2::squeeze(keys, masks, bytes) },
+        _ => squeeze(keys, masks, bytes),
     };
-    bytes[length..][..PADDING].fill(0);
-    &buffer[..bytes_at + length + PADDING]
+    &buffer[..bytes_at + length]
 }
 
 /// Appends the keys of a frame to `keys`, and returns their blank's cell; `None` if it is no frame.
@@ -43,49 +41,38 @@ pub fn decode<const W: usize>(
     let (&blank, rest) = frame.split_first_chunk()?;
     let (&count, rest) = rest.split_first_chunk()?;
     let (masks, bytes) = rest.split_at_checked(W * u32::from_le_bytes(count) as usize)?;
-    let length = match vectors {
+    let (masks, from) = (masks.as_chunks().0, keys.len());
+    let used = match vectors.has_avx2() {
         // SAFETY: the processor has AVX2.
         #[cfg(target_arch = "x86_64")]
-        _ if vectors.has_avx2() => unsafe { avx2::decode(masks, bytes, keys) },
-        _ => decode_with(masks, bytes, keys, |parts| parts.map(spread)),
+        true => unsafe { avx2::spread(masks, bytes, keys) },
+        _ => 0,
     };
-    (length + PADDING == bytes.len()).then_some(Cell(u16::from_le_bytes(blank)))
+    let mut key = keys[from..].last().copied().unwrap_or(Key::ZERO);
+    let mut bytes = bytes[used..].iter();
+    for masks in &masks[keys.len() - from..] {
+        for (word, mut mask) in key.0.iter_mut().zip(*masks) {
+            while mask != 0 {
+                *word ^= u64::from(*bytes.next()?) << (8 * mask.trailing_zeros());
+                mask &= mask - 1;
+            }
+        }
+        keys.push(key);
+    }
+    bytes.next().is_none().then_some(Cell(u16::from_le_bytes(blank)))
 }
 
-/// Which bytes of a word are not zero, and those bytes, the lowest first. Others may follow them.
-type Squeezed = (u8, u64);
-
-fn squeeze(word: u64) -> Squeezed {
-    word.to_be_bytes().into_iter().fold((0, 0), |(mask, bytes), byte| {
-        let kept = u8::from(byte != 0);
-        (mask << 1 | kept, bytes << (8 * kept) | u64::from(byte))
-    })
-}
-
-fn spread((mask, mut bytes): Squeezed) -> u64 {
-    (0..8).fold(0, |word, place| {
-        let kept = u64::from(mask >> place & 1);
-        let byte = (bytes & 0xff) * kept;
-        bytes >>= 8 * kept;
-        word | byte << (8 * place)
-    })
-}
-
-#[inline(always)]
-fn encode_with<const W: usize>(
-    keys: &[Key<W>],
-    masks: &mut [u8],
-    bytes: &mut [u8],
-    squeeze: impl Fn([u64; 2]) -> [Squeezed; 2],
-) -> usize {
+/// Fills in the masks and the bytes, and returns how many bytes there are.
+fn squeeze<const W: usize>(keys: &[Key<W>], masks: &mut [[u8; W]], bytes: &mut [u8]) -> usize {
     let (mut last, mut length) = (Key::<W>::ZERO, 0);
-    for (key, masks) in keys.iter().zip(masks.as_chunks_mut::<W>().0) {
-        for at in (0..W).step_by(2) {
-            let parts = squeeze([key.0[at] ^ last.0[at], key.0[at + 1] ^ last.0[at + 1]]);
-            for (word, (mask, kept)) in parts.into_iter().enumerate() {
-                masks[at + word] = mask;
-                bytes[length..length + 8].copy_from_slice(&kept.to_le_bytes());
-                length += mask.count_ones() as usize;
+    for (key, masks) in keys.iter().zip(masks) {
+        for (word, mask) in masks.iter_mut().enumerate() {
+            *mask = 0;
+            for (place, byte) in (key.0[word] ^ last.0[word]).to_le_bytes().into_iter().enumerate()
+            {
+                bytes[length] = byte;
+                length += usize::from(byte != 0);
+                *mask |= u8::from(byte != 0) << place;
             }
         }
         last = *key;
@@ -93,43 +80,17 @@ fn encode_with<const W: usize>(
     length
 }
 
-#[inline(always)]
-fn decode_with<const W: usize>(
-    masks: &[u8],
-    bytes: &[u8],
-    keys: &mut Vec<Key<W>>,
-    spread: impl Fn([Squeezed; 2]) -> [u64; 2],
-) -> usize {
-    let (mut key, mut length) = (Key::<W>::ZERO, 0);
-    let (masks, from) = (masks.as_chunks::<W>().0, keys.len());
-    keys.resize(from + masks.len(), Key::ZERO);
-    for (decoded, masks) in keys[from..].iter_mut().zip(masks) {
-        let mut take = |mask: u8| {
-            let Some(kept) = bytes.get(length..length + 8) else { return (0, 0) };
-            length += mask.count_ones() as usize;
-            (mask, u64::from_le_bytes(bytemuck::pod_read_unaligned(kept)))
-        };
-        for at in (0..W).step_by(2) {
-            let [low, high] = spread([take(masks[at]), take(masks[at + 1])]);
-            key.0[at] ^= low;
-            key.0[at + 1] ^= high;
-        }
-        *decoded = key;
-    }
-    length
-}
-
-/// The same, with a byte shuffle for each two words.
+/// The same, with a byte shuffle for each word.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::x86_64::*;
 
     use bytemuck::cast;
 
-    use super::{Key, decode_with, encode_with};
+    use super::Key;
 
-    /// For each mask, the shuffles that squeeze a word and that spread it.
-    const SHUFFLES: [[u64; 256]; 2] = {
+    /// For each mask, the shuffle that squeezes a word and the one that spreads it.
+    static SHUFFLES: [[u64; 256]; 2] = {
         let mut shuffles = [[0; 256]; 2];
         let mut mask = 0;
         while mask < 256 {
@@ -150,27 +111,72 @@ mod avx2 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn shuffle(words: [u64; 2], table: &[u64; 256], masks: [u8; 2]) -> [u64; 2] {
-        let control = cast(masks.map(|mask| table[usize::from(mask)]));
-        let second_word = cast([0, u64::from_le_bytes([8; 8])]);
-        cast(_mm_shuffle_epi8(cast(words), _mm_or_si128(control, second_word)))
+    fn shuffle(word: __m128i, table: usize, mask: u8) -> __m128i {
+        _mm_shuffle_epi8(word, _mm_cvtsi64_si128(SHUFFLES[table][usize::from(mask)] as i64))
     }
 
     #[target_feature(enable = "avx2,popcnt")]
-    pub fn encode<const W: usize>(keys: &[Key<W>], masks: &mut [u8], bytes: &mut [u8]) -> usize {
-        encode_with(keys, masks, bytes, |words| {
-            let zeros = _mm_movemask_epi8(_mm_cmpeq_epi8(cast(words), _mm_setzero_si128()));
-            let masks = (!zeros as u16).to_le_bytes();
-            let kept = shuffle(words, &SHUFFLES[0], masks);
-            [(masks[0], kept[0]), (masks[1], kept[1])]
-        })
+    pub fn squeeze<const W: usize>(
+        keys: &[Key<W>],
+        masks: &mut [[u8; W]],
+        bytes: &mut [u8],
+    ) -> usize {
+        assert!(bytes.len() >= size_of_val(keys));
+        let (mut last, mut length) = ([_mm_setzero_si128(); 4], 0);
+        for (key, masks) in keys.iter().zip(masks) {
+            for (pair, &words) in key.0.as_chunks::<2>().0.iter().enumerate() {
+                let change = _mm_xor_si128(cast(words), last[pair]);
+                last[pair] = cast(words);
+                let zeros = _mm_movemask_epi8(_mm_cmpeq_epi8(change, _mm_setzero_si128()));
+                let changed = (!zeros as u16).to_le_bytes();
+                masks[2 * pair..][..2].copy_from_slice(&changed);
+                for (word, mask) in [change, _mm_srli_si128::<8>(change)].into_iter().zip(changed) {
+                    // SAFETY: `bytes` has 8 for each word, and no earlier word took more.
+                    unsafe {
+                        _mm_storel_epi64(
+                            bytes.as_mut_ptr().add(length).cast(),
+                            shuffle(word, 0, mask),
+                        );
+                    }
+                    length += mask.count_ones() as usize;
+                }
+            }
+        }
+        length
     }
 
+    /// Appends keys while a whole key's worth of bytes is left. Returns how many bytes it used.
     #[target_feature(enable = "avx2,popcnt")]
-    pub fn decode<const W: usize>(masks: &[u8], bytes: &[u8], keys: &mut Vec<Key<W>>) -> usize {
-        decode_with(masks, bytes, keys, |[low, high]| {
-            shuffle([low.1, high.1], &SHUFFLES[1], [low.0, high.0])
-        })
+    pub fn spread<const W: usize>(
+        masks: &[[u8; W]],
+        bytes: &[u8],
+        keys: &mut Vec<Key<W>>,
+    ) -> usize {
+        let Some(limit) = bytes.len().checked_sub(size_of::<Key<W>>()) else { return 0 };
+        keys.reserve(masks.len());
+        let (mut pairs, mut used, mut count) = ([_mm_setzero_si128(); 4], 0, 0);
+        for (masks, place) in masks.iter().zip(keys.spare_capacity_mut()) {
+            if used > limit {
+                break;
+            }
+            let mut next = |mask: u8| {
+                // SAFETY: 8 bytes were left for each word of this key, and no word takes more.
+                let kept = unsafe { _mm_loadl_epi64(bytes.as_ptr().add(used).cast()) };
+                used += mask.count_ones() as usize;
+                shuffle(kept, 1, mask)
+            };
+            let mut key = Key::ZERO;
+            for (pair, words) in key.0.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+                let change = _mm_unpacklo_epi64(next(masks[2 * pair]), next(masks[2 * pair + 1]));
+                pairs[pair] = _mm_xor_si128(pairs[pair], change);
+                *words = cast(pairs[pair]);
+            }
+            place.write(key);
+            count += 1;
+        }
+        // SAFETY: that many keys were written past the end.
+        unsafe { keys.set_len(keys.len() + count) };
+        used
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::{Grain, Tuning};
 use super::layer_file::LayerFile;
-use super::pipeline::{Goal, Pipeline, Scratch, pipeline};
+use super::pipeline::{Goal, Pipeline, pipeline};
 use super::plan::Plan;
 use super::runs::Run;
 use super::state::{Advance, Merged, State};
@@ -16,14 +16,19 @@ use crate::job::{Engine, Job, JobError, Saved, Step, Task, TaskContext, Work};
 use crate::puzzle::Layer;
 use crate::store::SealedFile;
 
-/// Runs travel in this many lots. A rank holds both what it sent and what it got of one lot.
-const LOTS: usize = 8;
+/// Runs travel in at least this many lots, since a rank holds both what it sent and what it got of
+/// one lot.
+const LEAST_LOTS: u64 = 8;
+/// The most bytes for each rank in one lot, since checkpoints fall only between lots.
+const LOT_BYTES: u64 = 1 << 30;
 
 /// The frontier engine.
 pub struct Frontier {
     state: State,
     pipeline: Arc<dyn Pipeline>,
     tuning: Tuning,
+    /// How many of the next layer's runs are known to be with the ranks that merge them.
+    delivered: usize,
 }
 
 /// What the tasks of a step share.
@@ -47,22 +52,15 @@ pub enum Outcome {
 
 impl Work for Stage {
     type Outcome = Outcome;
-    type Scratch = Scratch;
+    type Scratch = ();
 
-    fn perform(
-        &self,
-        task: usize,
-        scratch: &mut Scratch,
-        context: TaskContext,
-    ) -> Result<Outcome, JobError> {
+    fn perform(&self, task: usize, (): &mut (), context: TaskContext) -> Result<Outcome, JobError> {
         let Self { pipeline, goal, input } = self;
         match input {
             Input::Parents(files) => {
-                pipeline.expand(goal, &files[task], scratch, context).map(Outcome::Expanded)
+                pipeline.expand(goal, &files[task], context).map(Outcome::Expanded)
             }
-            Input::Runs(runs) => {
-                pipeline.merge(goal, task, runs, scratch, context).map(Outcome::Merged)
-            }
+            Input::Runs(runs) => pipeline.merge(goal, task, runs, context).map(Outcome::Merged),
         }
     }
 }
@@ -129,23 +127,37 @@ impl Frontier {
         Ok(self.step(job, next, Input::Parents(self.state.parents.clone()), tasks.collect()))
     }
 
-    fn merging(&self, job: &Job, next: &Advance) -> Result<Step<Stage>, JobError> {
+    /// Brings the next lot of runs to the ranks that merge them. Returns how many it had.
+    fn deliver(&self, job: &Job, next: &Advance) -> Result<usize, JobError> {
+        let ranks = job.cluster.ranks();
+        let total: u64 = next.runs().map(|run| run.file.bytes).sum();
+        let limit = (total / LEAST_LOTS).min(LOT_BYTES * ranks as u64);
+        let owners = next.plan.lane_owners(ranks);
+        let (mut wanted, mut count, mut bytes) = (Vec::new(), 0, 0);
+        for run in next.runs().skip(self.delivered) {
+            wanted.extend(owners[run.lane].iter().map(|&rank| (&run.file, rank)));
+            (count, bytes) = (count + 1, bytes + run.file.bytes);
+            // Whole rounds of all ranks' runs, so that all send at once.
+            if bytes >= limit && count % (ranks * next.plan.lanes) == 0 {
+                break;
+            }
+        }
+        job.place_files(&wanted)?;
+        Ok(count)
+    }
+
+    /// A step with no tasks, which lets the driver delete what was sent and take a checkpoint.
+    fn pause(&self, job: &Job, next: &Advance) -> Step<Stage> {
+        let label = format!("layer {}: exchanging", self.state.depth + 1);
+        Step { label, ..self.step(job, next, Input::Runs(Vec::new()), Vec::new()) }
+    }
+
+    fn merging(&self, job: &Job, next: &Advance) -> Step<Stage> {
         let (plan, ranks) = (&next.plan, job.cluster.ranks());
-        let mut owners = vec![BTreeSet::new(); plan.lanes];
-        for sector in 0..plan.sectors.len() {
-            owners[plan.lane_of(sector)].insert(plan.owner(sector, ranks));
-        }
-        let runs: Vec<_> = next.runs().cloned().collect();
-        for lot in lots(&runs) {
-            let wanted =
-                lot.iter().flat_map(|run| owners[run.lane].iter().map(|&r| (&run.file, r)));
-            job.place_files(&wanted.collect::<Vec<_>>())?;
-            job.store.delete_discarded()?;
-        }
         let tasks = plan.sectors.iter().enumerate().map(|(index, sector)| {
             (plan.owner(index, ranks), sector.keys, next.merged[index].is_some())
         });
-        Ok(self.step(job, next, Input::Runs(runs), tasks.collect()))
+        self.step(job, next, Input::Runs(next.runs().cloned().collect()), tasks.collect())
     }
 
     /// A step from each task's rank, its size, and whether it is done. Each of a layer's two steps
@@ -213,7 +225,7 @@ impl Frontier {
             self.state.depth += 1;
         }
         self.state.layers.push(layer);
-        self.state.next = None;
+        (self.state.next, self.delivered) = (None, 0);
         let kept: HashSet<_> = self.state.files().map(|file| &file.name).collect();
         for file in before.iter().filter(|file| !kept.contains(&file.name)) {
             job.store.discard(&file.name);
@@ -225,10 +237,6 @@ impl Frontier {
 /// The rank that expands a file of parents.
 fn expander(job: &Job, file: usize) -> Rank {
     file % job.cluster.ranks()
-}
-
-fn lots(runs: &[Run]) -> impl Iterator<Item = &[Run]> {
-    runs.chunks(runs.len().div_ceil(LOTS).max(1))
 }
 
 fn count(job: &Job, next: &Advance) -> Result<Layer, String> {
@@ -256,7 +264,8 @@ impl Engine for Frontier {
             state = saved.state.clone();
             state.forget_lost(|file| saved.is_intact(file));
         }
-        let mut engine = Self { state, pipeline: pipeline(job, tuning), tuning: tuning.clone() };
+        let mut engine =
+            Self { state, pipeline: pipeline(job, tuning), tuning: tuning.clone(), delivered: 0 };
         // Going deeper: what was only counted must now be merged again, and stored.
         if !engine.is_done(job) && engine.must_store(job) {
             engine.state.layers.truncate(engine.state.depth as usize + 1);
@@ -277,8 +286,12 @@ impl Engine for Frontier {
                 Some(next) if next.expanded.iter().any(Option::is_none) => {
                     return self.expansion(job, next).map(Some);
                 }
+                Some(next) if job.cluster.ranks() > 1 && self.delivered < next.runs().count() => {
+                    self.delivered += self.deliver(job, next)?;
+                    return Ok(Some(self.pause(job, next)));
+                }
                 Some(next) if next.merged.iter().any(Option::is_none) => {
-                    return self.merging(job, next).map(Some);
+                    return Ok(Some(self.merging(job, next)));
                 }
                 Some(next) => self.finish_layer(job, &next.clone())?,
             }

@@ -23,10 +23,10 @@ struct Prices {
 impl Prices {
     fn of(layout: Layout) -> Self {
         let [child_nanoseconds, class_nanoseconds, child_bytes, class_bytes] = match layout {
-            Layout::Narrow => [25.0, 40.0, 7.0, 3.5],
-            Layout::Wide => [40.0, 60.0, 11.0, 4.0],
-            Layout::Widest => [80.0, 100.0, 16.0, 5.0],
-            Layout::Sparse => [200.0, 150.0, 14.0, 6.0],
+            Layout::Narrow => [32.0, 70.0, 5.9, 3.6],
+            Layout::Wide => [55.0, 100.0, 9.7, 3.1],
+            Layout::Widest => [110.0, 180.0, 14.0, 3.1],
+            Layout::Sparse => [290.0, 220.0, 8.8, 2.0],
         };
         Self { child_nanoseconds, class_nanoseconds, child_bytes, class_bytes }
     }

@@ -19,6 +19,8 @@ const COMPRESSION: Compression = Compression::Zstd(1);
 const FRAME_FACTOR: usize = 4;
 /// More samples make the next layer's shards more even, and planning slower.
 const SAMPLES_PER_SHARD: usize = 32;
+/// The most samples of a layer, since planning holds all their children in memory.
+const SAMPLES_PER_LAYER: usize = 1 << 17;
 
 /// A finished file of a layer.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,19 +62,27 @@ pub struct LayerWriter<'a> {
     sample: Vec<Sample>,
     buffer: Vec<u8>,
     frame_keys: usize,
+    samples_per_shard: usize,
     vectors: Vectors,
 }
 
 impl<'a> LayerWriter<'a> {
+    /// Begins a file of the layer at `depth`, which has `shards` shards in all.
     pub fn create(
         store: &'a Store,
         depth: u32,
+        shards: usize,
         run_frame_keys: usize,
         vectors: Vectors,
     ) -> Result<Self, StoreError> {
-        let writer = store.create(&format!("layer-{depth}"))?;
-        let frame_keys = FRAME_FACTOR * run_frame_keys;
-        Ok(Self { writer, sample: Vec::new(), buffer: Vec::new(), frame_keys, vectors })
+        Ok(Self {
+            writer: store.create(&format!("layer-{depth}"))?,
+            sample: Vec::new(),
+            buffer: Vec::new(),
+            frame_keys: FRAME_FACTOR * run_frame_keys,
+            samples_per_shard: (SAMPLES_PER_LAYER / shards).clamp(1, SAMPLES_PER_SHARD),
+            vectors,
+        })
     }
 
     /// Appends the sorted keys of a shard.
@@ -85,7 +95,7 @@ impl<'a> LayerWriter<'a> {
             let frame = codec::encode(blank, keys, &mut self.buffer, self.vectors);
             self.writer.write_frame(frame, keys.len() as u64, COMPRESSION)?;
         }
-        for stretch in keys.chunks(keys.len().div_ceil(SAMPLES_PER_SHARD).max(1)) {
+        for stretch in keys.chunks(keys.len().div_ceil(self.samples_per_shard).max(1)) {
             let words = stretch[stretch.len() / 2].0.to_vec();
             self.sample.push(Sample { blank, words, weight: stretch.len() as u64 });
         }

@@ -15,6 +15,7 @@ mod engine;
 mod estimate;
 mod key;
 mod layer_file;
+mod memory;
 mod pipeline;
 mod plan;
 mod runs;

@@ -1,24 +1,24 @@
 //! The tasks, for keys of any width.
 
-use std::any::Any;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::budget::{Budget, Tuning, Vectors};
 use super::codec;
 use super::distinct::Sieve;
 use super::key::{Key, sift};
 use super::layer_file::{LayerFile, LayerWriter, unreadable};
+use super::memory::reserve;
 use super::plan::{Plan, Sample};
 use super::runs::{Dealer, Run};
 use super::space::{Dense, Layout, Sink, Space, Sparse};
 use super::state::Merged;
 use crate::job::{Job, JobError, TaskContext};
 use crate::puzzle::Cell;
-use crate::store::{FrameOffset, Store};
+use crate::store::{FrameOffset, Store, StoreError};
 
-/// A thread's buffers, whose type depends on the width of the keys.
-pub type Scratch = Option<Box<dyn Any>>;
+/// Room for so many keys is made at once, so that it can be on huge pages.
+const LARGE_SHARD: usize = 1 << 19;
 
 /// The layer that a task helps to make.
 pub struct Goal {
@@ -43,7 +43,6 @@ pub trait Pipeline: Send + Sync {
         &self,
         goal: &Goal,
         parents: &LayerFile,
-        scratch: &mut Scratch,
         context: TaskContext,
     ) -> Result<Vec<Run>, JobError>;
 
@@ -53,7 +52,6 @@ pub trait Pipeline: Send + Sync {
         goal: &Goal,
         sector: usize,
         runs: &[Run],
-        scratch: &mut Scratch,
         context: TaskContext,
     ) -> Result<Merged, JobError>;
 }
@@ -75,6 +73,8 @@ struct Keyed<const W: usize> {
     space: Box<dyn Space<W>>,
     budget: Budget,
     vectors: Vectors,
+    /// Kept from step to step, since fresh pages are slow.
+    idle_buffers: Mutex<Vec<Buffers<W>>>,
 }
 
 #[derive(Default)]
@@ -83,17 +83,6 @@ struct Buffers<const W: usize> {
     keys: Vec<Key<W>>,
     sieve: Sieve,
     bytes: Vec<u8>,
-}
-
-/// Lends a thread's buffers to `task`.
-fn with_buffers<const W: usize, T>(
-    scratch: &mut Scratch,
-    task: impl FnOnce(&mut Buffers<W>) -> T,
-) -> T {
-    let mut buffers = scratch.take().and_then(|kept| kept.downcast().ok()).unwrap_or_default();
-    let result = task(&mut buffers);
-    *scratch = Some(buffers);
-    result
 }
 
 /// A frame of a run, and its shard.
@@ -105,7 +94,15 @@ struct Frame<'a> {
 
 impl<const W: usize> Keyed<W> {
     fn on(space: impl Space<W> + 'static, budget: Budget, vectors: Vectors) -> Arc<dyn Pipeline> {
-        Arc::new(Self { space: Box::new(space), budget, vectors })
+        Arc::new(Self { space: Box::new(space), budget, vectors, idle_buffers: Mutex::default() })
+    }
+
+    fn with_buffers<T>(&self, task: impl FnOnce(&mut Buffers<W>) -> T) -> T {
+        let idle = || self.idle_buffers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut buffers = idle().pop().unwrap_or_default();
+        let result = task(&mut buffers);
+        idle().push(buffers);
+        result
     }
 
     /// Passes on all that `parents` put into the next layer: their children, and their ghosts.
@@ -124,7 +121,35 @@ impl<const W: usize> Keyed<W> {
         sink(blank, parents)
     }
 
-    /// Loads the distinct keys of a shard from `floor` upwards, as far as memory allows. Returns
+    /// Counts a shard, and stores it if there is a writer. One that is too large for the memory is
+    /// read again for each part that fits.
+    fn merge_shard(
+        &self,
+        blank: Cell,
+        frames: &[Frame],
+        merged: &mut Merged,
+        mut writer: Option<&mut LayerWriter>,
+        buffers: &mut Buffers<W>,
+        context: TaskContext,
+    ) -> Result<(), JobError> {
+        let mut floor = Key::ZERO;
+        loop {
+            let (total, ceiling) = self.load(frames, floor, buffers, context)?;
+            *merged.positions.entry(blank).or_default() += self.positions(blank, &buffers.keys);
+            if let Some(writer) = &mut writer {
+                sift(&mut buffers.keys, 0, self.is_new());
+                buffers.keys.sort_unstable();
+                writer.write(blank, &buffers.keys)?;
+            }
+            let Some(ceiling) = ceiling else {
+                merged.keys_read += total;
+                return Ok(());
+            };
+            floor = ceiling;
+        }
+    }
+
+    /// Loads and sieves the keys of a shard from `floor` upwards, as far as memory allows. Returns
     /// how many keys the shard has in all, and where it had to stop, if it did.
     fn load(
         &self,
@@ -135,6 +160,7 @@ impl<const W: usize> Keyed<W> {
     ) -> Result<(u64, Option<Key<W>>), JobError> {
         let (mut total, mut ceiling) = (0, None);
         keys.clear();
+        reserve(keys, self.budget.merge_keys.min(LARGE_SHARD));
         for frames in frames.chunk_by(|a, b| std::ptr::eq(a.run, b.run)) {
             context.stop.check()?;
             let reader = context.store.open(&frames[0].run.file)?;
@@ -149,6 +175,7 @@ impl<const W: usize> Keyed<W> {
                 }
                 if keys.len() > self.budget.merge_keys {
                     sieve.run(keys);
+                    sift(keys, 0, |key| key.marks() != 0);
                     let kept = self.budget.merge_keys * 3 / 4;
                     if keys.len() > kept {
                         ceiling = Some(keys.select_nth_unstable(kept).1.bare());
@@ -158,23 +185,35 @@ impl<const W: usize> Keyed<W> {
             }
         }
         sieve.run(keys);
-        let ghost = self.space.moves().ghost();
-        if ghost != 0 {
-            sift(keys, 0, |key| key.marks() & ghost == 0);
-        }
         Ok((total, ceiling))
     }
 
-    /// How many positions the keys stand for.
-    fn positions(&self, blank: Cell, keys: &[Key<W>]) -> u64 {
-        let order = self.space.moves().symmetries().len() as u64;
-        let symmetric = keys.iter().filter(|key| key.is_symmetric());
-        let lacking = symmetric.map(|&key| order - order / self.space.stabiliser(blank, key));
-        order * keys.len() as u64 - lacking.sum::<u64>()
+    /// Whether a sieved key belongs to the new layer: it is no duplicate, and it met no ghost.
+    fn is_new(&self) -> impl Fn(Key<W>) -> bool {
+        let ghost = self.space.moves().ghost();
+        move |key| (key.marks() != 0) & (key.marks() & ghost == 0)
     }
 
-    fn layer_writer<'a>(&self, store: &'a Store, depth: u32) -> Result<LayerWriter<'a>, JobError> {
-        Ok(LayerWriter::create(store, depth, self.budget.frame_keys, self.vectors)?)
+    /// How many new positions some sieved keys stand for.
+    fn positions(&self, blank: Cell, keys: &[Key<W>]) -> u64 {
+        let (order, is_new) = (self.space.moves().symmetries().len() as u64, self.is_new());
+        let (mut classes, mut lacking) = (0, 0);
+        for &key in keys {
+            classes += u64::from(is_new(key));
+            if key.is_symmetric() && is_new(key) {
+                lacking += order - order / self.space.stabiliser(blank, key);
+            }
+        }
+        order * classes - lacking
+    }
+
+    fn layer_writer<'a>(
+        &self,
+        store: &'a Store,
+        depth: u32,
+        shards: usize,
+    ) -> Result<LayerWriter<'a>, StoreError> {
+        LayerWriter::create(store, depth, shards, self.budget.frame_keys, self.vectors)
     }
 }
 
@@ -184,7 +223,7 @@ impl<const W: usize> Pipeline for Keyed<W> {
     }
 
     fn write_start(&self, blank: Cell, store: &Store) -> Result<LayerFile, JobError> {
-        let mut writer = self.layer_writer(store, 0)?;
+        let mut writer = self.layer_writer(store, 0, 1)?;
         writer.write(blank, &[self.space.start()])?;
         writer.seal()
     }
@@ -209,10 +248,13 @@ impl<const W: usize> Pipeline for Keyed<W> {
         &self,
         goal: &Goal,
         parents: &LayerFile,
-        scratch: &mut Scratch,
         context: TaskContext,
     ) -> Result<Vec<Run>, JobError> {
-        with_buffers(scratch, |buffers| {
+        if !goal.store {
+            // The run's last checkpoint will name it.
+            context.store.hasten(&parents.file);
+        }
+        self.with_buffers(|buffers| {
             let (store, spare) = (context.store, &mut buffers.spare_frames);
             let mut dealer =
                 Dealer::new(&goal.plan, store, goal.depth, spare, self.budget, self.vectors);
@@ -229,7 +271,6 @@ impl<const W: usize> Pipeline for Keyed<W> {
         goal: &Goal,
         sector: usize,
         runs: &[Run],
-        scratch: &mut Scratch,
         context: TaskContext,
     ) -> Result<Merged, JobError> {
         let mut frames = Vec::new();
@@ -238,24 +279,16 @@ impl<const W: usize> Pipeline for Keyed<W> {
             frames.extend(listed.map(|(shard, offset)| Frame { shard, run, offset }));
         }
         frames.sort_by_key(|frame| frame.shard);
-        let writer = goal.store.then(|| self.layer_writer(context.store, goal.depth));
+        let writer = goal
+            .store
+            .then(|| self.layer_writer(context.store, goal.depth, goal.plan.shards.len()));
         let (mut writer, mut merged) = (writer.transpose()?, Merged::default());
-        for frames in frames.chunk_by(|a, b| a.shard == b.shard) {
-            let (blank, mut next) = (goal.plan.shards[frames[0].shard].blank, Some(Key::ZERO));
-            while let Some(floor) = next {
-                next = with_buffers(scratch, |buffers| {
-                    let (total, ceiling) = self.load(frames, floor, buffers, context)?;
-                    merged.keys_read += if ceiling.is_none() { total } else { 0 };
-                    *merged.positions.entry(blank).or_default() +=
-                        self.positions(blank, &buffers.keys);
-                    if let Some(writer) = &mut writer {
-                        buffers.keys.sort_unstable();
-                        writer.write(blank, &buffers.keys)?;
-                    }
-                    Ok::<_, JobError>(ceiling)
-                })?;
-            }
-        }
+        self.with_buffers(|buffers| {
+            frames.chunk_by(|a, b| a.shard == b.shard).try_for_each(|frames| {
+                let blank = goal.plan.shards[frames[0].shard].blank;
+                self.merge_shard(blank, frames, &mut merged, writer.as_mut(), buffers, context)
+            })
+        })?;
         merged.stored = writer.map(LayerWriter::seal).transpose()?;
         Ok(merged)
     }

@@ -24,10 +24,24 @@ pub struct Sample {
 
 /// The keys with one blank's cell from `floor` up to the next shard's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "(Cell, Vec<u64>)", into = "(Cell, Vec<u64>)")]
 pub struct Shard {
     pub blank: Cell,
     /// A key with no marks, the lowest word first; no words at all for a cell's first shard.
     pub floor: Vec<u64>,
+}
+
+// A manifest lists thousands, so they go without the names of their fields.
+impl From<(Cell, Vec<u64>)> for Shard {
+    fn from((blank, floor): (Cell, Vec<u64>)) -> Self {
+        Self { blank, floor }
+    }
+}
+
+impl From<Shard> for (Cell, Vec<u64>) {
+    fn from(shard: Shard) -> Self {
+        (shard.blank, shard.floor)
+    }
 }
 
 /// The shards that one task merges into one file.
@@ -92,6 +106,15 @@ impl Plan {
 
     pub fn lane_of(&self, sector: usize) -> usize {
         sector % self.lanes
+    }
+
+    /// For each lane, the ranks that merge any of its sectors.
+    pub fn lane_owners(&self, ranks: usize) -> Vec<BTreeSet<Rank>> {
+        let mut owners = vec![BTreeSet::new(); self.lanes];
+        for sector in 0..self.sectors.len() {
+            owners[self.lane_of(sector)].insert(self.owner(sector, ranks));
+        }
+        owners
     }
 
     /// The rank that merges a sector. If there are now more ranks than lanes, several share each.

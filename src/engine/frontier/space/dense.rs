@@ -7,6 +7,7 @@
 use std::array;
 
 use super::digits::{Digits, Transform};
+use super::moves::Move;
 use super::{Moves, Sink, Space, lesser};
 use crate::engine::frontier::budget::Vectors;
 use crate::engine::frontier::key::{Key, SYMMETRIC};
@@ -37,9 +38,12 @@ impl<const W: usize> Dense<W> {
     pub fn new(grid: &Grid, group: &SymmetryGroup, vectors: Vectors) -> Self {
         let (moves, slots) = (Moves::new(grid, group), Slots::<W>::new(grid, group));
         let transforms = grid.cells().map(|blank| {
-            let views = |step: &super::moves::Move| {
-                let symmetries = step.views.iter().map(|&(index, _)| &moves.symmetries()[index]);
-                symmetries.map(|symmetry| slots.transform(blank, &step.path, symmetry)).collect()
+            let views = |step: &Move| {
+                let view = |&(symmetry, mark): &(usize, u8)| Transform {
+                    mark,
+                    ..slots.transform(blank, &step.path, &moves.symmetries()[symmetry])
+                };
+                step.views.iter().map(view).collect()
             };
             moves.from(blank).iter().map(views).collect()
         });
@@ -50,54 +54,67 @@ impl<const W: usize> Dense<W> {
         Self { transforms: transforms.collect(), turns: turns.collect(), moves, vectors }
     }
 
-    #[inline(always)]
-    fn expand_with(
-        &self,
-        blank: Cell,
-        parents: &[Key<W>],
-        sink: &mut Sink<W>,
-        unpack: impl Fn(&Key<W>) -> Digits,
-        apply: impl Fn(&Transform, &Digits) -> Key<W>,
-    ) -> Result<(), JobError> {
-        let (mut digits, mut children) = ([[0; 64]; BATCH], [Key::ZERO; BATCH]);
-        let mut movers = [0u8; BATCH];
-        for batch in parents.chunks(BATCH) {
-            for (digits, parent) in digits.iter_mut().zip(batch) {
-                *digits = unpack(parent);
-            }
-            for (step, views) in self.moves.from(blank).iter().zip(&self.transforms[blank.index()])
-            {
-                let mut count = 0;
-                for (index, parent) in batch.iter().enumerate() {
-                    movers[count % BATCH] = index as u8;
-                    count += usize::from(parent.marks() & step.mark == 0);
-                }
-                let children = &mut children[..count];
-                for (child, &mover) in children.iter_mut().zip(&movers) {
-                    *child = apply(&views[0], &digits[usize::from(mover)]).with(step.views[0].1);
-                }
-                for (view, &(_, back)) in views.iter().zip(&step.views).skip(1) {
-                    for (child, &mover) in children.iter_mut().zip(&movers) {
-                        *child =
-                            lesser(*child, apply(view, &digits[usize::from(mover)]).with(back));
-                    }
-                }
-                sink(step.target, children)?;
-            }
+    fn unpack(&self, keys: &[Key<W>], unpacked: &mut [Digits]) {
+        match self.vectors.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            #[cfg(target_arch = "x86_64")]
+            true => unsafe { super::digits_avx2::unpack(keys, unpacked) },
+            _ => keys.iter().zip(unpacked).for_each(|(key, digits)| *digits = key.digits()),
         }
-        Ok(())
     }
 
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    fn expand_avx2(
+    /// Replaces each child with what `keep` makes of it and of its parent's image.
+    fn transform(
         &self,
-        blank: Cell,
-        parents: &[Key<W>],
-        sink: &mut Sink<W>,
-    ) -> Result<(), JobError> {
-        use super::digits_avx2::{apply, digits};
-        self.expand_with(blank, parents, sink, |key| digits(key), |view, from| apply(view, from))
+        view: &Transform,
+        movers: &[&Digits],
+        children: &mut [Key<W>],
+        keep: impl Fn(Key<W>, Key<W>) -> Key<W>,
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        if self.vectors.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            return unsafe { super::digits_avx2::transform(view, movers, children, keep) };
+        }
+        for (child, digits) in children.iter_mut().zip(movers) {
+            *child = keep(*child, view.apply(digits));
+        }
+    }
+}
+
+/// The digits that all keys of a batch have in common. Sorted keys share most of their first.
+struct Common<const W: usize> {
+    first: Key<W>,
+    varying: Key<W>,
+}
+
+impl<const W: usize> Common<W> {
+    fn of(batch: &[Key<W>]) -> Self {
+        let first = batch[0];
+        let differ =
+            |bits: [u64; W], key: &Key<W>| array::from_fn(|w| bits[w] | (key.0[w] ^ first.0[w]));
+        Self { first, varying: Key(batch.iter().fold([0; W], differ)) }
+    }
+
+    /// The digit that `view` puts in `slot`, if it is the same for the whole batch.
+    fn digit(&self, view: &Transform, slot: usize) -> Option<u8> {
+        let source = usize::from(view.sources[slot]);
+        let is_common = source < Key::<W>::WRITTEN && self.varying.digit(source) == 0;
+        is_common.then(|| view.names[usize::from(self.first.digit(source))])
+    }
+
+    /// Drops the views that lose for the whole batch. As a rule one is left.
+    fn drop_losers(&self, views: &mut Vec<&Transform>) {
+        for slot in (0..Key::<W>::WRITTEN).rev() {
+            if views.len() == 1 {
+                return;
+            }
+            let least = views.iter().filter_map(|view| self.digit(view, slot)).min();
+            views.retain(|view| self.digit(view, slot) <= least);
+            if views.iter().any(|view| self.digit(view, slot).is_none()) {
+                return;
+            }
+        }
     }
 }
 
@@ -111,12 +128,30 @@ impl<const W: usize> Space<W> for Dense<W> {
     }
 
     fn expand(&self, blank: Cell, parents: &[Key<W>], sink: &mut Sink<W>) -> Result<(), JobError> {
-        #[cfg(target_arch = "x86_64")]
-        if self.vectors.has_avx2() {
-            // SAFETY: the processor has AVX2.
-            return unsafe { self.expand_avx2(blank, parents, sink) };
+        let (mut digits, mut children) = ([[0; 64]; BATCH], [Key::ZERO; BATCH]);
+        let mut contenders = Vec::new();
+        for batch in parents.chunks(BATCH) {
+            self.unpack(batch, &mut digits);
+            let (common, mut movers) = (Common::of(batch), [&digits[0]; BATCH]);
+            for (step, views) in self.moves.from(blank).iter().zip(&self.transforms[blank.index()])
+            {
+                let mut count = 0;
+                for (parent, digits) in batch.iter().zip(&digits) {
+                    movers[count % BATCH] = digits;
+                    count += usize::from(parent.marks() & step.mark == 0);
+                }
+                let children = &mut children[..count];
+                contenders.clear();
+                contenders.extend(views);
+                common.drop_losers(&mut contenders);
+                self.transform(contenders[0], &movers, children, |_, image| image);
+                for view in &contenders[1..] {
+                    self.transform(view, &movers, children, lesser);
+                }
+                sink(step.target, children)?;
+            }
         }
-        self.expand_with(blank, parents, sink, Key::digits, Transform::apply)
+        Ok(())
     }
 
     fn stabiliser(&self, blank: Cell, key: Key<W>) -> u64 {
@@ -166,6 +201,6 @@ impl<const W: usize> Slots<W> {
         for &home in &self.cells[1..] {
             names[self.slot(start, home)] = self.slot(start, symmetry.image(home)) as u8;
         }
-        Transform { sources, names }
+        Transform { sources, names, mark: 0 }
     }
 }

@@ -18,6 +18,8 @@ pub struct Transform {
     pub sources: Digits,
     /// The new name of each digit.
     pub names: Digits,
+    /// The mark of the move back.
+    pub mark: u8,
 }
 
 impl<const W: usize> Key<W> {
@@ -33,33 +35,24 @@ impl<const W: usize> Key<W> {
     pub const SLOTS: usize = if W == 2 { Self::WRITTEN + 2 } else { Self::WRITTEN };
 
     pub fn from_digits(digits: &Digits) -> Self {
-        let group = |index: usize| {
-            let digits = digits[8 * index..][..8].iter().rev();
-            digits.fold(0, |bits, &digit| bits << Self::BITS | u64::from(digit))
-        };
-        Self::from_groups(group, digits[Self::SLOTS - 2] > digits[Self::SLOTS - 1])
-    }
-
-    /// From the packed digits of each 8 slots, and the order of the last two digits.
-    #[inline(always)]
-    pub fn from_groups(group: impl Fn(usize) -> u64, descending: bool) -> Self {
-        let mut key = Self::ZERO.with(DESCENDING * u8::from(W == 2 && descending));
-        for index in 0..Self::WRITTEN / 8 {
-            key.put(8 + 8 * index * Self::BITS, 8 * Self::BITS, group(index));
+        let descends = W == 2 && digits[Self::SLOTS - 2] > digits[Self::SLOTS - 1];
+        let mut key = Self::ZERO.with(DESCENDING * u8::from(descends));
+        for (slot, &digit) in digits[..Self::WRITTEN].iter().enumerate() {
+            key.put(8 + slot * Self::BITS, Self::BITS, digit.into());
         }
         key
     }
 
-    /// The packed digits of 8 slots.
-    #[inline(always)]
-    pub fn group(&self, index: usize) -> u64 {
-        self.field(8 + 8 * index * Self::BITS, 8 * Self::BITS)
+    /// The digit in one of the slots that are written out.
+    #[inline]
+    pub fn digit(&self, slot: usize) -> u8 {
+        self.field(8 + slot * Self::BITS, Self::BITS) as u8
     }
 
     pub fn digits(&self) -> Digits {
         let mut digits = [0; 64];
         for (slot, digit) in digits[..Self::WRITTEN].iter_mut().enumerate() {
-            *digit = self.field(8 + slot * Self::BITS, Self::BITS) as u8;
+            *digit = self.digit(slot);
         }
         if W == 2 {
             let seen = digits[..Self::WRITTEN].iter().fold(0, |seen, digit| seen | 1 << digit);
@@ -78,12 +71,12 @@ impl<const W: usize> Key<W> {
 }
 
 impl Transform {
-    /// The key of the transformed digits.
+    /// The marked key of the transformed digits.
     pub fn apply<const W: usize>(&self, digits: &Digits) -> Key<W> {
         let mut image = [0; 64];
         for (digit, &source) in image[..Key::<W>::SLOTS].iter_mut().zip(&self.sources) {
             *digit = self.names[usize::from(digits[usize::from(source) % 64]) % 64];
         }
-        Key::from_digits(&image)
+        Key::from_digits(&image).with(self.mark)
     }
 }

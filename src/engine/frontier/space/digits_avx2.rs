@@ -4,28 +4,87 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::digits::{Digits, Transform};
+use super::digits::{DESCENDING, Digits, Transform};
 use crate::engine::frontier::key::Key;
 
-/// As [`Key::digits`].
+/// A byte shuffle that moves nothing into its place.
+const NOTHING: u8 = 0x80;
+
+/// Unpacks each key, as [`Key::digits`] does.
+#[target_feature(enable = "avx2")]
+pub fn unpack<const W: usize>(keys: &[Key<W>], unpacked: &mut [Digits]) {
+    for (key, unpacked) in keys.iter().zip(unpacked) {
+        let used = Key::<W>::SLOTS.next_multiple_of(32);
+        unpacked[..used].copy_from_slice(&digits(key)[..used]);
+    }
+}
+
+/// Passes the image of each of `movers` to `keep`, with its child.
+#[inline(never)]
+#[target_feature(enable = "avx2")]
+pub fn transform<const W: usize>(
+    transform: &Transform,
+    movers: &[&Digits],
+    children: &mut [Key<W>],
+    keep: impl Fn(Key<W>, Key<W>) -> Key<W>,
+) {
+    for (child, digits) in children.iter_mut().zip(movers) {
+        *child = keep(*child, apply(transform, digits));
+    }
+}
+
+/// Eight digits make a *group* of whole bytes, and each group has a word of the vectors to itself.
+/// This is the byte of the key that a byte of those words belongs in.
+const fn key_byte<const W: usize>(place: usize) -> Option<usize> {
+    let (group, byte) = (place / 8, place % 8);
+    if 8 * group < Key::<W>::WRITTEN && byte < Key::<W>::BITS {
+        Some(1 + group * Key::<W>::BITS + byte)
+    } else {
+        None
+    }
+}
+
+/// For each 16 bytes of a key: the shuffle of the groups that fills them, and the shuffle of them
+/// that fills the groups.
+const fn shuffles<const W: usize>() -> [[Digits; 2]; 4] {
+    let mut shuffles = [[[NOTHING; 64]; 2]; 4];
+    let mut place = 0;
+    while place < 64 {
+        if let Some(byte) = key_byte::<W>(place) {
+            shuffles[byte / 16][0][place / 16 * 16 + byte % 16] = (place % 16) as u8;
+            shuffles[byte / 16][1][place] = (byte % 16) as u8;
+        }
+        place += 1;
+    }
+    shuffles
+}
+
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn digits<const W: usize>(key: &Key<W>) -> Digits {
-    let bits = Key::<W>::BITS as i32;
-    let group = |index| if 8 * index < Key::<W>::WRITTEN { key.group(index) as i64 } else { 0 };
+fn digits<const W: usize>(key: &Key<W>) -> Digits {
+    let (bits, shuffles) = (Key::<W>::BITS as i32, const { shuffles::<W>() });
     let mut halves = [_mm256_setzero_si256(); 2];
     for (half, digits) in halves.iter_mut().enumerate().take(Key::<W>::WRITTEN.div_ceil(32)) {
-        let at = 4 * half;
-        let groups = _mm256_setr_epi64x(group(at), group(at + 1), group(at + 2), group(at + 3));
+        let mut groups = _mm256_setzero_si256();
+        for (&words, [_, spread]) in key.0.as_chunks::<2>().0.iter().zip(shuffles) {
+            let (bytes, spread) =
+                (_mm256_broadcastsi128_si256(cast(words)), halves_of(spread)[half]);
+            groups = _mm256_or_si256(groups, _mm256_shuffle_epi8(bytes, spread));
+        }
         let fours = split(groups, _mm256_set1_epi64x((1 << (4 * bits)) - 1), 32 - 4 * bits);
         let twos = split(fours, _mm256_set1_epi32((1 << (2 * bits)) - 1), 16 - 2 * bits);
         *digits = split(twos, _mm256_set1_epi16((1 << bits) - 1), 8 - bits);
     }
+    let mut digits: Digits = cast(halves);
     if W == 2 {
-        let last = u16::from_le_bytes(key.unwritten(set_of_first_24(halves[0])));
-        halves[0] = _mm256_or_si256(halves[0], _mm256_setr_epi64x(0, 0, 0, last.into()));
+        digits[24..26].copy_from_slice(&key.unwritten(set_of_first_24(halves[0])));
     }
-    cast(halves)
+    digits
+}
+
+#[inline]
+fn halves_of(digits: Digits) -> [__m256i; 2] {
+    cast(digits)
 }
 
 /// Moves the bits outside `stay` up by `shift`.
@@ -53,25 +112,36 @@ fn set_of_first_24(digits: __m256i) -> u32 {
 /// As [`Transform::apply`].
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn apply<const W: usize>(transform: &Transform, digits: &Digits) -> Key<W> {
-    let bits = Key::<W>::BITS as i32;
-    let sources: [__m256i; 2] = cast(transform.sources);
-    let mut groups = [_mm256_setzero_si256(); 2];
-    let mut descending = false;
+fn apply<const W: usize>(transform: &Transform, digits: &Digits) -> Key<W> {
+    let (bits, shuffles) = (Key::<W>::BITS as i32, const { shuffles::<W>() });
+    let mut parts = [_mm256_setzero_si256(); 4];
     for half in 0..Key::<W>::SLOTS.div_ceil(32) {
-        let image = look_up::<W>(&transform.names, look_up::<W>(digits, sources[half]));
+        let moved = look_up::<W>(digits, halves_of(transform.sources)[half]);
+        let image = look_up::<W>(&transform.names, moved);
         let twos = _mm256_maddubs_epi16(image, _mm256_set1_epi16(1 | 256 << bits));
         let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 | 1 << (16 + 2 * bits)));
         let low = _mm256_and_si256(fours, _mm256_set1_epi64x(u32::MAX.into()));
-        let high = _mm256_srli_epi64::<32>(fours);
-        groups[half] = _mm256_or_si256(low, _mm256_sll_epi64(high, _mm_cvtsi32_si128(4 * bits)));
+        let high = _mm256_sll_epi64(_mm256_srli_epi64::<32>(fours), _mm_cvtsi32_si128(4 * bits));
+        let groups = _mm256_or_si256(low, high);
+        for (part, [gather, _]) in parts.iter_mut().zip(shuffles).take(W / 2) {
+            *part = _mm256_or_si256(*part, _mm256_shuffle_epi8(groups, halves_of(gather)[half]));
+        }
         if W == 2 {
-            let falls = _mm256_cmpgt_epi8(image, _mm256_srli_epi16::<8>(image));
-            descending = _mm256_movemask_epi8(falls) >> Key::<2>::WRITTEN & 1 == 1;
+            // Slots 24 and 25 are bytes 8 and 9 of the upper lane.
+            let last_two = _mm256_bsrli_epi128::<8>(image);
+            let falls = _mm256_cmpgt_epi8(last_two, _mm256_srli_epi16::<8>(last_two));
+            let bit = _mm256_setr_epi64x(0, 0, DESCENDING.into(), 0);
+            parts[0] = _mm256_or_si256(parts[0], _mm256_and_si256(falls, bit));
         }
     }
-    let groups: [u64; 8] = cast(groups);
-    Key::from_groups(|index| groups[index], descending)
+    let mut key = Key::ZERO;
+    let mut marks = _mm_cvtsi32_si128(transform.mark.into());
+    for (words, part) in key.0.as_chunks_mut::<2>().0.iter_mut().zip(parts) {
+        let lanes = _mm_or_si128(_mm256_castsi256_si128(part), _mm256_extracti128_si256::<1>(part));
+        *words = cast(_mm_or_si128(lanes, marks));
+        marks = _mm_setzero_si128();
+    }
+    key
 }
 
 /// The entry of `table` at each of 32 places.
@@ -104,7 +174,7 @@ mod tests {
         };
         for _ in 0..500 {
             let (start, transform) =
-                (shuffled(), Transform { sources: shuffled(), names: shuffled() });
+                (shuffled(), Transform { sources: shuffled(), names: shuffled(), mark: 4 });
             let key = Key::<W>::from_digits(&start);
             assert_eq!(key.digits(), start);
             if is_x86_feature_detected!("avx2") {

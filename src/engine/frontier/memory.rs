@@ -1,0 +1,39 @@
+//! Hints that make scattered access to memory faster. None changes what is computed.
+
+/// Asks the processor to fetch an item into the cache. The index may be out of bounds.
+#[inline]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let _item = items.as_ptr().wrapping_add(index);
+    // SAFETY: every x86-64 has SSE, and a prefetch cannot fault.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_item.cast());
+    }
+}
+
+/// Makes room for `length` items in all, on huge pages if it can. The contents may be lost.
+pub fn reserve<T>(buffer: &mut Vec<T>, length: usize) {
+    if buffer.capacity() >= length {
+        return;
+    }
+    *buffer = Vec::new();
+    // Some to spare, since the next shard may be a little larger. It costs nothing until used.
+    buffer.reserve_exact(2 * length);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let spare = buffer.spare_capacity_mut();
+        let skipped = spare.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        let whole = size_of_val(spare).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole > 0 {
+            // SAFETY: the range lies within the buffer, and the advice leaves its contents alone.
+            unsafe {
+                libc::madvise(
+                    spare.as_mut_ptr().byte_add(skipped).cast(),
+                    whole,
+                    libc::MADV_HUGEPAGE,
+                )
+            };
+        }
+    }
+}
