@@ -1,13 +1,19 @@
 //! The frontier engine, against the reference engine.
 
+use std::fs;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use fastrand::Rng;
+use slidecount::cluster::FaultKind;
 use slidecount::engine::frontier::{Frontier, Tuning};
 use slidecount::puzzle::{Metric, Puzzle};
-use slidecount::store::EngineKind;
+use slidecount::store::{EngineKind, RunDirectory};
+use tempfile::tempdir;
 
-use crate::support::{Trial, depth_within, puzzle, random_puzzle};
+use crate::support::{
+    Fault, FaultyDisk, Notes, Trial, copy_of, depth_within, puzzle, random_puzzle,
+};
 
 fn trial(puzzle: Puzzle, depth: Option<u32>) -> Trial<Frontier> {
     Trial::new(EngineKind::Frontier, puzzle, depth)
@@ -135,4 +141,83 @@ fn it_survives_damage_to_any_file() {
 fn ranks_agree_and_their_number_may_change() {
     small_trial(Metric::Single, 6).check_ranks();
     small_trial(Metric::Multi, 4).check_ranks();
+}
+
+#[test]
+fn a_disk_budget_stops_it_at_a_checkpoint() {
+    let (trial, root) = (small_trial(Metric::Single, 7), tempdir().unwrap());
+    let mut settings = trial.settings(root.path());
+    settings.depth = Some(6);
+    for budget in (1..).map(|step| 2000 * step) {
+        settings.disk = Some(budget);
+        let Err(error) = trial.run(&settings, &mut Notes::default()) else {
+            assert!(budget > 2000);
+            break;
+        };
+        assert_eq!(error.kind(), FaultKind::NoDisk, "{error}");
+        assert!(RunDirectory::open(&settings.dir).unwrap().disk_used() <= budget);
+        let copy = copy_of(root.path());
+        trial
+            .assert_right(trial.run(&trial.settings(copy.path()), &mut Notes::default()), "deeper");
+    }
+}
+
+#[test]
+fn a_layer_that_is_half_counted_is_merged_again_to_go_deeper() {
+    let trial = small_trial(Metric::Single, 6);
+    for cue in (0..).step_by(5) {
+        let root = tempdir().unwrap();
+        let mut settings = trial.settings(root.path());
+        let disk = Arc::new(FaultyDisk::new(Fault::Signal(settings.stop.clone()), cue));
+        (settings.depth, settings.file_system) = (Some(4), disk);
+        let finished = trial.run_chopped(&settings).is_ok();
+        trial
+            .assert_right(trial.run(&trial.settings(root.path()), &mut Notes::default()), "deeper");
+        if finished {
+            break;
+        }
+    }
+}
+
+#[test]
+fn ranks_on_their_own_disks_share_the_data_and_name_a_missing_host() {
+    let mut trial = trial("3x3x3".parse().unwrap(), Some(10));
+    trial.tuning.sector_keys = [50, 50];
+    let hosts = [(); 3].map(|()| tempdir().unwrap());
+    let mut settings = hosts.each_ref().map(|host| trial.settings(host.path()));
+    settings.iter_mut().for_each(|settings| settings.depth = Some(8));
+    let stored: u64 =
+        trial.run_ranks(&settings).remove(0).unwrap().files.iter().map(|f| f.bytes).sum();
+    let held = settings.each_ref().map(|s| RunDirectory::open(&s.dir).unwrap().disk_used());
+    assert_eq!(held.iter().sum::<u64>(), stored);
+    assert!(held.iter().all(|&bytes| bytes > stored / 4), "{held:?}");
+
+    let two = [0, 1].map(|host| trial.settings(hosts[host].path()));
+    let absent = settings[2].dir.join("rank-2");
+    for result in trial.run_ranks(&two) {
+        let message = result.unwrap_err().to_string();
+        assert!(message.contains(absent.to_str().unwrap()), "{message}");
+    }
+    fs::rename(absent, two[0].dir.join("rank-7")).unwrap();
+    for result in trial.run_ranks(&two) {
+        trial.assert_right(result, "with the third host's directory moved to the first");
+    }
+}
+
+#[test]
+fn layers_too_large_for_the_reference_have_their_published_sizes() {
+    let cases = [
+        (puzzle("3x3x3", "0,0,0", &[], Metric::Single), 13, 2_766_958),
+        (puzzle("3x3x3", "1,1,1", &[], Metric::Single), 14, 15_565_416),
+        (puzzle("3x3x3", "0,1,1", &["1,1,1"], Metric::Single), 14, 1_643_552),
+        (puzzle("6x6", "0,0", &[], Metric::Single), 15, 597_030),
+        (puzzle("half-plane", "0,0", &[], Metric::Single), 12, 213_775),
+    ];
+    for (puzzle, depth, size) in cases {
+        let (trial, root) = (trial(puzzle, Some(0)), tempdir().unwrap());
+        let mut settings = trial.settings(root.path());
+        settings.depth = Some(depth);
+        let terms = trial.run(&settings, &mut Notes::default()).unwrap().terms();
+        assert_eq!(terms[depth as usize], size, "{}", trial.identity);
+    }
 }

@@ -1,7 +1,9 @@
 //! The integration tests, as one program so that they link once.
 
 mod bitmap;
+mod driver;
 mod frontier;
 mod product;
 mod reference;
+mod store;
 mod support;

@@ -1,0 +1,210 @@
+//! Sealed files, the manifest and the lock.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use slidecount::cluster::FaultKind;
+use slidecount::engine::frontier::Frontier;
+use slidecount::job::JobError;
+use slidecount::store::{
+    Compression, EngineKind, Home, RunDirectory, SealedFile, Store, StoreError,
+};
+use tempfile::{TempDir, tempdir};
+
+use crate::support::{Notes, QuickDisk, Trial};
+
+fn store_in(dir: &Path, budget: Option<u64>) -> Store {
+    Store::new(Arc::new(QuickDisk), Home::lock(&QuickDisk, dir).unwrap(), Vec::new(), budget)
+}
+
+/// An empty frame, one that zstd shortens, and one that it cannot.
+fn frames() -> [Vec<u8>; 3] {
+    [Vec::new(), b"slide".repeat(40), (0..30).collect()]
+}
+
+fn write(store: &Store, compression: Compression) -> SealedFile {
+    let mut writer = store.create("some frames").unwrap();
+    for frame in frames() {
+        writer.write_frame(&frame, 2, compression).unwrap();
+    }
+    writer.seal()
+}
+
+fn read(store: &Store, file: &SealedFile) -> Result<Vec<Vec<u8>>, StoreError> {
+    let (reader, mut offset, mut frames) = (store.open(file)?, 0, Vec::new());
+    while offset < reader.end() {
+        let mut frame = b"stale".to_vec();
+        offset = reader.read_frame(offset, &mut frame)?;
+        frames.push(frame);
+    }
+    Ok(frames)
+}
+
+fn path_of(dir: &Path, file: &SealedFile) -> PathBuf {
+    let is_it = |path: &PathBuf| path.file_stem().unwrap() == file.name.to_string().as_str();
+    contents(dir).into_keys().find(is_it).unwrap()
+}
+
+/// Every file under `dir`, with its bytes.
+fn contents(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let of = |path: PathBuf| match path.is_dir() {
+        true => contents(&path),
+        false => BTreeMap::from([(path.clone(), fs::read(path).unwrap())]),
+    };
+    fs::read_dir(dir).unwrap().flat_map(|entry| of(entry.unwrap().path())).collect()
+}
+
+#[track_caller]
+fn assert_damaged(store: &Store, file: &SealedFile) {
+    let verified = store.open(file).and_then(|reader| reader.verify());
+    for error in [read(store, file).unwrap_err(), verified.unwrap_err()] {
+        assert_eq!(FaultKind::from(&error), FaultKind::Damaged(file.name.clone()));
+        assert!(error.to_string().contains(&file.name.to_string()), "{error}");
+    }
+}
+
+#[test]
+fn frames_come_back_as_they_were_written() {
+    let dir = tempdir().unwrap();
+    let store = store_in(dir.path(), None);
+    let files = [Compression::None, Compression::Zstd(1)].map(|how| write(&store, how));
+    for file in &files {
+        assert_eq!((read(&store, file).unwrap(), file.records), (frames().to_vec(), 6));
+        store.open(file).unwrap().verify().unwrap();
+    }
+    assert!(files[1].bytes < files[0].bytes);
+    assert_eq!(store.space().used(), files[0].bytes + files[1].bytes);
+}
+
+#[test]
+fn every_flipped_bit_and_every_cut_is_caught() {
+    let dir = tempdir().unwrap();
+    let store = store_in(dir.path(), None);
+    let file = write(&store, Compression::Zstd(1));
+    let path = path_of(dir.path(), &file);
+    let intact = fs::read(&path).unwrap();
+    for bit in 0..8 * intact.len() {
+        let mut bytes = intact.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        fs::write(&path, bytes).unwrap();
+        assert_damaged(&store, &file);
+    }
+    for length in 0..intact.len() {
+        fs::write(&path, &intact[..length]).unwrap();
+        assert_damaged(&store, &file);
+    }
+    fs::remove_file(&path).unwrap();
+    assert_damaged(&store, &file);
+}
+
+#[test]
+fn an_intact_file_under_another_name_is_caught() {
+    let dir = tempdir().unwrap();
+    let store = store_in(dir.path(), None);
+    let [first, second] = [(); 2].map(|()| write(&store, Compression::None));
+    fs::copy(path_of(dir.path(), &first), path_of(dir.path(), &second)).unwrap();
+    assert_damaged(&store, &second);
+}
+
+#[test]
+fn a_file_that_passes_the_budget_gives_its_space_back() {
+    let dir = tempdir().unwrap();
+    let store = store_in(dir.path(), Some(100));
+    let mut writer = store.create("long").unwrap();
+    writer.write_frame(&[1; 50], 1, Compression::None).unwrap();
+    let error = writer.write_frame(&[1; 50], 1, Compression::None).unwrap_err();
+    assert!(matches!(error, StoreError::OverBudget { budget: 100, .. }));
+    drop(writer);
+    assert_eq!((store.space().used(), contents(&dir.path().join("data")).len()), (0, 0));
+}
+
+/// A run in `run` under a new directory, which has got to depth 4 of 8.
+fn half_done() -> (Trial<Frontier>, TempDir) {
+    let (trial, root) =
+        (Trial::new(EngineKind::Frontier, "3x3".parse().unwrap(), Some(8)), tempdir().unwrap());
+    let mut settings = trial.settings(root.path());
+    settings.depth = Some(4);
+    trial.run(&settings, &mut Notes::default()).unwrap();
+    (trial, root)
+}
+
+/// Demands that the run is refused and changes nothing.
+#[track_caller]
+fn refusal(trial: &Trial<Frontier>, root: &TempDir) -> StoreError {
+    let before = contents(root.path());
+    let result = trial.run(&trial.settings(root.path()), &mut Notes::default());
+    assert_eq!(contents(root.path()), before);
+    match result {
+        Err(JobError::Store(error)) => error,
+        other => panic!("not refused: {other:?}"),
+    }
+}
+
+fn edit(root: &TempDir, name: &str, from: &str, to: &str) {
+    let path = root.path().join("run").join(name);
+    let text = fs::read_to_string(&path).unwrap();
+    assert!(text.contains(from), "{text}");
+    fs::write(path, text.replacen(from, to, 1)).unwrap();
+}
+
+#[test]
+fn a_directory_in_use_is_refused_until_it_is_free() {
+    let (trial, root) = half_done();
+    let dir = root.path().join("run");
+    let other = Home::lock(&QuickDisk, &dir).unwrap();
+    assert!(matches!(refusal(&trial, &root), StoreError::Locked { .. }));
+    let run = RunDirectory::open(&dir).unwrap();
+    assert!(run.is_live());
+    assert!(matches!(run.clean(), Err(StoreError::Locked { .. })));
+    drop(other);
+    trial.assert_right(trial.run(&trial.settings(root.path()), &mut Notes::default()), "once free");
+}
+
+#[test]
+fn a_newer_format_is_refused() {
+    let (trial, root) = half_done();
+    edit(&root, "manifest.json", "\"format\": 1", "\"format\": 99");
+    let error = refusal(&trial, &root);
+    assert!(matches!(error, StoreError::NewerFormat { found: 99, .. }));
+    assert!(error.to_string().contains("upgrade"));
+}
+
+#[test]
+fn a_changed_count_in_the_manifest_is_never_believed() {
+    let (trial, root) = half_done();
+    edit(&root, "manifest.json", "\"layers\":[[1]", "\"layers\":[[3]");
+    assert_eq!(RunDirectory::open(&root.path().join("run")).unwrap().manifest().terms()[0], 1);
+    edit(&root, "manifest.backup.json", "\"layers\":[[1]", "\"layers\":[[3]");
+    assert!(matches!(refusal(&trial, &root), StoreError::DamagedManifest { .. }));
+}
+
+#[test]
+fn another_run_or_someones_files_are_left_alone() {
+    let (mut trial, root) = half_done();
+    trial.identity.symmetry = false;
+    assert!(matches!(refusal(&trial, &root), StoreError::OtherRun { .. }));
+    for name in ["run", "run/thesis.tex", "run/manifest.json", "run/data/results.csv"] {
+        let root = tempdir().unwrap();
+        fs::create_dir_all(root.path().join(name).parent().unwrap()).unwrap();
+        fs::write(root.path().join(name), "{}").unwrap();
+        assert!(matches!(refusal(&trial, &root), StoreError::Foreign { .. }), "{name}");
+    }
+}
+
+#[test]
+fn a_run_leaves_only_the_files_that_it_names_and_cleaning_only_the_counts() {
+    let (_, root) = half_done();
+    let dir = root.path().join("run");
+    let run = RunDirectory::open(&dir).unwrap();
+    let (terms, named) =
+        (run.manifest().terms(), run.manifest().files.iter().map(|f| f.bytes).sum());
+    for file in &run.manifest().files {
+        run.open_file(file).unwrap().verify().unwrap();
+    }
+    assert!(named > 0);
+    assert_eq!((run.disk_used(), run.clean().unwrap()), (named, named));
+    let run = RunDirectory::open(&dir).unwrap();
+    assert_eq!((run.manifest().terms(), run.disk_used()), (terms, 0));
+}
