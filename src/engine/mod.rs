@@ -5,6 +5,7 @@
 pub mod bitmap;
 mod estimate;
 pub mod frontier;
+mod memory;
 pub mod product;
 pub mod reference;
 

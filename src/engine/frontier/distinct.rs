@@ -5,7 +5,7 @@
 //! with another hash. No branch depends on the keys, so many cache misses are in flight at once.
 
 use super::key::Key;
-use super::memory::{prefetch, reserve};
+use crate::engine::memory::{prefetch, reserve};
 
 /// More slots make fewer losers, and more cache misses.
 const SLOTS_PER_KEY: usize = 2;

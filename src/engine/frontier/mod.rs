@@ -15,7 +15,6 @@ mod engine;
 mod estimate;
 mod key;
 mod layer_file;
-mod memory;
 mod pipeline;
 mod plan;
 mod runs;
