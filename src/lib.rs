@@ -51,6 +51,7 @@ pub mod engine;
 pub mod job;
 pub mod puzzle;
 pub mod run;
+pub mod solve;
 pub mod store;
 
 pub use config::{RunOptions, catalogue};

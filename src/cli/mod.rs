@@ -12,6 +12,7 @@ mod progress;
 mod resume;
 mod run;
 mod signals;
+mod solving;
 mod status;
 mod summary;
 mod table;
@@ -65,6 +66,8 @@ enum Command {
     /// Show the catalogue: each sequence, its last published term and the project's own
     List,
     Table(table::Args),
+    #[command(flatten)]
+    Solving(solving::Command),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(slidecount completions bash)")]
     Completions {
@@ -103,6 +106,7 @@ fn dispatch(command: Command, cluster: &Cluster, console: Console) -> Result<(),
         Command::Clean(args) => args.run(console),
         Command::List => list::run(console),
         Command::Table(args) => args.run(console),
+        Command::Solving(command) => command.run(console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "slidecount", &mut script);

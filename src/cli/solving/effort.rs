@@ -1,0 +1,74 @@
+//! What a search may use, and the line that shows it at work.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use indicatif::ProgressBar;
+use rayon::ThreadPool;
+
+use crate::cli::{Console, Failure};
+use crate::config::parse_size;
+use crate::job::thread_pool;
+use crate::run::Machine;
+
+/// How often a log that is not a terminal hears of progress.
+const LOG_EVERY: Duration = Duration::from_secs(60);
+
+#[derive(Args)]
+pub(super) struct Effort {
+    /// Threads [default: all that the process may use]
+    #[arg(long, value_parser = RangedU64ValueParser::<usize>::new().range(1..=4096))]
+    threads: Option<usize>,
+    /// Memory, such as 8GiB [default: a safe share]
+    #[arg(long, value_parser = parse_size, value_name = "SIZE")]
+    memory: Option<u64>,
+}
+
+impl Effort {
+    /// The threads, and the bytes of memory.
+    pub fn claim(&self) -> Result<(ThreadPool, u64), Failure> {
+        let machine = Machine::detect();
+        let memory = self.memory.map_or(machine.default_memory(), |m| m.min(machine.memory));
+        Ok((thread_pool(self.threads.unwrap_or(machine.threads))?, memory))
+    }
+}
+
+/// One line of progress on a terminal, which is gone when the value is; elsewhere a note a minute.
+pub(super) struct StatusLine {
+    console: Console,
+    bar: ProgressBar,
+    last_logged: Mutex<Instant>,
+}
+
+impl StatusLine {
+    pub fn new(console: Console) -> Self {
+        let bar = ProgressBar::new_spinner();
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        Self { console, bar, last_logged: Mutex::new(Instant::now()) }
+    }
+
+    pub fn show(&self, text: String) {
+        if !self.bar.is_hidden() {
+            self.bar.set_message(text);
+        } else if let Ok(mut last) = self.last_logged.lock()
+            && last.elapsed() >= LOG_EVERY
+        {
+            *last = Instant::now();
+            self.console.note(text);
+        }
+    }
+
+    pub fn note(&self, text: String) {
+        self.bar.suspend(|| self.console.note(text));
+    }
+}
+
+impl Drop for StatusLine {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,45 @@
+//! The commands that ask for paths rather than counts.
+
+mod check;
+mod effort;
+mod input;
+mod solve;
+mod transpose;
+
+use clap::Subcommand;
+
+use super::{Console, Exit, Failure};
+use crate::solve::SolveError;
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Say whether a position can be solved, and why
+    Check(check::Check),
+    /// Print a shortest solution of a position: its length, then the tiles moved
+    Solve(solve::Solve),
+    /// Find the rows of A349244 or A349245, which transpose the quarter plane
+    Transpose(transpose::Transpose),
+}
+
+impl Command {
+    pub(super) fn run(self, console: Console) -> Result<(), Failure> {
+        match self {
+            Self::Check(check) => check.run(console),
+            Self::Solve(solve) => solve.run(console),
+            Self::Transpose(transpose) => transpose.run(console),
+        }
+    }
+}
+
+impl From<SolveError> for Failure {
+    fn from(error: SolveError) -> Self {
+        let exit = match error {
+            SolveError::Store(error) => return error.into(),
+            SolveError::Unsolvable => Exit::Disagreement,
+            SolveError::TablesTooLarge { .. } | SolveError::GoalOutOfReach(_) => Exit::BadRequest,
+            SolveError::Stopped(_) => Exit::Stopped,
+            SolveError::FailedReplay => Exit::Failed,
+        };
+        Self::new(exit, error)
+    }
+}

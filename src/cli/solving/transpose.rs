@@ -1,0 +1,129 @@
+//! `slidecount transpose`: the rows of A349244, A349245 and their variants.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+
+use super::effort::{Effort, StatusLine};
+use crate::cli::{Console, Exit, Failure, stop_on_signals};
+use crate::config::parse_duration;
+use crate::job::Stop;
+use crate::puzzle::{Metric, Tile};
+use crate::solve::transpose::{Event, MAX_GOAL, Row, Rules, Settings, Transposition};
+
+#[derive(Args)]
+pub(in crate::cli) struct Transpose {
+    /// The sequence
+    #[arg(value_enum, ignore_case = true, required_unless_present = "goals")]
+    sequence: Option<Sequence>,
+    /// Other goals, such as 2,5,9: goal k has each of the tiles 0 to k at its mirror image
+    #[arg(long, value_delimiter = ',', value_parser = value_parser!(u16).range(..=MAX_GOAL as i64))]
+    goals: Vec<u16>,
+    /// How many rows to find [default: until stopped]
+    #[arg(long, value_name = "N")]
+    rows: Option<usize>,
+    /// Print the terms as a b-file instead of rows
+    #[arg(long)]
+    bfile: bool,
+    /// Follow the entries' text, not their program: a row may be empty, or undo the last move
+    #[arg(long)]
+    literal: bool,
+    /// Let the blank end anywhere
+    #[arg(long)]
+    free_blank: bool,
+    /// single, or multi: a move shifts any part of a line, and is named by its farthest tile
+    #[arg(long, default_value_t)]
+    metric: Metric,
+    /// Stop after this long, such as 2h; the same command goes on from there
+    #[arg(long, value_parser = parse_duration, value_name = "TIME")]
+    time_limit: Option<Duration>,
+    /// Where long searches keep their progress
+    #[arg(long, default_value = "runs/transpose")]
+    dir: PathBuf,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "verbatim")]
+enum Sequence {
+    /// Goals 2, 5, 9, 14, ...: one more antidiagonal in each row
+    A349244,
+    /// Goals 1, 2, 3, ...: one more tile in each row
+    A349245,
+}
+
+impl Transpose {
+    pub(super) fn run(self, console: Console) -> Result<(), Failure> {
+        let (pool, memory) = self.effort.claim()?;
+        let settings = Settings::within(memory / pool.current_num_threads() as u64);
+        let settings = Settings { dir: Some(self.dir.clone()), ..settings };
+        let rules =
+            Rules { literal: self.literal, free_blank: self.free_blank, metric: self.metric };
+        let stop = stop_on_signals()?.within(self.time_limit.unwrap_or(Duration::MAX));
+        pool.install(|| self.print_rows(Transposition::new(rules, settings), &stop, console))
+    }
+
+    fn goals(&self) -> impl Iterator<Item = Tile> {
+        let goals = match self.sequence.filter(|_| self.goals.is_empty()) {
+            Some(Sequence::A349244) => {
+                (1..).map(|n| n * (n + 3) / 2).take_while(|&goal| goal <= MAX_GOAL).collect()
+            }
+            Some(Sequence::A349245) => (1..=MAX_GOAL).collect(),
+            None => self.goals.clone(),
+        };
+        goals.into_iter().take(self.rows.unwrap_or(usize::MAX)).map(Tile)
+    }
+
+    fn print_rows(
+        &self,
+        mut plane: Transposition,
+        stop: &Stop,
+        console: Console,
+    ) -> Result<(), Failure> {
+        let mut terms = 0;
+        for (row, goal) in (1..).zip(self.goals()) {
+            let moves = self.find_row(&mut plane, row, goal, stop, console)?;
+            let text: String = if self.bfile {
+                (terms + 1..).zip(&moves).map(|(n, tile)| format!("{n} {tile}\n")).collect()
+            } else {
+                let tiles: String = moves.iter().map(|tile| format!(" {tile}")).collect();
+                format!("row {row}:{tiles}\n")
+            };
+            console.print(text)?;
+            terms += moves.len();
+        }
+        Ok(())
+    }
+
+    fn find_row(
+        &self,
+        plane: &mut Transposition,
+        row: usize,
+        goal: Tile,
+        stop: &Stop,
+        console: Console,
+    ) -> Result<Vec<Tile>, Failure> {
+        let status = StatusLine::new(console);
+        let observer = |event| match event {
+            Event::Resumed(path) => status.note(format!("row {row}: using {}", path.display())),
+            Event::Damaged(path) => {
+                status.note(format!("{} is damaged, so row {row} starts over", path.display()));
+            }
+            Event::Searching { length, done } => {
+                status.show(format!("row {row}: trying {length} moves, {:.0}%", 100.0 * done));
+            }
+        };
+        match plane.advance(goal, stop, &observer)? {
+            Row::Found(moves) => Ok(moves),
+            Row::Unfinished { at_least } => Err(Failure::new(
+                Exit::Stopped,
+                format!(
+                    "row {row} has at least {at_least} moves; run the same command again to go on from {}",
+                    self.dir.display()
+                ),
+            )),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Why a solver gives no answer.
+
+use bytesize::ByteSize;
+
+use crate::job::Stop;
+use crate::puzzle::Tile;
+use crate::store::StoreError;
+
+/// Work that was asked to stop, and did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("stopped")]
+pub struct Stopped;
+
+impl Stopped {
+    pub(super) fn check(stop: &Stop) -> Result<(), Self> {
+        if stop.is_requested() { Err(Self) } else { Ok(()) }
+    }
+}
+
+/// Why a position or a row was not solved.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SolveError {
+    /// No moves lead to the goal.
+    #[error("the position is unsolvable")]
+    Unsolvable,
+    /// The tables that were asked for cannot be built.
+    #[error("these tables need {} of memory to build, and {} is allowed", ByteSize(*needed), ByteSize(*allowed))]
+    TablesTooLarge {
+        /// The bytes that building takes.
+        needed: u64,
+        /// The budget.
+        allowed: u64,
+    },
+    /// The row would lead farther out than cells are numbered.
+    #[error("goal {0} is too far out to search")]
+    GoalOutOfReach(Tile),
+    /// A signal or the time limit came before there was anything to give.
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+    /// The moves that were found do not reach the goal.
+    #[error("a solution failed its replay, which means a bug or faulty memory")]
+    FailedReplay,
+    /// A file could not be written.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}

@@ -1,0 +1,123 @@
+//! Moves that solve a position, and the replay that every solution must pass.
+
+use std::fmt;
+
+use super::problem::strides;
+use super::{Problem, SolveError};
+use crate::puzzle::{Cell, Metric, Position, Tile};
+
+/// Moves that are known to reach the goal. It prints as their number, and then the tiles.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Solution {
+    moves: Vec<Tile>,
+    at_least: usize,
+}
+
+impl Solution {
+    /// The solution whose moves take the blank to each of `stops` in turn, once it is replayed.
+    pub(super) fn new(
+        problem: &Problem,
+        metric: Metric,
+        stops: impl IntoIterator<Item = Cell>,
+        at_least: usize,
+    ) -> Result<Self, SolveError> {
+        let mut naming = Replay::new(problem, metric);
+        let name = |stop: Cell| {
+            let tile = naming.position().tiles()[stop.index()];
+            naming.play(tile).then_some(tile)
+        };
+        let moves: Option<Vec<_>> = stops.into_iter().map(name).collect();
+        match moves {
+            Some(moves) if *naming.position() == problem.target() && moves.len() >= at_least => {
+                Ok(Self { moves, at_least })
+            }
+            _ => Err(SolveError::FailedReplay),
+        }
+    }
+
+    /// The tile of each move. A multi-tile move is named by the farthest tile that it shifts.
+    pub fn moves(&self) -> &[Tile] {
+        &self.moves
+    }
+
+    /// No solution has fewer moves than this.
+    pub fn at_least(&self) -> usize {
+        self.at_least
+    }
+
+    /// Whether it is proven that no solution is shorter.
+    pub fn is_shortest(&self) -> bool {
+        self.moves.len() == self.at_least
+    }
+}
+
+impl fmt::Display for Solution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.moves.len())?;
+        self.moves.iter().try_for_each(|tile| write!(f, " {tile}"))
+    }
+}
+
+/// A position that is moved by naming tiles, under the rules.
+#[derive(Debug, Clone)]
+pub struct Replay {
+    position: Position,
+    cells: Vec<Cell>,
+    /// The stride and the length of each axis.
+    axes: Vec<(usize, usize)>,
+    metric: Metric,
+}
+
+impl Replay {
+    /// Begins at the problem's position.
+    pub fn new(problem: &Problem, metric: Metric) -> Self {
+        let (position, axes) = (problem.position().clone(), problem.shape().axes());
+        let mut cells: Vec<_> = problem.shape().cells().collect();
+        cells.sort_by_key(|cell| position.tiles()[cell.index()]);
+        let axes = strides(axes).into_iter().zip(axes.iter().copied()).collect();
+        Self { position, cells, axes, metric }
+    }
+
+    /// The position so far.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// Moves `tile`, if the rules allow it, and says whether they do.
+    pub fn play(&mut self, tile: Tile) -> bool {
+        let Some(to) = self.cells.get(tile.index()).map(|cell| cell.index()) else { return false };
+        let from = self.position.blank().index();
+        let differs =
+            |&&(stride, length): &&(usize, usize)| from / stride % length != to / stride % length;
+        let mut axes = self.axes.iter().filter(differs);
+        let (Some(&(stride, _)), None) = (axes.next(), axes.next()) else { return false };
+        let steps = from.abs_diff(to) / stride;
+        if tile == Tile::BLANK || steps > 1 && self.metric == Metric::Single {
+            return false;
+        }
+        for _ in 0..steps {
+            let blank = self.position.blank();
+            let next = if to > from { blank.index() + stride } else { blank.index() - stride };
+            self.cells[self.position.slide(Cell::at(next)).index()] = blank;
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solve::Goal;
+
+    #[test]
+    fn only_legal_moves_that_reach_the_goal_pass() {
+        let problem = Problem::read("1 2 3 / 0 4 5", None, Goal::BlankLast).unwrap();
+        let passes = |metric, stops: &[u16]| {
+            Solution::new(&problem, metric, stops.iter().copied().map(Cell), 0).is_ok()
+        };
+        assert!(passes(Metric::Single, &[4, 5]) && passes(Metric::Multi, &[5]));
+        for stops in [&[5][..], &[4], &[2, 3, 4, 5], &[3, 4, 5]] {
+            assert!(!passes(Metric::Single, stops), "{stops:?}");
+        }
+    }
+}
