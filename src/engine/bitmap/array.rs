@@ -1,20 +1,19 @@
 //! This rank's part of the array: in mapped memory as far as the budget goes, and then in a file.
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::{io, slice};
 
 use bytesize::ByteSize;
 use memmap2::{MmapOptions, MmapRaw};
 
 use super::footprint::Share;
-use super::kernel::stream;
 use super::layout::{Block, Layout};
+use super::ledger::Count;
+use super::merge::merge;
 use super::packing::{max_bytes, pack, unpack};
 use crate::job::JobError;
 use crate::store::{Receipt, ScratchFile, Store};
 
-/// A side larger than this will have left the cache before it is read, so writes go past it.
-const CACHED_BYTES: usize = 32 << 20;
 const NO_SLOT: u32 = u32::MAX;
 
 /// The layout, and the two sides that hold the balls of even and of odd radius.
@@ -76,6 +75,30 @@ impl Array {
         }
     }
 
+    /// Whether this rank has the block in memory.
+    pub fn is_resident(&self, depth: usize, block: Block) -> bool {
+        let (side, slot) = self.locate(depth, block);
+        slot < side.resident
+    }
+
+    /// A block that is in memory, which cannot be written while this lasts.
+    pub fn resident(&self, depth: usize, block: Block) -> Resident<'_> {
+        let ((side, slot), length) = (self.locate(depth, block), self.layout.block_words());
+        let _guard = side.lock(slot);
+        // SAFETY: the slot is inside the mapping, and its lock is held as long as the slice.
+        let words = unsafe { slice::from_raw_parts(side.address(slot, length), length) };
+        Resident { words, _guard }
+    }
+
+    /// Replaces a block that is in memory by the union of `inputs`, and counts its positions.
+    pub fn merge(&self, depth: usize, block: Block, inputs: &[&[u64]]) -> u32 {
+        let ((side, slot), length) = (self.locate(depth, block), self.layout.block_words());
+        let _guard = side.lock_to_write(slot);
+        // SAFETY: the slot is inside the mapping, and its lock is held for writing.
+        let target = unsafe { slice::from_raw_parts_mut(side.address(slot, length), length) };
+        merge(target, inputs)
+    }
+
     /// Lends `reader` a block that has been written.
     pub fn read<T>(
         &self,
@@ -84,68 +107,49 @@ impl Array {
         staging: &mut Staging,
         reader: impl FnOnce(&[u64]) -> T,
     ) -> Result<T, JobError> {
-        self.view(depth, block, |view| match view {
-            View::Words(words) => Some(reader(words)),
-            View::Packed(packed) => staging.unpack(&self.layout, packed).map(reader),
-        })?
-        .ok_or_else(|| garbled(block))
+        let (side, slot) = self.locate(depth, block);
+        let Some((file, _)) = side.in_file(slot) else {
+            return Ok(reader(self.resident(depth, block).words()));
+        };
+        let words = side.read_file(file, slot, |packed| staging.unpack(&self.layout, packed))?;
+        words.map(reader).ok_or_else(|| garbled(block))
     }
 
     /// Appends the packed form of a block that has been written, and has `count` positions.
     pub fn pack(
         &self,
         depth: usize,
-        (block, count): (Block, u32),
+        (block, count): Count,
         bytes: &mut Vec<u8>,
     ) -> Result<(), JobError> {
-        self.view(depth, block, |view| match view {
-            View::Words(words) => pack(&self.layout, words, count, bytes),
-            View::Packed(packed) => bytes.extend_from_slice(packed),
-        })
+        let (side, slot) = self.locate(depth, block);
+        match side.in_file(slot) {
+            Some((file, _)) => {
+                side.read_file(file, slot, |packed| bytes.extend_from_slice(packed))?
+            }
+            None => pack(&self.layout, self.resident(depth, block).words(), count, bytes),
+        }
+        Ok(())
     }
 
     /// Replaces a block by `words`, which hold `count` positions.
     pub fn write(
         &self,
         depth: usize,
-        (block, count): (Block, u32),
+        (block, count): Count,
         words: &[u64],
         staging: &mut Staging,
     ) -> Result<(), JobError> {
-        let ((side, slot), length) = (self.locate(depth, block), self.layout.block_words());
-        let mut receipt = side.guards[slot].write().unwrap_or_else(PoisonError::into_inner);
+        let (side, slot) = self.locate(depth, block);
         if let Some((file, place)) = side.in_file(slot) {
             staging.bytes.clear();
             pack(&self.layout, words, count, &mut staging.bytes);
+            let mut receipt = side.lock_to_write(slot);
             *receipt = file.write(place, &mut staging.bytes)?;
-            return Ok(());
-        }
-        // SAFETY: the slot is inside the mapping, and its lock is held for writing.
-        let target = unsafe { slice::from_raw_parts_mut(side.address(slot, length), length) };
-        if side.memory.len() > CACHED_BYTES {
-            stream(target, words);
         } else {
-            target.copy_from_slice(words);
+            self.merge(depth, block, &[words]);
         }
         Ok(())
-    }
-
-    fn view<T>(
-        &self,
-        depth: usize,
-        block: Block,
-        viewer: impl FnOnce(View) -> T,
-    ) -> Result<T, JobError> {
-        let ((side, slot), length) = (self.locate(depth, block), self.layout.block_words());
-        let receipt = side.lock(slot);
-        if let Some((file, place)) = side.in_file(slot) {
-            // SAFETY: the slot's lock is held, so nothing writes it.
-            return Ok(unsafe { file.read(place, *receipt, |bytes| viewer(View::Packed(bytes))) }?);
-        }
-        // SAFETY: the slot is inside the mapping, and its lock is held.
-        Ok(viewer(View::Words(unsafe {
-            slice::from_raw_parts(side.address(slot, length), length)
-        })))
     }
 
     fn locate(&self, depth: usize, block: Block) -> (&Side, usize) {
@@ -154,9 +158,16 @@ impl Array {
     }
 }
 
-enum View<'a> {
-    Words(&'a [u64]),
-    Packed(&'a [u8]),
+/// A block in memory, locked for reading.
+pub struct Resident<'a> {
+    words: &'a [u64],
+    _guard: RwLockReadGuard<'a, Receipt>,
+}
+
+impl Resident<'_> {
+    pub fn words(&self) -> &[u64] {
+        self.words
+    }
 }
 
 /// The error for a block that passed its checksum and yet makes no sense.
@@ -187,6 +198,21 @@ impl Side {
 
     fn lock(&self, slot: usize) -> RwLockReadGuard<'_, Receipt> {
         self.guards[slot].read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn lock_to_write(&self, slot: usize) -> RwLockWriteGuard<'_, Receipt> {
+        self.guards[slot].write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read_file<T>(
+        &self,
+        file: &ScratchFile,
+        slot: usize,
+        reader: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, JobError> {
+        let receipt = self.lock(slot);
+        // SAFETY: the slot's lock is held, so nothing writes it.
+        Ok(unsafe { file.read((slot - self.resident) as u64, *receipt, reader) }?)
     }
 
     fn in_file(&self, slot: usize) -> Option<(&ScratchFile, u64)> {

@@ -3,7 +3,6 @@
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +11,7 @@ use super::exchange::{Lender, Owners};
 use super::footprint::{Footprint, choose_outer};
 use super::layout::{Block, Index, Layout};
 use super::ledger::Ledger;
-use super::snapshot::{Copier, Snapshot};
+use super::snapshot::{Copier, Schedule, Snapshot};
 use super::sweep::{Growth, Sweep, vanished};
 use super::work::{Chore, Kind, Outcome};
 use super::{MAX_ANTIPODES, Tuning};
@@ -45,7 +44,7 @@ pub struct Bitmap {
     has_both_sides: bool,
     phase: Phase,
     state: State,
-    last_saved: Instant,
+    schedule: Schedule,
 }
 
 /// What a checkpoint keeps.
@@ -99,8 +98,7 @@ impl Engine for Bitmap {
 
         // A snapshot that was taken during a sweep has some blocks of the next ball.
         let least = snapshot.as_ref().map_or(0, |snapshot| snapshot.depth() as u32 + 1);
-        let reach = layout.reach(settings.depth.map(|depth| depth.max(least)));
-        let mut reached: Vec<_> = reach.into_iter().map(|(block, _)| block).collect();
+        let mut reached = layout.reach(settings.depth.map(|depth| depth.max(least))).concat();
         reached.sort_unstable();
         let owners = Owners::new(&reached, cluster.ranks());
         let owned = owners.divide(&reached)[cluster.rank()];
@@ -123,7 +121,7 @@ impl Engine for Bitmap {
             has_both_sides: true,
             phase: Phase::Between,
             state: State::default(),
-            last_saved: Instant::now(),
+            schedule: Schedule::new(settings.checkpoint_every),
         };
         match snapshot {
             Some(snapshot) => engine.resume(snapshot),
@@ -138,7 +136,8 @@ impl Engine for Bitmap {
             Phase::Loading => self.check_loaded(job)?,
             Phase::Sweeping { due, .. } if due.iter().all(Vec::is_empty) => self.end_sweep(job)?,
             Phase::Sweeping { .. } => return self.next_round(job),
-            Phase::Between | Phase::Saving { .. } => {}
+            Phase::Saving { .. } => self.schedule.restart(),
+            Phase::Between => {}
         }
         self.phase = Phase::Between;
         if self.layers[self.depth()].is_empty() {
@@ -147,15 +146,15 @@ impl Engine for Bitmap {
         }
         // The last snapshot is what lets the run go deeper.
         let is_deep_enough = job.settings.depth.is_some_and(|goal| self.depth() >= goal as usize);
-        let is_due = is_deep_enough || self.last_saved.elapsed() >= job.settings.checkpoint_every;
-        if job.cluster.any(is_due)? && !self.is_saved() {
+        if job.cluster.any(is_deep_enough || self.schedule.is_due())? && !self.is_saved() {
+            self.schedule.begin_copy();
             self.begin_saving();
             return Ok(self.save());
         }
         if is_deep_enough {
             return Ok(None);
         }
-        self.begin_sweep();
+        self.begin_sweep(job);
         self.next_round(job)
     }
 
@@ -250,7 +249,7 @@ impl Bitmap {
 
     fn check_loaded(&mut self, job: &Job) -> Result<(), JobError> {
         Arc::make_mut(&mut self.ledger).enter(&mem::take(&mut self.growth.counts));
-        self.last_saved = Instant::now();
+        self.schedule.restart();
         if self.uncounted(job, self.depth()).is_some_and(|layer| layer.is_empty()) {
             return Ok(());
         }
@@ -270,11 +269,15 @@ impl Bitmap {
         by_cell.collect::<Option<Vec<_>>>().map(Layer::from)
     }
 
-    fn begin_sweep(&mut self) {
+    fn begin_sweep(&mut self, job: &Job) {
         let due = self.ledger.due(&self.array.layout, self.depth());
         let due = self.owners.divide(&due).into_iter().map(Vec::from).collect();
-        // Where old positions cannot be told from new ones, none is listed.
-        let found = Arc::new(AtomicU64::new(if self.has_both_sides { 0 } else { MAX_ANTIPODES }));
+        // Only the last layer is worth listing, and only if old positions can be told from new ones.
+        let counted: u128 = self.layers.iter().map(|layer| u128::from(layer.total())).sum();
+        let total = job.grid.puzzle().known_total();
+        let may_be_last = total.is_none_or(|total| total <= counted + u128::from(MAX_ANTIPODES));
+        let will_list = may_be_last && self.has_both_sides;
+        let found = Arc::new(AtomicU64::new(if will_list { 0 } else { MAX_ANTIPODES }));
         self.phase = Phase::Sweeping { due, taken: 0, found };
     }
 
@@ -363,7 +366,6 @@ impl Bitmap {
     fn adopt(&mut self, job: &Job, snapshot: Option<Snapshot>) {
         self.files().iter().for_each(|file| job.store.discard(&file.name));
         self.state.snapshot = snapshot;
-        self.last_saved = Instant::now();
     }
 
     fn copier(&self) -> Copier {

@@ -10,11 +10,11 @@ use crate::engine::{Demand, Estimate};
 use crate::job::JobError;
 
 /// Seconds for each word of each block that is read or written.
-const SECONDS_PER_WORD: f64 = 0.5e-9;
+const SECONDS_PER_WORD: f64 = 0.35e-9;
 /// Seconds for each byte that is packed, passed to or from the kernel, and checked.
 const SECONDS_PER_DISK_BYTE: f64 = 1e-9;
 /// Seconds for the kernel to provide a byte of memory.
-const SECONDS_PER_NEW_BYTE: f64 = 0.2e-9;
+const SECONDS_PER_NEW_BYTE: f64 = 1e-9;
 /// A layer of n positions is due in about n to this power blocks, until it is in most of them.
 const SPREAD: f64 = 0.7;
 /// The mean size of a packed block that is being swept, relative to a plain one.
@@ -25,13 +25,13 @@ pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
     let (grid, tuning) = (demand.puzzle.grid(), Tuning::default());
     let layout = Layout::new(&grid, choose_outer(&grid, &tuning, demand.memory, 1))?;
     let reach = layout.reach(Some(demand.layers.len().saturating_sub(1) as u32));
-    let reached: Vec<_> = reach.iter().map(|&(block, _)| block).collect();
+    let reached = reach.concat();
     let footprint = Footprint::new(&layout, &reached, &tuning, demand.threads, demand.memory)?;
     let [even, odd] = &footprint.shares;
     let blocks = (even.blocks.len() + odd.blocks.len()) as f64;
     let on_side = blocks / 2.0 / reached.len() as f64;
     let due = |(depth, &size): (usize, &f64)| {
-        let near = reach.partition_point(|&(_, distance)| distance as usize <= depth) as f64;
+        let near = reach.iter().take(depth + 1).map(Vec::len).sum::<usize>() as f64;
         size.powf(SPREAD).min(near * on_side)
     };
     let swept =

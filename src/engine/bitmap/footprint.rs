@@ -66,11 +66,11 @@ impl Footprint {
             + layout.blocks().len() as u64 * BYTES_PER_BLOCK
             + buffers * layout.block_bytes();
         let Some(spare) = memory.checked_sub(overhead) else {
+            let [array, overhead, memory] =
+                [owned.len() as u64 * layout.block_bytes(), overhead, memory].map(si);
             return Err(JobError::Unfit(format!(
-                "the bitmap engine needs {} of memory besides its array, and has {}; \
-                 raise --memory or lower --threads",
-                ByteSize(overhead),
-                ByteSize(memory)
+                "the bitmap engine needs {overhead} of memory besides its array of {array} or more, \
+                 and may use {memory}; raise --memory, lower --threads, or use --engine frontier"
             )));
         };
         let spare = spare - (spare / SLACK.0).min(SLACK.1);
@@ -98,12 +98,15 @@ impl Footprint {
         if self.disk <= room {
             return Ok(());
         }
-        let [disk, memory, room] =
-            [self.disk, self.memory, room].map(|n| ByteSize(n).display().si());
+        let [disk, memory, room] = [self.disk, self.memory, room].map(si);
         Err(JobError::Unfit(format!(
             "the bitmap engine needs {disk} of disk for {} besides {memory} of memory, and may use \
              {room}; give it more, or use --engine frontier or --engine product, with a --depth",
             grid.puzzle().board()
         )))
     }
+}
+
+fn si(bytes: u64) -> String {
+    ByteSize(bytes).display().si().to_string()
 }

@@ -3,9 +3,9 @@
 //! They are plain Rust that the compiler vectorises, built once for any processor and once for
 //! AVX2, which is chosen at run time.
 
-use std::mem;
+use std::{array, mem};
 
-use super::shuffle::{BIT_STRIDES, BitSwap, Shuffle, WordOrder};
+use super::shuffle::{BIT_STRIDES, BitSwap, Shuffle};
 
 const LINE_BYTES: usize = 64;
 
@@ -64,10 +64,7 @@ pub fn count(words: &[u64]) -> u32 {
 #[inline(always)]
 pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("popcnt")
-    {
+    if has_avx2() {
         #[target_feature(enable = "avx2,bmi1,popcnt")]
         fn with_avx2<T>(kernel: impl FnOnce() -> T) -> T {
             kernel()
@@ -76,6 +73,14 @@ pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
         return unsafe { with_avx2(kernel) };
     }
     kernel()
+}
+
+/// Whether the processor has AVX2 and the bit instructions that came with it.
+#[cfg(target_arch = "x86_64")]
+pub fn has_avx2() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("popcnt")
 }
 
 #[inline(always)]
@@ -89,11 +94,10 @@ fn combine(target: &mut [u64], source: &[u64], shuffle: Shuffle, join: impl Fn(u
         Shuffle::Bits(_) => unreachable!("an inner tile passes one to four others"),
         // Short runs need loops of a known length.
         Shuffle::Words(order) => match order.run {
-            1 => move_runs(target, source, order, 1, join),
-            2 => move_runs(target, source, order, 2, join),
-            6 => move_runs(target, source, order, 6, join),
-            24 => move_runs(target, source, order, 24, join),
-            run => move_runs(target, source, order, run, join),
+            1 => move_runs::<1>(target, source, &order.sources, 1, join),
+            2 => move_runs::<2>(target, source, &order.sources, 1, join),
+            6 => move_runs::<6>(target, source, &order.sources, 1, join),
+            run => move_runs::<24>(target, source, &order.sources, run / 24, join),
         },
     }
 }
@@ -119,40 +123,24 @@ fn swap_bits<const N: usize>(
     }
 }
 
+/// Moves runs that are `pieces` times `N` words long.
 #[inline(always)]
-fn move_runs(
+fn move_runs<const N: usize>(
     target: &mut [u64],
     source: &[u64],
-    order: &WordOrder,
-    run: usize,
+    order: &[u32],
+    pieces: usize,
     join: impl Fn(u64, u64) -> u64,
 ) {
-    let period = run * order.sources.len();
-    for (target, source) in target.chunks_exact_mut(period).zip(source.chunks_exact(period)) {
-        for (target, &from) in target.chunks_exact_mut(run).zip(&order.sources) {
-            swap_bits(target, &source[from as usize * run..][..run], [], &join);
+    let period = pieces * order.len();
+    let targets = target.as_chunks_mut::<N>().0.chunks_exact_mut(period);
+    for (target, source) in targets.zip(source.as_chunks::<N>().0.chunks_exact(period)) {
+        for (target, &from) in target.chunks_exact_mut(pieces).zip(order) {
+            for (old, &new) in target.iter_mut().zip(&source[from as usize * pieces..][..pieces]) {
+                *old = array::from_fn(|at| join(old[at], new[at]));
+            }
         }
     }
-}
-
-/// Copies a block past the cache, which spares memory from reading what is overwritten.
-pub fn stream(target: &mut [u64], source: &[u64]) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
-        if let (Ok(target), Ok(source)) = (
-            bytemuck::try_cast_slice_mut::<_, __m128i>(target),
-            bytemuck::try_cast_slice::<_, __m128i>(source),
-        ) {
-            // SAFETY: every x86-64 has SSE2, each target is an aligned reference, and the fence
-            // comes before any other access to them.
-            return unsafe {
-                target.iter_mut().zip(source).for_each(|(to, &from)| _mm_stream_si128(to, from));
-                _mm_sfence();
-            };
-        }
-    }
-    target.copy_from_slice(source);
 }
 
 #[cfg(test)]
@@ -175,9 +163,7 @@ mod tests {
             assert_eq!(union.count(), source.iter().map(|word| word.count_ones()).sum::<u32>());
             union.add(&source, Shuffle::None);
             combine(&mut expected, &source, shuffle, |old, new| old | new);
-            let mut copy = vec![0; source.len()];
-            stream(&mut copy, union.words());
-            assert_eq!(copy, expected);
+            assert_eq!(union.words(), expected);
         }
     }
 }

@@ -10,7 +10,9 @@
 //! count as alike since parity tells them apart. So a move sends a whole block to a whole block.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
+use std::mem;
+use std::ops::Range;
 
 use super::patterns::{INNER, OUTER, Patterns};
 use super::shuffle::{MAX_INNER, Shuffle, Shuffles, bit_count, bit_of, order_of};
@@ -45,6 +47,8 @@ pub struct Layout {
     /// How many tiles are outer.
     pub outer: usize,
     inner: usize,
+    block_words: usize,
+    word_bits: usize,
     /// The cells that the blank can reach, in reading order. A *place* is an index into this.
     cells: Vec<Cell>,
     /// For each place, the parity of its distance from the start.
@@ -79,6 +83,8 @@ impl Layout {
             metric: grid.puzzle().metric(),
             outer,
             inner,
+            block_words: factorial(outer) as usize,
+            word_bits: bit_count(inner),
             colours: cells.iter().map(colour).collect(),
             rays: cells.iter().map(rays).collect(),
             start: Position::ordered(grid.cell_count(), grid.start()),
@@ -90,18 +96,18 @@ impl Layout {
     }
 
     /// Every block.
-    pub fn blocks(&self) -> std::ops::Range<Block> {
+    pub fn blocks(&self) -> Range<Block> {
         0..(self.patterns.count() * self.cells.len()) as Block
     }
 
     /// The words in a block.
     pub fn block_words(&self) -> usize {
-        factorial(self.outer) as usize
+        self.block_words
     }
 
     /// The bytes in a block.
     pub fn block_bytes(&self) -> u64 {
-        8 * factorial(self.outer)
+        8 * self.block_words as u64
     }
 
     /// The positions in a full block.
@@ -111,7 +117,12 @@ impl Layout {
 
     /// The bits of a word that are used, from the lowest.
     pub fn word_bits(&self) -> usize {
-        bit_count(self.inner)
+        self.word_bits
+    }
+
+    /// A word that has all its positions.
+    pub fn full_word(&self) -> u64 {
+        (1 << self.word_bits()) - 1
     }
 
     /// The most tiles that one move slides.
@@ -167,19 +178,26 @@ impl Layout {
         })
     }
 
-    /// The blocks that have a position within `depth` moves, nearest first, with their distances.
-    pub fn reach(&self, depth: Option<u32>) -> Vec<(Block, u32)> {
+    /// For each distance up to `depth`, the blocks whose nearest position is that far from the start.
+    /// Past 16 cells that takes too long to find, and once it is terabytes all the rest count as near.
+    pub fn reach(&self, depth: Option<u32>) -> Vec<Vec<Block>> {
         let mut is_seen = vec![false; self.blocks().len()];
-        let (mut reached, mut queue) = (Vec::new(), VecDeque::from([(self.start().0, 0)]));
-        while let Some((block, distance)) = queue.pop_front() {
-            if !std::mem::replace(&mut is_seen[block as usize], true) {
-                reached.push((block, distance));
-                if depth.is_none_or(|depth| distance < depth) {
-                    queue.extend(self.neighbours(block).map(|next| (next, distance + 1)));
-                }
+        let mut is_new = |block: &Block| !mem::replace(&mut is_seen[*block as usize], true);
+        let mut shells = vec![Vec::from_iter(Some(self.start().0).filter(&mut is_new))];
+        let mut reached = 1;
+        while depth.is_none_or(|depth| shells.len() <= depth as usize) {
+            let last = shells[shells.len() - 1].iter();
+            let next: Vec<_> = match reached > MAX_BLOCKS {
+                true => self.blocks().filter(&mut is_new).collect(),
+                false => last.flat_map(|&at| self.neighbours(at)).filter(&mut is_new).collect(),
+            };
+            if next.is_empty() {
+                break;
             }
+            reached += next.len() as u64;
+            shells.push(next);
         }
-        reached
+        shells
     }
 
     /// The index of a bit of a word of a block.
@@ -314,7 +332,7 @@ mod tests {
         let last = layout.index(layout.blocks().end - 1, layout.block_words() - 1, 59);
         assert_eq!(last + 1, 10_461_394_944_000);
         assert_eq!(layout.blocks().len() as u64 * layout.block_bytes(), 1_394_852_659_200);
-        assert_eq!(layout.reach(None).len(), layout.blocks().len());
+        assert_eq!(layout.reach(None).concat().len(), layout.blocks().len());
         assert!(layout.table_bytes() < 4 << 20);
     }
 

@@ -33,6 +33,7 @@ mod footprint;
 mod kernel;
 mod layout;
 mod ledger;
+mod merge;
 mod packing;
 mod patterns;
 mod shuffle;

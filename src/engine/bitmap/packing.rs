@@ -14,7 +14,7 @@ pub fn max_bytes(words: usize) -> usize {
 
 /// Appends the packed form of a block that has `count` positions.
 pub fn pack(layout: &Layout, words: &[u64], count: u32, packed: &mut Vec<u8>) {
-    let background = if count > layout.capacity() / 2 { (1 << layout.word_bits()) - 1 } else { 0 };
+    let background = if count > layout.capacity() / 2 { layout.full_word() } else { 0 };
     packed.extend(u64::to_le_bytes(background));
     vectorised(
         #[inline(always)]

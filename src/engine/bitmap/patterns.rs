@@ -1,5 +1,7 @@
 //! The ways to deal the kinds of tile over the slots.
 
+use std::collections::VecDeque;
+
 /// The kind of the tiles whose order chooses the bit.
 pub const INNER: u8 = 0;
 /// The kind of the tiles whose order chooses the word. Each later kind is a single tile.
@@ -37,16 +39,7 @@ impl Patterns {
                 break;
             }
         }
-        let mut swapped = Vec::with_capacity(codes.len() * slots);
-        for (pattern, &code) in codes.iter().enumerate() {
-            swapped.extend((0..slots.saturating_sub(1)).map(|slot| {
-                let shift = 4 * (slots - 2 - slot);
-                match (code >> shift ^ code >> (shift + 4)) & 0xf {
-                    0 => pattern as u32,
-                    differ => find(&codes, code ^ (differ * 0x11) << shift) as u32,
-                }
-            }));
-        }
+        let swapped = find_swaps(&codes, slots);
         Self { slots, codes, masks, swapped }
     }
 
@@ -56,7 +49,7 @@ impl Patterns {
 
     /// The number of the pattern with these kinds.
     pub fn number(&self, kinds: &[u8]) -> usize {
-        find(&self.codes, encode(kinds))
+        self.codes.partition_point(|&code| code < encode(kinds))
     }
 
     /// The kind of tile in a slot.
@@ -85,8 +78,27 @@ fn encode(kinds: &[u8]) -> Code {
     kinds.iter().fold(0, |code, &kind| code << 4 | Code::from(kind))
 }
 
-fn find(codes: &[Code], code: Code) -> usize {
-    codes.partition_point(|&other| other < code)
+/// A swap keeps the order of the patterns that have the same two kinds there. So those in which
+/// the two rise pair off, in turn, with those in which they fall.
+fn find_swaps(codes: &[Code], slots: usize) -> Vec<u32> {
+    let gaps = slots.saturating_sub(1);
+    let mut swapped = vec![0; codes.len() * gaps];
+    let mut unpaired = vec![VecDeque::new(); gaps << 8];
+    for (pattern, &code) in (0..).zip(codes) {
+        for slot in 0..gaps {
+            let pair = (code >> (4 * (gaps - 1 - slot))) as u8;
+            let reversed = pair.rotate_left(4);
+            let queue = &mut unpaired[slot << 8 | usize::from(pair.min(reversed))];
+            if pair < reversed {
+                queue.push_back(pattern);
+            } else {
+                let other = queue.pop_front().unwrap_or(pattern);
+                swapped[pattern as usize * gaps + slot] = other;
+                swapped[other as usize * gaps + slot] = pattern;
+            }
+        }
+    }
+    swapped
 }
 
 /// Goes on to the next arrangement in dictionary order, unless this is the last.

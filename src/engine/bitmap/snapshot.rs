@@ -6,6 +6,7 @@
 //! block has none.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,10 @@ use crate::store::{Compression, SealedFile};
 
 /// A frame ends once it has this many bytes. Each thread holds one, and each costs two writes.
 const FRAME_BYTES: usize = 1 << 20;
+
+/// The search goes on for at least this many times as long as a snapshot took, less the first
+/// second of that. More keeps a slow disk from taking over the run, but a crash loses more.
+const SEARCH_PER_COPY: u32 = 4;
 
 /// What the search can go on from.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,6 +51,33 @@ pub struct Part {
 impl Snapshot {
     pub fn depth(&self) -> usize {
         self.layers.len() - 1
+    }
+}
+
+/// When the next snapshot is due.
+pub struct Schedule {
+    every: Duration,
+    wait: Duration,
+    since: Instant,
+}
+
+impl Schedule {
+    pub fn new(every: Duration) -> Self {
+        Self { every, wait: every, since: Instant::now() }
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.since.elapsed() >= self.wait
+    }
+
+    pub fn begin_copy(&mut self) {
+        self.since = Instant::now();
+    }
+
+    /// Notes that a snapshot has been saved or loaded.
+    pub fn restart(&mut self) {
+        let cost = self.since.elapsed().saturating_sub(Duration::from_secs(1));
+        (self.wait, self.since) = (self.every.max(cost * SEARCH_PER_COPY), Instant::now());
     }
 }
 

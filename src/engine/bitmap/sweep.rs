@@ -8,15 +8,17 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::{array, iter};
 
 use serde::{Deserialize, Serialize};
 
 use super::MAX_ANTIPODES;
-use super::array::{Array, Staging, garbled};
+use super::array::{Array, Resident, Staging, garbled};
 use super::exchange::Borrowed;
 use super::kernel::Union;
 use super::layout::{Block, Hop, Index};
 use super::ledger::{Count, Ledger};
+use super::merge::MAX_INPUTS;
 use super::packing::set_bits;
 use super::shuffle::Shuffle;
 use crate::job::JobError;
@@ -44,8 +46,9 @@ pub struct Growth {
 /// A thread's buffers.
 #[derive(Default)]
 pub struct Buffers {
-    /// The block being computed, then one for each step of a ray.
-    unions: Vec<Union>,
+    union: Union,
+    /// One for each step of a ray.
+    carries: Vec<Union>,
     pub staging: Staging,
 }
 
@@ -54,61 +57,69 @@ pub fn vanished(depth: usize) -> JobError {
     JobError::Disagreement(format!("positions vanished in layer {depth}; check the memory"))
 }
 
+/// What a block is the union of.
+struct Inputs<'a> {
+    /// Those that had to be shuffled or unpacked.
+    union: &'a mut Union,
+    /// Blocks in memory that can be merged as they are, if the union is not a ray's.
+    plain: Option<&'a mut Vec<Block>>,
+}
+
 impl Sweep {
     /// Computes `blocks`. It never stops halfway, so that the array always matches the counts.
     pub fn compute(&self, blocks: &[Block], buffers: &mut Buffers) -> Result<Growth, JobError> {
+        let (layout, ledger) = (&self.array.layout, &*self.ledger);
         if self.array.is_spilled() {
             self.prefetch(blocks);
         }
-        buffers.unions.resize_with(self.array.layout.longest_move().max(1), Union::default);
-        let mut growth = Growth::default();
+        let Buffers { union, carries, staging } = buffers;
+        carries.resize_with(layout.longest_move(), Union::default);
+        let (mut growth, mut hops, mut plain) = (Growth::default(), Vec::new(), Vec::new());
+        let mut is_listing = true;
         for &block in blocks {
-            self.compute_block(block, buffers, &mut growth)?;
+            is_listing = is_listing && self.found.load(Relaxed) < MAX_ANTIPODES;
+            union.clear(layout.block_words());
+            plain.clear();
+            let is_filled = layout.neighbours(block).any(|next| ledger.is_full(next));
+            // The quick way overwrites the block before it is known what is new there.
+            let is_quick =
+                !is_filled && !is_listing && self.array.is_resident(self.depth + 1, block);
+            if !is_filled {
+                let mut inputs = Inputs { union, plain: is_quick.then_some(&mut plain) };
+                if self.needs_last_version(block) {
+                    self.add(&mut inputs, self.last_depth(), block, Shuffle::None, staging)?;
+                }
+                for ray in layout.rays(block) {
+                    hops.clear();
+                    hops.extend(ray);
+                    self.gather(&mut inputs, &hops, carries, staging)?;
+                }
+            }
+            let count = match (is_filled, is_quick) {
+                (true, _) => layout.capacity(),
+                (_, true) => self.merge(block, union, &plain),
+                _ => union.count(),
+            };
+            let gain = count.checked_sub(ledger.count(block));
+            let gain = u64::from(gain.ok_or_else(|| vanished(self.depth + 1))?);
+            if gain > 0 {
+                growth.counts.push((block, count));
+                if is_listing && self.found.fetch_add(gain, Relaxed) + gain <= MAX_ANTIPODES {
+                    self.list_new(block, union.words(), staging, &mut growth.listed)?;
+                }
+            }
+            let is_outdated = gain > 0 || layout.metric == Metric::Multi && ledger.is_fresh(block);
+            if !is_quick && is_outdated && count < layout.capacity() {
+                self.array.write(self.depth + 1, (block, count), union.words(), staging)?;
+            }
         }
         Ok(growth)
     }
 
-    fn compute_block(
-        &self,
-        block: Block,
-        Buffers { unions, staging }: &mut Buffers,
-        growth: &mut Growth,
-    ) -> Result<(), JobError> {
-        let (layout, ledger) = (&self.array.layout, &*self.ledger);
-        let (union, carries) = unions.split_at_mut(1);
-        let union = &mut union[0];
-        union.clear(layout.block_words());
-        let count = if layout.neighbours(block).any(|next| ledger.is_full(next)) {
-            layout.capacity()
-        } else {
-            if self.needs_last_version(block) {
-                let add = |words: &[u64]| union.add(words, Shuffle::None);
-                self.array.read(self.last_depth(), block, staging, add)?;
-            }
-            for ray in layout.rays(block) {
-                self.gather(union, &Vec::from_iter(ray), carries, staging)?;
-            }
-            union.count()
-        };
-        let gain =
-            count.checked_sub(ledger.count(block)).ok_or_else(|| vanished(self.depth + 1))?;
-        if gain > 0 {
-            growth.counts.push((block, count));
-            if self.found.fetch_add(gain.into(), Relaxed) + u64::from(gain) <= MAX_ANTIPODES {
-                self.list_new(block, union.words(), staging, &mut growth.listed)?;
-            }
-        }
-        let is_outdated = gain > 0 || layout.metric == Metric::Multi && ledger.is_fresh(block);
-        if is_outdated && count < layout.capacity() {
-            self.array.write(self.depth + 1, (block, count), union.words(), staging)?;
-        }
-        Ok(())
-    }
-
-    /// Adds to `union` what moves bring from the changed blocks along `ray`.
+    /// Adds to `inputs` what moves bring from the changed blocks along `ray`.
     fn gather(
         &self,
-        union: &mut Union,
+        inputs: &mut Inputs,
         ray: &[Hop],
         carries: &mut [Union],
         staging: &mut Staging,
@@ -116,34 +127,55 @@ impl Sweep {
         let [hop, beyond @ ..] = ray else { return Ok(()) };
         let is_last = !beyond.iter().any(|hop| self.ledger.is_fresh(hop.block));
         if is_last || matches!(hop.shuffle, Shuffle::None) {
-            self.add_if_fresh(union, hop.block, hop.shuffle, staging)?;
-            return self.gather(union, beyond, carries, staging);
+            if self.ledger.is_fresh(hop.block) {
+                self.add(inputs, self.depth, hop.block, hop.shuffle, staging)?;
+            }
+            return self.gather(inputs, beyond, carries, staging);
         }
         let (carry, carries) = carries.split_at_mut(1);
-        carry[0].clear(self.array.layout.block_words());
-        self.add_if_fresh(&mut carry[0], hop.block, Shuffle::None, staging)?;
-        self.gather(&mut carry[0], beyond, carries, staging)?;
-        union.add(carry[0].words(), hop.shuffle);
+        let mut carried = Inputs { union: &mut carry[0], plain: None };
+        carried.union.clear(self.array.layout.block_words());
+        if self.ledger.is_fresh(hop.block) {
+            self.add(&mut carried, self.depth, hop.block, Shuffle::None, staging)?;
+        }
+        self.gather(&mut carried, beyond, carries, staging)?;
+        inputs.union.add(carried.union.words(), hop.shuffle);
         Ok(())
     }
 
-    fn add_if_fresh(
+    /// Adds a block of the ball of radius `depth` to `inputs`, wherever it is.
+    fn add(
         &self,
-        union: &mut Union,
+        Inputs { union, plain }: &mut Inputs,
+        depth: usize,
         block: Block,
         shuffle: Shuffle,
         staging: &mut Staging,
     ) -> Result<(), JobError> {
-        if !self.ledger.is_fresh(block) {
+        if let (Some(plain), Shuffle::None) = (plain, shuffle)
+            && plain.len() + 1 < MAX_INPUTS
+            && depth == self.depth
+            && self.array.is_resident(depth, block)
+        {
+            plain.push(block);
             return Ok(());
         }
         let add = |words: &[u64]| union.add(words, shuffle);
-        if self.array.holds(self.depth, block) {
-            return self.array.read(self.depth, block, staging, add);
+        if self.array.holds(depth, block) {
+            return self.array.read(depth, block, staging, add);
         }
         let packed = self.borrowed.get(&block);
         let words = packed.and_then(|packed| staging.unpack(&self.array.layout, packed));
         words.map(add).ok_or_else(|| garbled(block))
+    }
+
+    /// Stores the union of `union` and the blocks `plain` as `block`, and counts it.
+    fn merge(&self, block: Block, union: &Union, plain: &[Block]) -> u32 {
+        let locked: [_; MAX_INPUTS] =
+            array::from_fn(|at| plain.get(at).map(|&block| self.array.resident(self.depth, block)));
+        let inputs = locked.each_ref().map(|it| it.as_ref().map_or(union.words(), Resident::words));
+        let count = plain.len() + usize::from(!union.words().is_empty());
+        self.array.merge(self.depth + 1, block, &inputs[..count])
     }
 
     /// Lists the positions of `words`, or of a full block if there are none, that are new.
@@ -155,17 +187,18 @@ impl Sweep {
         listed: &mut Vec<Index>,
     ) -> Result<(), JobError> {
         let layout = &self.array.layout;
-        let full = (1 << layout.word_bits()) - 1;
-        let mut list = |old: &[u64]| {
-            for at in 0..layout.block_words() {
-                let new = words.get(at).unwrap_or(&full) & !old.get(at).unwrap_or(&0);
-                listed.extend(set_bits(new).map(|bit| layout.index(block, at, bit)));
-            }
+        let mut list =
+            |at, bits| listed.extend(set_bits(bits).map(|bit| layout.index(block, at, bit)));
+        let mut compare = |old: &[u64]| match (words, old) {
+            ([], []) => (0..layout.block_words()).for_each(|at| list(at, layout.full_word())),
+            ([], old) => differences(old, iter::repeat(layout.full_word()), &mut list),
+            (words, []) => differences(words, iter::repeat(0), &mut list),
+            (words, old) => differences(words, old.iter().copied(), &mut list),
         };
         if self.ledger.is_stored(block) {
-            return self.array.read(self.last_depth(), block, staging, list);
+            return self.array.read(self.last_depth(), block, staging, compare);
         }
-        list(&[]);
+        compare(&[]);
         Ok(())
     }
 
@@ -196,4 +229,14 @@ impl Sweep {
         wanted.dedup();
         wanted.into_iter().for_each(|(depth, block)| self.array.prefetch(depth, block));
     }
+}
+
+/// Reports where `words` differ from `others`, and in which bits.
+fn differences(
+    words: &[u64],
+    others: impl Iterator<Item = u64>,
+    report: &mut dyn FnMut(usize, u64),
+) {
+    let changes = words.iter().zip(others).map(|(word, other)| word ^ other);
+    changes.enumerate().filter(|&(_, bits)| bits != 0).for_each(|(at, bits)| report(at, bits));
 }
