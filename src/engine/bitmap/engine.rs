@@ -25,7 +25,7 @@ const TASKS_PER_SIDE: u64 = 128;
 const TASK_BYTES: (u64, u64) = (256 << 10, 8 << 20);
 /// A snapshot has at most about this many files, since the manifest lists them.
 const MAX_FILES: usize = 4096;
-/// After a layer larger than this the next is not a short last one, so a snapshot needs one side.
+/// Where the total is unknown, a layer larger than this is taken not to precede a short last one.
 const SMALL_LAYER: u64 = 256 * MAX_ANTIPODES;
 
 /// The bitmap engine.
@@ -148,7 +148,7 @@ impl Engine for Bitmap {
         let is_deep_enough = job.settings.depth.is_some_and(|goal| self.depth() >= goal as usize);
         if job.cluster.any(is_deep_enough || self.schedule.is_due())? && !self.is_saved() {
             self.schedule.begin_copy();
-            self.begin_saving();
+            self.begin_saving(job);
             return Ok(self.save());
         }
         if is_deep_enough {
@@ -179,12 +179,12 @@ impl Engine for Bitmap {
         Ok(())
     }
 
-    fn parting_step(&mut self, _: &Job) -> Result<Option<Step<Chore>>, JobError> {
+    fn parting_step(&mut self, job: &Job) -> Result<Option<Step<Chore>>, JobError> {
         if self.is_saved() {
             return Ok(None);
         }
         if !matches!(self.phase, Phase::Saving { .. }) {
-            self.begin_saving();
+            self.begin_saving(job);
         }
         Ok(self.save())
     }
@@ -269,14 +269,17 @@ impl Bitmap {
         by_cell.collect::<Option<Vec<_>>>().map(Layer::from)
     }
 
+    /// Whether so few positions are left that they could be listed, if their total is known.
+    fn is_nearly_over(&self, job: &Job) -> Option<bool> {
+        let counted: u128 = self.layers.iter().map(|layer| u128::from(layer.total())).sum();
+        Some(job.grid.puzzle().known_total()? <= counted + u128::from(MAX_ANTIPODES))
+    }
+
     fn begin_sweep(&mut self, job: &Job) {
         let due = self.ledger.due(&self.array.layout, self.depth());
         let due = self.owners.divide(&due).into_iter().map(Vec::from).collect();
         // Only the last layer is worth listing, and only if old positions can be told from new ones.
-        let counted: u128 = self.layers.iter().map(|layer| u128::from(layer.total())).sum();
-        let total = job.grid.puzzle().known_total();
-        let may_be_last = total.is_none_or(|total| total <= counted + u128::from(MAX_ANTIPODES));
-        let will_list = may_be_last && self.has_both_sides;
+        let will_list = self.has_both_sides && self.is_nearly_over(job).unwrap_or(true);
         let found = Arc::new(AtomicU64::new(if will_list { 0 } else { MAX_ANTIPODES }));
         self.phase = Phase::Sweeping { due, taken: 0, found };
     }
@@ -328,10 +331,11 @@ impl Bitmap {
     }
 
     /// A sweep that is under way cannot go on after this.
-    fn begin_saving(&mut self) {
+    fn begin_saving(&mut self, job: &Job) {
         let (layout, depth) = (&self.array.layout, self.depth());
+        let is_small = self.layers[depth].total() <= SMALL_LAYER;
         let has_both_sides =
-            layout.metric == Metric::Single && self.layers[depth].total() <= SMALL_LAYER;
+            layout.metric == Metric::Single && self.is_nearly_over(job).unwrap_or(is_small);
         let mut listed_next = Vec::new();
         if has_both_sides {
             // The other side is saved as it stands, so what was found there will not be new again.

@@ -49,6 +49,7 @@ pub struct Buffers {
     union: Union,
     /// One for each step of a ray.
     carries: Vec<Union>,
+    plain: Vec<Block>,
     pub staging: Staging,
 }
 
@@ -68,52 +69,58 @@ struct Inputs<'a> {
 impl Sweep {
     /// Computes `blocks`. It never stops halfway, so that the array always matches the counts.
     pub fn compute(&self, blocks: &[Block], buffers: &mut Buffers) -> Result<Growth, JobError> {
-        let (layout, ledger) = (&self.array.layout, &*self.ledger);
         if self.array.is_spilled() {
             self.prefetch(blocks);
         }
-        let Buffers { union, carries, staging } = buffers;
-        carries.resize_with(layout.longest_move(), Union::default);
-        let (mut growth, mut hops, mut plain) = (Growth::default(), Vec::new(), Vec::new());
-        let mut is_listing = true;
+        buffers.carries.resize_with(self.array.layout.longest_move(), Union::default);
+        let mut growth = Growth::default();
         for &block in blocks {
-            is_listing = is_listing && self.found.load(Relaxed) < MAX_ANTIPODES;
-            union.clear(layout.block_words());
-            plain.clear();
-            let is_filled = layout.neighbours(block).any(|next| ledger.is_full(next));
-            // The quick way overwrites the block before it is known what is new there.
-            let is_quick =
-                !is_filled && !is_listing && self.array.is_resident(self.depth + 1, block);
-            if !is_filled {
-                let mut inputs = Inputs { union, plain: is_quick.then_some(&mut plain) };
-                if self.needs_last_version(block) {
-                    self.add(&mut inputs, self.last_depth(), block, Shuffle::None, staging)?;
-                }
-                for ray in layout.rays(block) {
-                    hops.clear();
-                    hops.extend(ray);
-                    self.gather(&mut inputs, &hops, carries, staging)?;
-                }
-            }
-            let count = match (is_filled, is_quick) {
-                (true, _) => layout.capacity(),
-                (_, true) => self.merge(block, union, &plain),
-                _ => union.count(),
-            };
-            let gain = count.checked_sub(ledger.count(block));
+            let is_listing = self.found.load(Relaxed) < MAX_ANTIPODES;
+            let (count, is_written) = self.unite(block, is_listing, buffers)?;
+            let gain = count.checked_sub(self.ledger.count(block));
             let gain = u64::from(gain.ok_or_else(|| vanished(self.depth + 1))?);
+            let (words, staging) = (buffers.union.words(), &mut buffers.staging);
             if gain > 0 {
                 growth.counts.push((block, count));
                 if is_listing && self.found.fetch_add(gain, Relaxed) + gain <= MAX_ANTIPODES {
-                    self.list_new(block, union.words(), staging, &mut growth.listed)?;
+                    self.list_new(block, words, staging, &mut growth.listed)?;
                 }
             }
-            let is_outdated = gain > 0 || layout.metric == Metric::Multi && ledger.is_fresh(block);
-            if !is_quick && is_outdated && count < layout.capacity() {
-                self.array.write(self.depth + 1, (block, count), union.words(), staging)?;
+            let layout = &self.array.layout;
+            let lags = layout.metric == Metric::Multi && self.ledger.is_fresh(block);
+            if !is_written && (gain > 0 || lags) && count < layout.capacity() {
+                self.array.write(self.depth + 1, (block, count), words, staging)?;
             }
         }
         Ok(growth)
+    }
+
+    /// Counts a block of the next ball, and says whether that has written it to the array, which
+    /// is quickest. Otherwise it is left in the union, which stays empty if a neighbour is full.
+    fn unite(
+        &self,
+        block: Block,
+        must_keep_old: bool,
+        Buffers { union, carries, plain, staging }: &mut Buffers,
+    ) -> Result<(u32, bool), JobError> {
+        let layout = &self.array.layout;
+        union.clear(layout.block_words());
+        if layout.neighbours(block).any(|next| self.ledger.is_full(next)) {
+            return Ok((layout.capacity(), false));
+        }
+        let may_merge = !must_keep_old && self.array.is_resident(self.depth + 1, block);
+        plain.clear();
+        let mut inputs = Inputs { union, plain: may_merge.then_some(plain) };
+        if self.needs_last_version(block) {
+            self.add(&mut inputs, self.last_depth(), block, Shuffle::None, staging)?;
+        }
+        let mut hops = Vec::with_capacity(carries.len());
+        for ray in layout.rays(block) {
+            hops.clear();
+            hops.extend(ray);
+            self.gather(&mut inputs, &hops, carries, staging)?;
+        }
+        Ok((if may_merge { self.merge(block, union, plain) } else { union.count() }, may_merge))
     }
 
     /// Adds to `inputs` what moves bring from the changed blocks along `ray`.

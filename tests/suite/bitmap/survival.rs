@@ -169,7 +169,7 @@ fn a_resume_without_room_for_the_array_waits_for_disk() {
     assert!(run(&settings, &tuning).unwrap().exhausted);
 }
 
-/// The layers are large enough here that a snapshot holds only one side.
+/// Far from the end, as here, a snapshot holds only one side.
 #[test]
 fn three_ranks_keep_a_third_each_and_two_go_on_from_there() {
     let mut trial = trial("3x4".parse().unwrap(), Some(0), Tuning::default());
@@ -178,7 +178,7 @@ fn three_ranks_keep_a_third_each_and_two_go_on_from_there() {
     let mut settings = trial.settings(root.path());
     settings.depth = Some(36);
     for result in trial.run_ranks(&vec![settings.clone(); 3]) {
-        assert!(result.unwrap().terms()[36] > 1 << 24);
+        assert!(result.unwrap().effort.bytes_sent > 1 << 20);
     }
     let bytes = ["data", "rank-1/data", "rank-2/data"].map(|dir| {
         let files = fs::read_dir(settings.dir.join(dir)).unwrap();
