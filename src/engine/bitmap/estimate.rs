@@ -12,13 +12,13 @@ use crate::job::JobError;
 /// Seconds for each word of each block that is read or written.
 const SECONDS_PER_WORD: f64 = 0.35e-9;
 /// Seconds for each byte that is packed, passed to or from the kernel, and checked.
-const SECONDS_PER_DISK_BYTE: f64 = 1e-9;
+const SECONDS_PER_DISK_BYTE: f64 = 2e-9;
 /// Seconds for the kernel to provide a byte of memory.
 const SECONDS_PER_NEW_BYTE: f64 = 1e-9;
 /// A layer of n positions is due in about n to this power blocks, until it is in most of them.
 const SPREAD: f64 = 0.7;
 /// The mean size of a packed block that is being swept, relative to a plain one.
-const PACKED: f64 = 0.4;
+const PACKED: f64 = 0.22;
 
 /// The expected cost of a run, or the reason why no machine could do it.
 pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
