@@ -4,12 +4,11 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use clap::builder::RangedU64ValueParser;
 use indicatif::ProgressBar;
 use rayon::ThreadPool;
 
 use crate::cli::{Console, Failure};
-use crate::config::parse_size;
+use crate::config::{parse_size, parse_threads};
 use crate::job::thread_pool;
 use crate::run::Machine;
 
@@ -19,7 +18,7 @@ const LOG_EVERY: Duration = Duration::from_secs(60);
 #[derive(Args)]
 pub(super) struct Effort {
     /// Threads [default: all that the process may use]
-    #[arg(long, value_parser = RangedU64ValueParser::<usize>::new().range(1..=4096))]
+    #[arg(long, value_parser = parse_threads)]
     threads: Option<usize>,
     /// Memory, such as 8GiB [default: a safe share]
     #[arg(long, value_parser = parse_size, value_name = "SIZE")]

@@ -1,8 +1,11 @@
 //! Filling a table by breadth-first search, a bit for each placement and a block at a time.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::super::lattice::Lattice;
+use super::orders::Shift;
 use super::plan::planes;
 use super::space::{Cells, Space, Step};
 use crate::job::Stop;
@@ -30,6 +33,11 @@ pub(super) fn build(
         space.steps(lattice, block, &mut steps);
         starts.push(steps.len());
     }
+    let mut undoings = BTreeMap::new();
+    for shift in steps.iter().filter_map(|step| step.shift) {
+        let undo = |order| space.orders.shifted(order as u16, shift.reversed());
+        undoings.entry(shift).or_insert_with(|| (0..space.orders.count()).map(undo).collect());
+    }
     let [mut last, mut next] =
         [(); 2].map(|()| Layer { bits: vec![0; blocks * words], is_live: vec![false; blocks] });
     let (mut seen, mut table) = (vec![0; blocks * words], vec![0; blocks * words * planes]);
@@ -41,7 +49,12 @@ pub(super) fn build(
         let fresh = next.bits.par_chunks_mut(words).zip(&mut next.is_live);
         let kept = seen.par_chunks_mut(words).zip(table.par_chunks_mut(words * planes));
         fresh.zip(kept).enumerate().try_for_each_init(
-            || Gatherer { space, last: &last, carried: vec![0; words], spare: vec![0; words] },
+            || Gatherer {
+                undoings: &undoings,
+                last: &last,
+                carried: vec![0; words],
+                spare: vec![0; words],
+            },
             |gatherer, (block, ((fresh, is_live), (seen, table)))| {
                 if block % 1024 == 0 {
                     Stopped::check(stop)?;
@@ -64,7 +77,8 @@ pub(super) fn build(
 
 /// Moves can be undone, so a block's own steps, taken backwards, bring in all that reaches it.
 struct Gatherer<'a> {
-    space: &'a Space,
+    /// For each shift, the order that undoing it makes of each order.
+    undoings: &'a BTreeMap<Shift, Vec<u16>>,
     last: &'a Layer,
     carried: Vec<u64>,
     spare: Vec<u64>,
@@ -73,7 +87,7 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     /// Fills `reached` with what is one move from the last layer, unless no source is live.
     fn gather(&mut self, steps: &[Step], reached: &mut [u64]) -> bool {
-        let Self { space, last, carried, spare } = self;
+        let Self { undoings, last, carried, spare } = self;
         if !steps.iter().any(|step| last.is_live[step.block as usize]) {
             return false;
         }
@@ -95,9 +109,9 @@ impl Gatherer<'_> {
                 spare.fill(0);
             }
             let target = if step.is_first { &mut *reached } else { &mut spare[..] };
-            match step.shifts {
+            match step.shift {
                 None => add(target, source),
-                Some([_, undoing]) => add_shifted(target, source, space.shifted(undoing)),
+                Some(shift) => add_shifted(target, source, &undoings[&shift]),
             }
             std::mem::swap(carried, spare);
             is_carrying = !step.is_first;
@@ -111,9 +125,9 @@ fn add(target: &mut [u64], source: &[u64]) {
 }
 
 fn add_shifted(target: &mut [u64], source: &[u64], shifted: &[u16]) {
-    for (index, mut word) in source.iter().copied().enumerate() {
+    for (mut word, shifted) in source.iter().copied().zip(shifted.chunks(64)) {
         while word != 0 {
-            let order = shifted[index * 64 + word.trailing_zeros() as usize] as usize;
+            let order = usize::from(shifted[word.trailing_zeros() as usize]);
             target[order / 64] |= 1 << (order % 64);
             word &= word - 1;
         }

@@ -3,8 +3,9 @@
 use super::super::estimator::Estimator;
 use super::super::lattice::Lattice;
 use super::Tables;
+use super::orders::Orders;
 use super::plan::{MAX_LANES, planes};
-use super::space::{Cells, Space};
+use super::space::{Cells, Space, slide};
 use crate::puzzle::Metric;
 
 const MAX_CELLS: usize = Cells::BITS as usize;
@@ -59,13 +60,12 @@ impl<'a> Lookup<'a> {
         Self { lattice, lanes, patterns, lanes_by_tile }
     }
 
-    /// Visits the lanes whose distance a move may change, given the last tile that it shifted.
+    /// The lanes whose distance a move may change, given the last tile that it shifted.
     #[inline]
-    fn for_changed_lanes(&self, tile: usize, mut visit: impl FnMut(usize)) {
-        match self.lattice.metric {
-            Metric::Single => self.lanes_by_tile.iter().for_each(|by| visit(by[tile].into())),
-            Metric::Multi => (0..self.lanes.len()).for_each(visit),
-        }
+    fn changed_lanes(&self, tile: usize) -> impl Iterator<Item = usize> {
+        let is_single = self.lattice.metric == Metric::Single;
+        let count = if is_single { self.lanes_by_tile.len() } else { self.lanes.len() };
+        (0..count).map(move |n| if is_single { self.lanes_by_tile[n][tile].into() } else { n })
     }
 
     #[inline]
@@ -94,8 +94,8 @@ impl<'a> Lookup<'a> {
             lane.space.steps(self.lattice, block, &mut steps);
             let mut ends = steps.iter().scan(order, |moved, step| {
                 let before = if step.is_first { order } else { *moved };
-                let shifted = |[shift, _]: [_; 2]| lane.space.shifted(shift)[before as usize];
-                *moved = step.shifts.map_or(before, shifted);
+                *moved =
+                    step.shift.map_or(before, |shift| lane.space.orders.shifted(before, shift));
                 Some((step.block as usize, *moved))
             });
             (block, order) = (ends.find(|&(block, order)| residue(block, order, wanted) == wanted))
@@ -122,7 +122,7 @@ impl Estimator for Lookup<'_> {
                     met.push(tile);
                 }
             }
-            placement.order = Space::order(&met);
+            placement.order = Orders::number(&met);
             let block = lane.space.block(placement.covered, blank);
             placement.distance = self.walk_home(lane, block, placement.order, parity);
         }
@@ -133,29 +133,29 @@ impl Estimator for Lookup<'_> {
     fn slide(&self, state: &mut Self::State, tile: usize, from: usize, to: usize) {
         for index in self.lanes_by_tile.iter().map(|by_tile| by_tile[tile] as usize) {
             let (Lane { space, image, .. }, placement) = (&self.lanes[index], &mut state[index]);
-            let shift = space.slide(&mut placement.covered, image[from].into(), image[to].into());
-            placement.order = space.shifted(shift)[placement.order as usize];
+            let shift = slide(&mut placement.covered, image[from].into(), image[to].into());
+            placement.order = space.orders.shifted(placement.order, shift);
         }
     }
 
     #[inline]
     fn request(&self, state: &mut Self::State, tile: usize, blank: usize) {
-        self.for_changed_lanes(tile, |index| {
+        for index in self.changed_lanes(tile) {
             let (lane, placement) = (&self.lanes[index], &mut state[index]);
             let block = lane.space.block(placement.covered, lane.image[blank].into());
             let word = self.word(lane, block, placement.order);
             prefetch(&lane.words[word]);
             placement.word = word as u32;
-        });
+        }
     }
 
     #[inline]
     fn settle(&self, state: &mut Self::State, tile: usize) {
-        self.for_changed_lanes(tile, |index| {
+        for index in self.changed_lanes(tile) {
             let Placement { word, order, distance, .. } = state[index];
             let residue = self.residue(&self.lanes[index], word as usize, order, !distance);
             state[index].distance = distance + (residue + 1).wrapping_sub(distance) % 4 - 1;
-        });
+        }
     }
 
     #[inline]

@@ -9,6 +9,7 @@
 
 mod build;
 mod lookup;
+mod orders;
 mod plan;
 mod space;
 
