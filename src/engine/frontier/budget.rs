@@ -6,6 +6,8 @@ use super::distinct::SIEVE_BYTES_PER_KEY;
 pub const SHARED_BYTES: u64 = 48 << 20;
 /// What a thread gets however low the budget.
 pub const LEAST_THREAD_BYTES: u64 = 4 << 20;
+/// So that a `u32` can number the slots for the keys of a shard.
+const MAX_BUFFER_BYTES: u64 = 1 << 34;
 /// The most shards of a layer, since their bounds are in the manifest. Past it, shards grow.
 const MAX_SHARDS: u64 = 1 << 15;
 /// The most sectors of a layer, since each reads from every run. Past it, sectors grow.
@@ -55,10 +57,11 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(memory: u64, threads: usize, key_bytes: usize, tuning: &Tuning) -> Self {
-        // Half, since the buffers for expanding and for merging are both kept.
-        let share = memory.saturating_sub(SHARED_BYTES) / threads.max(1) as u64 / 2;
-        let bytes =
-            share.max(LEAST_THREAD_BYTES / 2).min(tuning.thread_bytes).min(1 << 34) as usize;
+        // A third each for expanding and for merging, whose buffers are both kept, and a third for
+        // compression, single frames and the rounding up to huge pages.
+        let share =
+            (memory.saturating_sub(SHARED_BYTES) / threads.max(1) as u64).max(LEAST_THREAD_BYTES);
+        let bytes = (share / 3).min(tuning.thread_bytes).min(MAX_BUFFER_BYTES) as usize;
         let frame_keys = (bytes / key_bytes / OPEN_SHARDS).max(256).min(tuning.frame_keys).max(1);
         Self {
             frame_keys,

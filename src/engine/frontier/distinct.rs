@@ -49,9 +49,11 @@ impl Sieve {
         let table = &mut self.table[..SLOTS_PER_KEY * count];
         for (player, slot) in slots.iter_mut().enumerate() {
             let index = if FIRST { player } else { players[player] as usize };
-            let place = ((keys[index].hash(seed) >> 32) * table.len() as u64 >> 32) as usize;
-            prefetch(table, place);
-            (*slot, table[place]) = (place as u32, index as u32);
+            *slot = (((keys[index].hash(seed) >> 32) * table.len() as u64) >> 32) as u32;
+        }
+        for player in 0..count {
+            prefetch(table, slots.get(player + AHEAD).map_or(0, |&slot| slot as usize));
+            table[slots[player] as usize] = if FIRST { player as u32 } else { players[player] };
         }
         // From here on, `slots` holds the winner that each loser lost to.
         let mut losers = 0;

@@ -68,9 +68,10 @@ fn memory(demand: &Demand, layout: Layout, children: f64) -> f64 {
     let budget = Budget::new(demand.memory, threads, key_bytes, &tuning);
     let grain = Grain::new(children as u64, threads, budget.merge_keys, &tuning);
     let shard_keys = (2.0 * grain.shard_keys as f64).min(budget.merge_keys as f64);
-    let frames = (children / grain.shard_keys as f64).min(budget.open_frames as f64);
+    // The children of one file fall into about a quarter of the shards.
+    let frames = (children / grain.shard_keys as f64 / 4.0).min(budget.open_frames as f64);
     let merging = shard_keys * (key_bytes + SIEVE_BYTES_PER_KEY) as f64;
     let expanding = frames * (budget.frame_keys * key_bytes) as f64;
-    let thread = merging.max(expanding).max(LEAST_THREAD_BYTES as f64);
+    let thread = (merging + expanding).max(LEAST_THREAD_BYTES as f64);
     SHARED_BYTES as f64 / 4.0 + threads as f64 * thread
 }
