@@ -26,7 +26,7 @@ count() {
 # Prints the wall and CPU seconds of a command.
 timed() {
     rm -rf "$work/run"
-    { time ("$@"); } 2>"$work/time" || { cat "$work/log" "$work/time" >&2; return 1; }
+    { time { "$@" & wait $!; }; } 2>"$work/time" || { cat "$work/log" "$work/time" >&2; return 1; }
     awk '{ print $1, $2 + $3 }' "$work/time"
 }
 

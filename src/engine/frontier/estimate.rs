@@ -23,8 +23,8 @@ struct Prices {
 impl Prices {
     fn of(layout: Layout) -> Self {
         let [child_nanoseconds, class_nanoseconds, child_bytes, class_bytes] = match layout {
-            Layout::Narrow => [32.0, 70.0, 5.9, 3.6],
-            Layout::Wide => [55.0, 100.0, 9.7, 3.1],
+            Layout::Narrow => [37.0, 80.0, 5.9, 3.6],
+            Layout::Wide => [65.0, 120.0, 9.7, 3.1],
             Layout::Widest => [110.0, 180.0, 14.0, 3.1],
             Layout::Sparse => [290.0, 220.0, 8.8, 2.0],
         };
