@@ -22,7 +22,7 @@ fn vary(trial: &mut Trial<Product>, rng: &mut Rng) {
     trial.split = rng.bool().then(|| rng.u32(..=trial.depth.unwrap()));
     trial.tuning.bucket_products = 1 << rng.u32(..16);
     trial.tuning.table_products = 1 << rng.u32(..14);
-    trial.tuning.pile_products = 1 << rng.u32(..8);
+    trial.tuning.sorted_pairs = 1 << rng.u32(..14);
     trial.tuning.lookahead = rng.u32(..=6);
     trial.tuning.vectors = rng.bool();
 }

@@ -33,6 +33,16 @@ impl<const WIDTH: usize> Row<WIDTH> {
         Self { places, depth: self.depth + 1, came_from: from, ..*self }
     }
 
+    /// How many of the first tiles are in the same places in both.
+    #[inline]
+    pub fn shared_places(&self, other: &Self) -> usize {
+        let words = self.places.as_chunks().0.iter().zip(other.places.as_chunks().0);
+        let differences =
+            words.map(|(ours, theirs)| u64::from_le_bytes(*ours) ^ u64::from_le_bytes(*theirs));
+        let first = differences.enumerate().find(|&(_, bits)| bits != 0);
+        first.map_or(WIDTH, |(word, bits)| 8 * word + bits.trailing_zeros() as usize / 8)
+    }
+
     #[inline]
     fn compare(&self, other: &Self) -> Ordering {
         for (ours, theirs) in self.places.as_chunks().0.iter().zip(other.places.as_chunks().0) {

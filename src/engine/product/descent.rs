@@ -4,18 +4,20 @@
 //! of the tails. Fixing the tile of one more level cuts each branch, and sends each piece to the
 //! list of the tile that the head has in the piece's source. The descent ends at a bucket.
 
+use std::mem;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Tuning;
-use super::distinct::Distinct;
+use super::buckets::Buckets;
+use super::distinct::{Distinct, Sink};
 use super::heads::Heads;
-use super::keys::{Bucket, KEY_CELLS, KeyMaker, Pair};
+use super::keys::{Bucket, KEY_CELLS, KeyMaker};
 use super::plan::{NO_SYMMETRY, Plan, Span, SymmetrySet};
 use super::region::{Label, MAX_SPOTS, Target};
 use super::sizing::Split;
-use super::tails::{Node, Tails};
+use super::tails::{LEAF_LEVELS, Pair, Tails, blocks};
 use crate::job::{JobError, Stop, TaskContext, Work};
 
 /// The plan and the tables of one ball.
@@ -41,7 +43,7 @@ pub struct Tally {
 #[derive(Default)]
 pub struct Scratch {
     forks: Vec<Fork>,
-    keys: KeyMaker,
+    buckets: Buckets,
     distinct: Distinct,
 }
 
@@ -71,7 +73,7 @@ impl Counter {
         let build = || Heads::build(&target.region, split, stop).map(Arc::new);
         let heads = heads.insert(fitting.map_or_else(build, Ok)?).clone();
         let tails = Tails::build(target, &plan.order, &heads, stop)?;
-        let root = |(head, junction)| Some(Pair { head, tails: tails.root(junction)? });
+        let root = |(head, junction)| tails.root(head, junction);
         let roots = heads.towards(target.end).filter_map(root).collect();
         Ok(Self { plan, heads, tails, roots, tuning })
     }
@@ -82,13 +84,15 @@ impl Counter {
         scratch: &mut Scratch,
         stop: &Stop,
     ) -> Result<Tally, JobError> {
-        let Scratch { forks, keys, distinct } = scratch;
+        let Scratch { forks, buckets, distinct } = scratch;
         forks.resize_with(self.plan.order.len(), Fork::default);
-        let tally = Tally { positions: 0, products: 0, split: self.heads.split.head };
+        let keys = KeyMaker::new(&self.heads, &self.tails, self.tuning.vectors);
+        let prefix = Vec::new();
         let mut descent =
-            Descent { counter: self, keys, distinct, stop, prefix: Vec::new(), tally };
-        descent.visit(&self.roots, forks, self.plan.span(task), self.plan.all_symmetries())?;
-        Ok(descent.tally)
+            Descent { counter: self, buckets, keys, distinct, stop, prefix, products: 0 };
+        let positions =
+            descent.visit(&self.roots, forks, self.plan.span(task), self.plan.all_symmetries())?;
+        Ok(Tally { positions, products: descent.products, split: self.heads.split.head })
     }
 }
 
@@ -108,37 +112,34 @@ impl Work for Counter {
 
 struct Descent<'a> {
     counter: &'a Counter,
-    keys: &'a mut KeyMaker,
+    buckets: &'a mut Buckets,
+    keys: KeyMaker<'a>,
     distinct: &'a mut Distinct,
     stop: &'a Stop,
     prefix: Vec<Label>,
-    tally: Tally,
+    products: u64,
 }
 
 impl Descent<'_> {
-    /// Counts the positions in `span` that begin with the prefix. `keeping` leave that as it is.
+    /// How many positions in `span` begin with the prefix, with those that it stands for by
+    /// symmetry. `keeping` leave the prefix as it is.
     fn visit(
         &mut self,
         pairs: &[Pair],
         forks: &mut [Fork],
         span: Span,
         keeping: SymmetrySet,
-    ) -> Result<(), JobError> {
-        let (counter, level) = (self.counter, self.prefix.len());
-        let plan = &counter.plan;
-        let is_settled = keeping == NO_SYMMETRY || level >= plan.symmetric_levels;
-        if is_settled
-            && span.is_everything()
-            && let Some(positions) = self.count_at_once(pairs)
-        {
-            self.tally.positions += positions * plan.weight(keeping);
-            return Ok(());
+    ) -> Result<u64, JobError> {
+        let (plan, level) = (&self.counter.plan, self.prefix.len());
+        if span.is_everything() && (keeping == NO_SYMMETRY || level >= plan.symmetric_levels) {
+            return Ok(self.count(pairs, forks, level)? * plan.weight(keeping));
         }
-        self.stop.check()?;
-        let (fork, deeper) = forks.split_first_mut().expect("a whole word is counted at once");
+        let (fork, deeper) = forks.split_first_mut().expect("spans end before the word does");
         if !fork.is_current {
-            fork.fill(counter, pairs, level);
+            fork.fill(self.counter, pairs, level);
+            fork.is_current = true;
         }
+        let mut positions = 0;
         for tile in members(fork.used) {
             let Some(span) = span.after(tile) else { continue };
             self.prefix.push(tile);
@@ -148,35 +149,68 @@ impl Descent<'_> {
                 {
                     next.is_current = false;
                 }
-                self.visit(&fork.lists[usize::from(tile)], deeper, span, keeping)?;
+                positions += self.visit(&fork.lists[usize::from(tile)], deeper, span, keeping)?;
             }
             self.prefix.pop();
         }
-        Ok(())
+        Ok(positions)
     }
 
-    /// How many distinct products the pairs have; `None` if they should be split further.
-    fn count_at_once(&mut self, pairs: &[Pair]) -> Option<u64> {
+    /// How many distinct products the pairs have, with `level` levels fixed.
+    fn count(&mut self, pairs: &[Pair], forks: &mut [Fork], level: usize) -> Result<u64, JobError> {
         let Counter { heads, tails, tuning, .. } = self.counter;
-        let free_fixed = self.prefix.len().checked_sub(tails.trie_levels());
-        match (pairs, free_fixed) {
-            // One head makes no product twice.
-            ([pair], None) => return Some(pair.tails.detail.into()),
-            ([pair], Some(_)) => return Some(pair.tails.range().len() as u64),
-            ([], _) => return Some(0),
-            (_, None) => return None,
-            (_, Some(fixed)) if fixed == tails.free_cells.min(KEY_CELLS) => return Some(1),
-            (_, Some(_)) => {}
+        self.stop.check()?;
+        let below = pairs.iter().map(|pair| pair.tails().len()).sum();
+        match (pairs, tails.trie_levels().saturating_sub(level)) {
+            ([pair], _) => Ok(tails.count(*pair, level) as u64),
+            (_, 0) => {
+                self.count_bucket(Bucket { pairs, onwards: pairs, products: below }, forks, level)
+            }
+            (_, levels @ ..=LEAF_LEVELS) if below <= tuning.sorted_pairs => {
+                let mut buckets = mem::take(self.buckets);
+                buckets.fill((heads, tails), pairs, below, tuning.vectors);
+                let count =
+                    |bucket| self.count_bucket(bucket, &mut forks[levels..], level + levels);
+                let positions = buckets.iter().map(count).sum();
+                *self.buckets = buckets;
+                positions
+            }
+            _ => self.count_by_next_tile(pairs, forks, level),
         }
-        let most = pairs.iter().map(|pair| (pair.tails.end - pair.tails.start) as usize).sum();
-        (most <= tuning.bucket_products).then(|| {
-            self.distinct.count(most, tuning, |sink| {
-                self.keys.make(Bucket { heads, tails, pairs }, tuning.vectors, &mut |keys| {
-                    self.tally.products += keys.len() as u64;
-                    sink(keys);
-                });
-            })
-        })
+    }
+
+    fn count_bucket(
+        &mut self,
+        bucket: Bucket,
+        forks: &mut [Fork],
+        level: usize,
+    ) -> Result<u64, JobError> {
+        let Counter { tails, tuning, .. } = self.counter;
+        if bucket.pairs.len() <= 1 {
+            // One head makes no product twice.
+            Ok(bucket.products as u64)
+        } else if level == tails.trie_levels() + tails.free_cells.min(KEY_CELLS) {
+            Ok(1)
+        } else if bucket.products > tuning.bucket_products {
+            self.count_by_next_tile(bucket.pairs, forks, level)
+        } else {
+            let feed = |sink: &mut dyn Sink| self.keys.make(bucket, sink);
+            let count = self.distinct.count(bucket.products, tuning, feed);
+            self.products += count.keys as u64;
+            Ok(count.distinct as u64)
+        }
+    }
+
+    fn count_by_next_tile(
+        &mut self,
+        pairs: &[Pair],
+        forks: &mut [Fork],
+        level: usize,
+    ) -> Result<u64, JobError> {
+        let (fork, deeper) = forks.split_first_mut().expect("a whole word is counted at once");
+        fork.fill(self.counter, pairs, level);
+        let count = |tile| self.count(&fork.lists[usize::from(tile)], deeper, level + 1);
+        members(fork.used).map(count).sum()
     }
 }
 
@@ -186,24 +220,18 @@ impl Fork {
         self.lists.resize(heads.region.len(), Vec::new());
         members(self.used).for_each(|tile| self.lists[usize::from(tile)].clear());
         let (lists, mut used) = (&mut self.lists[..], [0; MAX_SPOTS / 64]);
-        let mut send = |head: u32, tiles: &[Label], node: Node| {
-            let tile = usize::from(tiles[usize::from(node.source)]);
-            used[tile / 64] |= 1 << (tile % 64);
-            lists[tile].push(Pair { head, tails: node.branch });
-        };
-        if level < tails.trie_levels() {
-            let children = tails.children(level);
-            for pair in pairs {
-                let tiles = heads.get(pair.head).0;
-                children[pair.tails.range()].iter().for_each(|&node| send(pair.head, tiles, node));
-            }
-        } else {
-            for pair in pairs {
-                let tiles = heads.get(pair.head).0;
-                tails.cut(pair.tails, level).for_each(|node| send(pair.head, tiles, node));
-            }
+        for block in blocks(pairs) {
+            tails.cut(block[0], level, |source, piece| {
+                for &Pair { head, .. } in block {
+                    let tile = usize::from(heads.tile(head, source));
+                    if lists[tile].is_empty() {
+                        used[tile / 64] |= 1 << (tile % 64);
+                    }
+                    lists[tile].push(Pair { head, ..piece });
+                }
+            });
         }
-        (self.used, self.is_current, self.followed) = (used, true, None);
+        (self.used, self.is_current, self.followed) = (used, false, None);
     }
 }
 

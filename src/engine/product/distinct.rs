@@ -1,116 +1,127 @@
-//! Counting distinct keys, exactly and without a branch that depends on them.
-//!
-//! The first key to reach a slot of the table keeps it. A later one is either the same key, or is
-//! put aside, as all its copies will be. What was put aside is counted in another round. Each
-//! round multiplies the keys by an odd number, which mixes them but never makes two equal.
+//! Counting the distinct keys of a bucket, exactly: in rounds, and if it is large in piles.
 
-use std::hint::select_unpredictable;
 use std::mem;
 
 use super::Tuning;
+use super::keys::LANES;
+use super::table::{Outcome, Round, Table};
 
-/// 2^64 over the golden ratio.
-const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-/// A table has at least this many slots for each key, less a quarter. More slots put fewer keys
-/// aside, but take longer to clear.
-const SLOTS_PER_KEY: usize = 2;
+/// 2^64 over the golden ratio. Each round hashes with the next power.
+const ROUND_MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
+const PILE_MIXER: u64 = 0xd6e8_feb8_6659_fd93;
+/// More piles than this are slow to deal to, since each needs a line of the fastest cache.
 const MAX_PILES: usize = 256;
+const PILES_PER_TABLE: usize = 16;
+/// Tables up to this size stay in the fastest caches, so they are kept emptier, to evict less.
+const ROOMY_SLOTS: usize = 1 << 13;
+const MIN_SLOTS: usize = 1 << 8;
 /// So few keys are compared with each other directly.
-const FEW: usize = 4;
+const FEW: usize = 3;
+
+/// Whatever takes a bucket's keys.
+pub trait Sink {
+    /// The top byte that each key must have.
+    fn stamp(&self) -> u64;
+
+    fn take(&mut self, keys: &[u64]);
+}
+
+/// What a bucket held.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Count {
+    pub keys: usize,
+    pub distinct: usize,
+}
 
 /// What a thread keeps between buckets.
 #[derive(Default)]
 pub struct Distinct {
-    table: Table,
+    rounds: Rounds,
     piles: Vec<Vec<u64>>,
 }
 
 impl Distinct {
-    /// How many distinct keys `feed` gives to its argument. None is zero, and there are at most `most`.
+    /// Counts the keys that `feed` gives to a sink, which are at most `most`.
     pub fn count(
         &mut self,
         most: usize,
         tuning: &Tuning,
-        feed: impl FnOnce(&mut dyn FnMut(&[u64])),
-    ) -> u64 {
-        let table = &mut self.table;
+        feed: impl FnOnce(&mut dyn Sink),
+    ) -> Count {
         if most <= tuning.table_products {
-            table.begin(most, most * 2 / 3);
-            feed(&mut |keys| table.insert(keys));
-            return table.finish();
+            return self.rounds.count(most, tuning.vectors, |round| feed(round));
         }
-        let count = (most / tuning.pile_products.max(1)).next_power_of_two().clamp(2, MAX_PILES);
+        let piles = (most * PILES_PER_TABLE / tuning.table_products.max(1)).next_power_of_two();
         self.piles.resize(MAX_PILES, Vec::new());
-        let piles = &mut self.piles[..count];
-        feed(&mut |keys| deal(keys, piles));
-        let count_pile = |pile: &mut Vec<u64>| {
-            table.begin(pile.len(), pile.len());
-            table.insert(pile);
+        let piles = &mut self.piles[..piles.min(MAX_PILES)];
+        feed(&mut Dealer(piles));
+        let mut total = Count::default();
+        for pile in piles {
+            let count =
+                self.rounds.count(pile.len(), tuning.vectors, |round| round.take_stale(pile));
+            total.keys += count.keys;
+            total.distinct += count.distinct;
             pile.clear();
-            table.finish()
-        };
-        piles.iter_mut().map(count_pile).sum()
+        }
+        total
     }
 }
 
-fn deal(keys: &[u64], piles: &mut [Vec<u64>]) {
-    let shift = u64::BITS - piles.len().ilog2();
-    for key in keys {
-        let mixed = key.wrapping_mul(MIXER);
-        piles[(mixed >> shift) as usize].push(mixed);
+/// Deals keys by hash into a power of two of piles, so that copies meet.
+struct Dealer<'a>(&'a mut [Vec<u64>]);
+
+impl Sink for Dealer<'_> {
+    fn stamp(&self) -> u64 {
+        0
+    }
+
+    fn take(&mut self, keys: &[u64]) {
+        let (shift, piles) = (u64::BITS - self.0.len().ilog2(), &mut *self.0);
+        for &key in keys {
+            piles[(key.wrapping_mul(PILE_MIXER) >> shift) as usize].push(key);
+        }
     }
 }
 
 #[derive(Default)]
-struct Table {
-    slots: Vec<u64>,
-    slot_count: usize,
-    aside: Vec<u64>,
-    aside_count: usize,
+struct Rounds {
+    /// A table for each power of two, so that small buckets do not use up a large one's stamps.
+    tables: Vec<Table>,
+    evicted: Vec<u64>,
     spare: Vec<u64>,
-    found: u64,
 }
 
-impl Table {
-    /// Begins a round of at most `most` keys, and probably about `likely`.
-    fn begin(&mut self, most: usize, likely: usize) {
-        self.slot_count = (likely * SLOTS_PER_KEY * 3 / 4).next_power_of_two().max(16);
-        self.slots.clear();
-        self.slots.resize(self.slot_count, 0);
-        if self.aside.len() < most {
-            self.aside.resize(most, 0);
-        }
-        self.aside_count = 0;
-    }
-
-    fn insert(&mut self, keys: &[u64]) {
-        let (slots, shift) = (&mut self.slots[..], u64::BITS - self.slot_count.ilog2());
-        let aside = &mut self.aside[..];
-        let (mut aside_count, mut found) = (self.aside_count, self.found);
-        for key in keys {
-            let mixed = key.wrapping_mul(MIXER);
-            let slot = &mut slots[(mixed >> shift) as usize];
-            let is_new = *slot == 0;
-            let owner = select_unpredictable(is_new, mixed, *slot);
-            *slot = owner;
-            found += u64::from(is_new);
-            aside[aside_count] = mixed;
-            aside_count += usize::from(owner != mixed);
-        }
-        (self.aside_count, self.found) = (aside_count, found);
-    }
-
-    fn finish(&mut self) -> u64 {
-        while self.aside_count > FEW {
-            let count = self.aside_count;
-            let keys = mem::replace(&mut self.aside, mem::take(&mut self.spare));
-            self.begin(count, 2 * count);
-            self.insert(&keys[..count]);
+impl Rounds {
+    fn count(&mut self, most: usize, vectors: bool, feed: impl FnOnce(&mut Round)) -> Count {
+        let mut mixer = ROUND_MIXER;
+        let mut round = self.begin(most, most, mixer, vectors);
+        feed(&mut round);
+        let Outcome { keys, slots_taken: mut distinct, evicted: mut left } = round.finish();
+        while left > FEW {
+            let mut keys = mem::replace(&mut self.evicted, mem::take(&mut self.spare));
+            mixer = mixer.wrapping_mul(ROUND_MIXER);
+            let mut round = self.begin(left, 3 * left, mixer, vectors);
+            round.take_stale(&mut keys[..left]);
+            let outcome = round.finish();
+            (distinct, left) = (distinct + outcome.slots_taken, outcome.evicted);
             self.spare = keys;
         }
-        let last = &self.aside[..self.aside_count];
-        let firsts = (0..last.len()).filter(|&index| !last[..index].contains(&last[index]));
-        mem::take(&mut self.found) + firsts.count() as u64
+        let last = &self.evicted[..left];
+        distinct += (0..left).filter(|&index| !last[..index].contains(&last[index])).count();
+        Count { keys, distinct }
+    }
+
+    fn begin(&mut self, most: usize, slots: usize, mixer: u64, vectors: bool) -> Round<'_> {
+        let slots = slots.max((4 * slots).clamp(MIN_SLOTS, ROOMY_SLOTS));
+        let bits = slots.next_power_of_two().ilog2();
+        while self.tables.len() <= bits as usize {
+            self.tables.push(Table::new(self.tables.len() as u32));
+        }
+        if self.evicted.len() < most + LANES {
+            // Zeroed by the system, so that only the pages in use take memory.
+            self.evicted = vec![0; 2 * most + LANES];
+        }
+        self.tables[bits as usize].round(mixer, vectors, &mut self.evicted)
     }
 }
 
@@ -121,15 +132,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_agrees_with_a_set() {
+    fn both_kernels_agree_with_a_set() {
         let (mut rng, mut distinct) = (fastrand::Rng::with_seed(1), Distinct::default());
-        for _ in 0..200 {
-            let (count, range) = (rng.usize(..3000), 1u64 << rng.u32(..14));
-            let shift = rng.u32(..50);
-            let keys: Vec<_> = (0..count).map(|_| rng.u64(1..=range) << shift).collect();
-            let tuning = Tuning { table_products: 1000, pile_products: 50, ..Tuning::default() };
-            let found = distinct.count(count, &tuning, |sink| keys.chunks(100).for_each(sink));
-            assert_eq!(found, keys.iter().collect::<HashSet<_>>().len() as u64);
+        for _ in 0..2000 {
+            let count = rng.usize(..1 << 13) >> rng.u32(..10);
+            let (range, shift) = (1u64 << rng.u32(..16), rng.u32(..40));
+            let keys: Vec<_> = (0..count).map(|_| rng.u64(..range) << shift).collect();
+            let tuning = Tuning { table_products: 4000, vectors: rng.bool(), ..Tuning::default() };
+            let found = distinct.count(count, &tuning, |sink| {
+                let stamped: Vec<_> = keys.iter().map(|key| key | sink.stamp()).collect();
+                stamped.chunks(rng.usize(1..700)).for_each(|keys| sink.take(keys));
+            });
+            let distinct = keys.iter().collect::<HashSet<_>>().len();
+            assert_eq!(found, Count { keys: count, distinct });
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::ball::Ball;
 use super::openings::{Opening, Openings, Path};
-use super::region::{Label, MAX_SPOTS, Region, Spot};
+use super::region::{Label, Region, Spot, with_width};
 use super::sizing::Split;
+use crate::engine::memory::{prefetch, reserve};
 use crate::job::{JobError, Stop};
 
 /// A set of openings, laid out by [`Opening::bit`].
@@ -14,8 +15,8 @@ pub struct Heads {
     pub split: Split,
     pub openings: Openings,
     /// For each head, the tile in each spot and then its [`OpeningSet`].
-    pub bytes: Vec<u8>,
-    pub stride: usize,
+    bytes: Vec<u8>,
+    stride: usize,
     junctions: Vec<Spot>,
     /// Whether a head lies short of the split. Such heads are there for the shallow positions,
     /// which no path through the split reaches, and take only tails of at most one move.
@@ -24,11 +25,7 @@ pub struct Heads {
 
 impl Heads {
     pub fn build(region: &Region, split: Split, stop: &Stop) -> Result<Self, JobError> {
-        match region.width() {
-            32 => Self::search::<32>(region, split, stop),
-            64 => Self::search::<64>(region, split, stop),
-            _ => Self::search::<MAX_SPOTS>(region, split, stop),
-        }
+        with_width!(region, WIDTH => Self::search::<WIDTH>(region, split, stop))
     }
 
     fn search<const WIDTH: usize>(
@@ -44,11 +41,14 @@ impl Heads {
             ball.grow(|_, _| Some(Path::default()));
         }
         let stride = WIDTH + size_of::<OpeningSet>();
+        let mut bytes = Vec::new();
+        reserve(&mut bytes, ball.rows.len() * stride);
+        bytes.resize(ball.rows.len() * stride, 0);
         let mut heads = Self {
             region: region.clone(),
             split,
             openings: Openings::new(region, split.lookahead),
-            bytes: vec![0; ball.rows.len() * stride],
+            bytes,
             stride,
             junctions: ball.rows.iter().map(|row| row.blank()).collect(),
             is_early: ball.rows.iter().map(|row| row.depth < ball.radius).collect(),
@@ -85,10 +85,24 @@ impl Heads {
         all.filter(move |&(head, junction)| !self.is_early[head as usize] || is_near(junction))
     }
 
-    /// The tile in each spot, and the openings that may follow.
+    /// The tile that a head has in a spot.
     #[inline]
-    pub fn get(&self, head: u32) -> (&[Label], &OpeningSet) {
-        let row = &self.bytes[head as usize * self.stride..][..self.stride];
-        row.split_last_chunk().expect("the stride has room for the openings")
+    pub fn tile(&self, head: u32, spot: Spot) -> Label {
+        self.bytes[head as usize * self.stride + usize::from(spot)]
+    }
+
+    /// The tile in each spot, and the openings that may follow. `WIDTH` is the region's.
+    #[inline(always)]
+    pub fn get<const WIDTH: usize>(&self, head: u32) -> (&[Label; WIDTH], &OpeningSet) {
+        let stride = WIDTH + size_of::<OpeningSet>();
+        let row = &self.bytes[head as usize * stride..(head as usize + 1) * stride];
+        row.first_chunk().zip(row.last_chunk()).expect("the stride has room for both")
+    }
+
+    #[inline(always)]
+    pub fn prefetch<const WIDTH: usize>(&self, head: u32) {
+        let stride = WIDTH + size_of::<OpeningSet>();
+        prefetch(&self.bytes, head as usize * stride);
+        prefetch(&self.bytes, head as usize * stride + stride - 1);
     }
 }

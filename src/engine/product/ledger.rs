@@ -1,6 +1,7 @@
 //! What the finished tasks found. It is the engine's whole state, kept in the checksummed manifest.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,11 +38,12 @@ pub struct BallEntry {
 }
 
 impl BallEntry {
-    /// The tasks that fall to a share. They go round, and each ball begins at another share.
-    pub fn tasks_of(&self, part: Part) -> impl Iterator<Item = usize> + use<> {
-        let shares = u64::from(part.count());
-        let first = (self.plan % shares + u64::from(part.index())) % shares;
-        (first as usize..self.tasks).step_by(shares as usize)
+    /// The tasks that fall to a share: neighbours, since those share work. The stretches are handed
+    /// out from another share in each ball, to even out the rounding.
+    pub fn tasks_of(&self, part: Part) -> Range<usize> {
+        let shares = part.count() as usize;
+        let turn = ((self.plan % shares as u64) as usize + part.index() as usize) % shares;
+        turn * self.tasks / shares..(turn + 1) * self.tasks / shares
     }
 }
 

@@ -15,10 +15,13 @@
 //! | `region`, `walks`, `plan` | the order of the cells and the tasks, fixed by puzzle and depth |
 //! | `sizing` | the split, and what a run will cost |
 //! | `ball`, `openings`, `heads`, `tails` | the two tables |
-//! | `descent`, `keys`, `distinct` | one task: buckets, their keys, their counts |
+//! | `descent`, `buckets`, `keys`, `distinct`, `table` | one task: buckets, their keys, their counts |
 //! | `engine`, `ledger`, `merge`, `recompute` | runs and shares |
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod ball;
+mod buckets;
 mod descent;
 mod distinct;
 mod engine;
@@ -31,6 +34,7 @@ mod plan;
 mod recompute;
 mod region;
 mod sizing;
+mod table;
 mod tails;
 mod walks;
 
@@ -44,13 +48,15 @@ pub use sizing::estimate;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tuning {
-    /// A bucket with more products is split by one more cell. Larger buckets make more products
-    /// from each look at a head, but leave the cache.
+    /// A bucket with more products is split by one more cell, which makes more pairs but needs
+    /// less memory.
     pub bucket_products: usize,
-    /// A bucket with more products is dealt by hash into piles, each with a table of its own.
+    /// A bucket with more products is dealt by hash into piles, since its table would leave the
+    /// cache. The piles are about a sixteenth of this.
     pub table_products: usize,
-    /// About how many products go to one pile. Its table should fit the fastest cache.
-    pub pile_products: usize,
+    /// A prefix with at most this many pairs at the leaves is sorted into buckets in one go. More
+    /// saves going down the trie, but leaves the cache.
+    pub sorted_pairs: usize,
     /// The most moves of a tail that are tried on each head beforehand, to leave out products
     /// that another head also makes.
     pub lookahead: u32,
@@ -61,9 +67,9 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            bucket_products: 1 << 19,
-            table_products: 1 << 14,
-            pile_products: 1 << 11,
+            bucket_products: 1 << 22,
+            table_products: 1 << 17,
+            sorted_pairs: 1 << 16,
             lookahead: openings::MAX_MOVES,
             vectors: true,
         }

@@ -36,7 +36,12 @@ pub fn recompute(
     })?;
     let grid = identity.puzzle.grid();
     let (group, pool) = (SymmetryGroup::chosen(&grid, identity.symmetry), thread_pool(threads)?);
-    let tuning = Tuning { bucket_products: 200_000, pile_products: 3000, ..Tuning::default() };
+    let tuning = Tuning {
+        bucket_products: 1 << 20,
+        table_products: 50_000,
+        sorted_pairs: 10_000,
+        ..Tuning::default()
+    };
     let means = Means { threads, memory, tuning: &tuning, sharers: 1 };
     let (mut recomputed, mut heads) = (Recomputed { tasks: 0, of: 0 }, None);
     for (depth, entry) in (0..).zip(&ledger.depths) {

@@ -11,6 +11,27 @@ pub type Label = u8;
 /// The most cells of a region.
 pub const MAX_SPOTS: usize = 256;
 
+/// Evaluates an expression with a constant that is a region's [`Region::width`].
+macro_rules! with_width {
+    ($region:expr, $width:ident => $body:expr) => {
+        match $region.width() {
+            32 => {
+                const $width: usize = 32;
+                $body
+            }
+            64 => {
+                const $width: usize = 64;
+                $body
+            }
+            _ => {
+                const $width: usize = $crate::engine::product::region::MAX_SPOTS;
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_width;
+
 /// Some cells of a grid, numbered afresh so that each fits a byte.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Region {

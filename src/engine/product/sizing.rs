@@ -1,7 +1,7 @@
 //! Choosing the split for a depth and a memory budget, and pricing a run.
 //!
-//! The speed of making products hardly depends on the split, so the best one is that with the
-//! cheapest tables. Their sizes are bounded by counts of walks.
+//! Products come fastest from few heads, which stay in the cache, but then the tails take longer to
+//! build. The sizes of both tables are bounded by counts of walks.
 
 use bytesize::ByteSize;
 
@@ -9,6 +9,7 @@ use super::Tuning;
 use super::keys::FREE_CELLS;
 use super::openings::Openings;
 use super::region::{Target, targets};
+use super::tails::LEAF_LEVELS;
 use super::walks::Walks;
 use crate::engine::{Demand, Estimate};
 use crate::job::JobError;
@@ -21,17 +22,21 @@ pub const MAX_DEPTH: u32 = 2 * MAX_HALF;
 /// The most rows of a table, which has 32-bit indices and up to three words for each.
 const MAX_ROWS: f64 = 1.4e9;
 
-const SECONDS_PER_PRODUCT: f64 = 3e-9;
-/// What each level of the trie adds to that, past those of a board of 32 cells.
-const SECONDS_PER_LEVEL: f64 = 1.5e-10;
-const SECONDS_PER_ROW_BYTE: f64 = 3e-9;
+const SECONDS_PER_PRODUCT: f64 = 8e-9;
+/// With this many heads a product takes twice as long.
+const SLOW_HEADS: f64 = 2.5e5;
+/// What each level of the trie adds, past those that a leaf knows.
+const SECONDS_PER_LEVEL: f64 = 3e-10;
+const SECONDS_PER_ROW_BYTE: f64 = 5e-9;
 /// The share of the products that each move of lookahead saves.
 const SAVED_PER_MOVE: f64 = 0.03;
 
 /// The program itself, and the ledger.
 const BASE_BYTES: f64 = 12e6;
-/// A key in a pile that may have doubled, or put aside.
-const BYTES_PER_BUCKET_PRODUCT: f64 = 24.0;
+/// A key in a pile that may have doubled.
+const BYTES_PER_BUCKET_PRODUCT: f64 = 16.0;
+/// A thread's hash tables, of all sizes, and its sorted pairs.
+const BYTES_PER_THREAD: f64 = 9e6;
 /// A thread's lists of pairs, for each head and level.
 const BYTES_PER_HEAD_LEVEL: f64 = 48.0;
 
@@ -142,7 +147,7 @@ impl Sizes {
         let cost = |split: &Split| {
             let products = self.classes * (1.0 - SAVED_PER_MOVE * f64::from(split.lookahead));
             self.table_seconds(*split)
-                + products * self.seconds_per_product() / means.sharers as f64
+                + products * self.seconds_per_product(*split) / means.sharers as f64
         };
         if let Some(split) = fitting.min_by(|a, b| cost(a).total_cmp(&cost(b))) {
             return Ok((split, means.fitted_tuning()));
@@ -189,7 +194,7 @@ impl Sizes {
         let trie = self.largest_tails[tail] * (12.0 + 2.0 * self.levels);
         let bucket = means.fitted_tuning().bucket_products as f64 * BYTES_PER_BUCKET_PRODUCT;
         let lists = heads * (self.levels + 4.0) * BYTES_PER_HEAD_LEVEL;
-        let scratch = means.threads as f64 * (bucket + lists);
+        let scratch = means.threads as f64 * (BYTES_PER_THREAD + bucket + lists);
         // The allocator may keep what the threads freed while the next tables are built.
         let tables = search(&self.largest_heads, searched).max(search(&self.largest_tails, tail));
         BASE_BYTES + heads * (row + 26.0) + tables + trie + scratch
@@ -202,8 +207,10 @@ impl Sizes {
         rows * (self.width + 8.0) * SECONDS_PER_ROW_BYTE
     }
 
-    fn seconds_per_product(&self) -> f64 {
-        SECONDS_PER_PRODUCT + SECONDS_PER_LEVEL * (self.levels - 16.0).max(0.0)
+    fn seconds_per_product(&self, split: Split) -> f64 {
+        let crowding = (self.largest_heads[split.head as usize] / SLOW_HEADS).powf(0.6);
+        let levels = (self.levels - LEAF_LEVELS as f64).max(0.0);
+        SECONDS_PER_PRODUCT * (1.0 + crowding) + SECONDS_PER_LEVEL * levels
     }
 }
 
@@ -223,7 +230,7 @@ pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
     let density = |radius: usize| (ball(radius) / sizes.largest_heads[radius].max(1.0)).min(1.0);
     let (searched, tail) = sizes.radii(split);
     let products = sizes.classes * density(searched) * density(tail);
-    let deepest = sizes.table_seconds(split) + products * sizes.seconds_per_product();
+    let deepest = sizes.table_seconds(split) + products * sizes.seconds_per_product(split);
     let all_balls: f64 = (0..=depth as usize).map(ball).sum();
     Ok(Estimate {
         cpu_seconds: deepest * all_balls / ball(depth as usize).max(1.0),

@@ -4,48 +4,74 @@
 //! by the junction, then by that source for each level but the last 16. Below a leaf, all tails
 //! draw those 16 tiles from the same 16 spots, so each is a word of nibbles.
 
+use std::ops::Range;
+
 use super::ball::{Ball, Row};
 use super::heads::Heads;
 use super::keys::{FREE_CELLS, KEY_CELLS, LANES};
 use super::openings::{Opening, Openings};
-use super::region::{MAX_SPOTS, Spot, Target};
+use super::region::{MAX_SPOTS, Spot, Target, with_width};
+use crate::engine::memory::reserve;
 use crate::job::{JobError, Stop};
 
 /// Where a record keeps its opening. Its nibbles lie below, the first level highest.
 pub const OPENING_SHIFT: usize = 4 * KEY_CELLS;
 
-/// The tails that agree on the first levels.
-#[derive(Clone, Copy)]
-pub struct Branch {
-    /// Above the leaves, how many tails there are. From there on, where `records` lists their
-    /// free spots.
-    pub detail: u32,
-    /// Above the leaves, its children in the next level. From there on, its records.
+/// How many levels a leaf knows the sources of.
+pub const LEAF_LEVELS: usize = 16;
+
+/// A head, and a branch of the trie: those tails whose products with it have some prefix.
+#[derive(Clone, Copy, Default)]
+pub struct Pair {
+    pub head: u32,
+    /// Above the leaves, the branch's node. From there on, where the records list its free spots.
+    pub node: u32,
+    /// Above the leaves, the branch's leaves. From there on, its records.
     pub start: u32,
     pub end: u32,
 }
 
-impl Branch {
-    pub fn range(self) -> std::ops::Range<usize> {
+impl Pair {
+    #[inline]
+    pub fn tails(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
 
-/// A branch, and the source on which its tails agree at the level that leads to it.
-#[derive(Clone, Copy)]
-pub struct Node {
-    pub source: Spot,
-    pub branch: Branch,
+/// The stretches of pairs that have one branch. Lists are kept in the order of their branches, so
+/// that each is read once for all its heads.
+#[inline]
+pub fn blocks(pairs: &[Pair]) -> impl Iterator<Item = &[Pair]> {
+    pairs.chunk_by(|a, b| a.start == b.start)
+}
+
+struct Node {
+    /// The source on which its tails agree, at the level that leads to it.
+    source: Spot,
+    /// The next node of its level says where these end.
+    first_child: u32,
+    first_leaf: u32,
+}
+
+pub struct Leaf {
+    /// The sources of the last levels above it. In a short trie the junction fills the rest.
+    pub last_sources: [Spot; LEAF_LEVELS],
+    /// Its records, with no head yet.
+    pub pair: Pair,
 }
 
 pub struct Tails {
     /// The nodes by junction, then those of each level down to the leaves.
     nodes: Vec<Vec<Node>>,
-    /// For each leaf, two words of free spots and then a sorted word for each tail.
+    pub leaves: Vec<Leaf>,
+    /// For each leaf, its free spots and then a sorted word for each tail.
     pub records: Vec<u64>,
     /// How many levels lie below the leaves.
     pub free_cells: usize,
 }
+
+/// The words in which the records list a leaf's free spots.
+const SPOT_WORDS: usize = FREE_CELLS / size_of::<u64>();
 
 impl Tails {
     pub fn build(
@@ -54,11 +80,7 @@ impl Tails {
         heads: &Heads,
         stop: &Stop,
     ) -> Result<Self, JobError> {
-        match target.region.width() {
-            32 => Self::search::<32>(target, order, heads, stop),
-            64 => Self::search::<64>(target, order, heads, stop),
-            _ => Self::search::<MAX_SPOTS>(target, order, heads, stop),
-        }
+        with_width!(target.region, WIDTH => Self::search::<WIDTH>(target, order, heads, stop))
     }
 
     fn search<const WIDTH: usize>(
@@ -86,18 +108,34 @@ impl Tails {
     ) -> Self {
         let free_cells = levels.min(FREE_CELLS);
         let fixed = 1 + levels - free_cells;
-        let mut tails = Self { nodes: vec![Vec::new(); fixed], records: Vec::new(), free_cells };
+        let leaves = || rows.chunk_by(|a, b| a.shared_places(b) >= fixed);
+        let (nodes, count) = ((0..fixed).map(|_| Vec::new()).collect(), leaves().count());
+        let mut tails = Self { nodes, leaves: Vec::new(), records: Vec::new(), free_cells };
+        reserve(&mut tails.leaves, count);
+        reserve(&mut tails.records, rows.len() + count * SPOT_WORDS + LANES);
         let mut previous: &[Spot] = &[];
-        for leaf in rows.chunk_by(|a, b| a.places[..fixed] == b.places[..fixed]) {
+        for leaf in leaves() {
             let (prefix, free) = leaf[0].places[..=levels].split_at(fixed);
-            let branch = tails.add_records(leaf, fixed, free, openings);
-            let shared = previous.iter().zip(prefix).take_while(|(a, b)| a == b).count();
-            tails.add_leaf(prefix, shared, branch);
+            tails
+                .add_nodes(prefix, previous.iter().zip(prefix).take_while(|(a, b)| a == b).count());
+            let last_sources = std::array::from_fn(|back| prefix[fixed.saturating_sub(back + 1)]);
+            let pair = tails.add_records(leaf, fixed, free, openings);
+            tails.leaves.push(Leaf { last_sources, pair });
             previous = prefix;
         }
-        // A vector load may begin at the last record.
-        tails.records.extend([0; LANES - 1]);
+        // One more node ends each level, and a vector load may begin at the last record.
+        tails.add_nodes(&vec![0; fixed], 0);
+        tails.records.extend([0; LANES]);
         tails
+    }
+
+    /// Adds the nodes above the next leaf, but for the first `shared`, which the last leaf has too.
+    fn add_nodes(&mut self, sources: &[Spot], shared: usize) {
+        let first_leaf = self.leaves.len() as u32;
+        for (depth, &source) in sources.iter().enumerate().skip(shared) {
+            let first_child = self.nodes.get(depth + 1).map_or(0, Vec::len) as u32;
+            self.nodes[depth].push(Node { source, first_child, first_leaf });
+        }
     }
 
     fn add_records<const WIDTH: usize>(
@@ -106,7 +144,7 @@ impl Tails {
         fixed: usize,
         free: &[Spot],
         openings: &Openings,
-    ) -> Branch {
+    ) -> Pair {
         let mut spots = [0; FREE_CELLS];
         spots[..free.len()].copy_from_slice(free);
         spots[..free.len()].sort_unstable();
@@ -124,28 +162,11 @@ impl Tails {
                 record | u64::from(nibbles[usize::from(source)]) << nibble_shift(index)
             })
         };
-        let detail = self.records.len() as u32;
-        self.records.extend(bytemuck::cast::<_, [u64; 2]>(spots));
+        let node = self.records.len() as u32;
+        self.records.extend(bytemuck::cast::<_, [u64; SPOT_WORDS]>(spots));
         let start = self.records.len() as u32;
         self.records.extend(leaf.iter().map(record));
-        Branch { detail, start, end: self.records.len() as u32 }
-    }
-
-    /// Adds a leaf whose first `shared` nodes are those of the last one.
-    fn add_leaf(&mut self, prefix: &[Spot], shared: usize, leaf: Branch) {
-        let count = leaf.end - leaf.start;
-        let mut branch = leaf;
-        for (depth, nodes) in self.nodes.iter_mut().enumerate().rev() {
-            match nodes.last_mut() {
-                Some(node) if depth < shared => {
-                    node.branch.detail += count;
-                    node.branch.end = branch.end;
-                }
-                _ => nodes.push(Node { source: prefix[depth], branch }),
-            }
-            let end = nodes.len() as u32;
-            branch = Branch { detail: count, start: end - 1, end };
-        }
+        Pair { head: 0, node, start, end: self.records.len() as u32 }
     }
 
     /// How many levels the trie has above its leaves.
@@ -153,35 +174,56 @@ impl Tails {
         self.nodes.len() - 1
     }
 
-    /// All tails from a junction.
-    pub fn root(&self, junction: Spot) -> Option<Branch> {
-        let index = self.nodes[0].binary_search_by_key(&junction, |node| node.source).ok()?;
-        Some(self.nodes[0][index].branch)
+    /// A head with all tails from its junction.
+    pub fn root(&self, head: u32, junction: Spot) -> Option<Pair> {
+        let (_, roots) = self.nodes[0].split_last()?;
+        let index = roots.binary_search_by_key(&junction, |node| node.source).ok()?;
+        Some(self.pair(head, 0, index))
     }
 
-    /// The children of the branches that have `level` levels fixed, above the leaves.
-    pub fn children(&self, level: usize) -> &[Node] {
-        &self.nodes[level + 1]
-    }
-
-    /// Cuts a branch at or below a leaf by the source of one more level.
-    pub fn cut(&self, mut branch: Branch, level: usize) -> impl Iterator<Item = Node> {
-        let shift = nibble_shift(level - self.trie_levels());
-        let (spots, nibble) = (self.free_spots(branch), move |record: &u64| record >> shift & 15);
-        std::iter::from_fn(move || {
-            let records = &self.records[branch.range()];
-            let first = nibble(records.first()?);
-            let start = branch.start;
-            branch.start += records.partition_point(|record| nibble(record) == first) as u32;
-            let piece = Branch { start, end: branch.start, ..branch };
-            Some(Node { source: spots[first as usize], branch: piece })
-        })
-    }
-
-    /// The spots that the nibbles of a branch at or below a leaf stand for.
     #[inline]
-    pub fn free_spots(&self, branch: Branch) -> [Spot; FREE_CELLS] {
-        let words = &self.records[branch.detail as usize..][..2];
+    fn pair(&self, head: u32, level: usize, index: usize) -> Pair {
+        if level == self.trie_levels() {
+            return Pair { head, ..self.leaves[index].pair };
+        }
+        let nodes = &self.nodes[level][index..index + 2];
+        Pair { head, node: index as u32, start: nodes[0].first_leaf, end: nodes[1].first_leaf }
+    }
+
+    /// How many tails a pair has, with `level` levels fixed.
+    pub fn count(&self, pair: Pair, level: usize) -> usize {
+        if level >= self.trie_levels() {
+            return pair.tails().len();
+        }
+        let leaves = &self.leaves[pair.tails()];
+        let words = leaves[leaves.len() - 1].pair.end - leaves[0].pair.node;
+        words as usize - leaves.len() * SPOT_WORDS
+    }
+
+    /// Cuts a pair with `level` levels fixed by the source of the next.
+    #[inline]
+    pub fn cut(&self, pair: Pair, level: usize, mut piece: impl FnMut(Spot, Pair)) {
+        let Some(free_fixed) = level.checked_sub(self.trie_levels()) else {
+            let nodes = &self.nodes[level][pair.node as usize..][..2];
+            for child in nodes[0].first_child as usize..nodes[1].first_child as usize {
+                piece(self.nodes[level + 1][child].source, self.pair(pair.head, level + 1, child));
+            }
+            return;
+        };
+        let nibble = |record: &u64| (record >> nibble_shift(free_fixed) & 15) as usize;
+        let (spots, mut rest) = (self.free_spots(&pair), pair);
+        while let records @ [first, ..] = &self.records[rest.tails()] {
+            let length = records.partition_point(|record| nibble(record) == nibble(first));
+            let end = rest.start + length as u32;
+            piece(spots[nibble(first)], Pair { end, ..rest });
+            rest.start = end;
+        }
+    }
+
+    /// The spots that the nibbles of a pair at or below a leaf stand for.
+    #[inline(always)]
+    pub fn free_spots(&self, pair: &Pair) -> [Spot; FREE_CELLS] {
+        let words = &self.records[pair.node as usize..pair.node as usize + SPOT_WORDS];
         bytemuck::cast([words[0], words[1]])
     }
 }
