@@ -49,6 +49,7 @@ impl Buckets {
         }
         for &(pair, label) in &self.unsorted[..leaves] {
             let end = &mut self.labels[label as usize].pairs;
+            prefetch(&self.sorted, *end as usize + 4);
             self.sorted[*end as usize] = pair;
             *end += 1;
         }

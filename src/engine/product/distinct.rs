@@ -5,6 +5,7 @@ use std::mem;
 use super::Tuning;
 use super::keys::LANES;
 use super::table::{Outcome, Round, Table};
+use crate::engine::memory::prefetch;
 
 /// 2^64 over the golden ratio. Each round hashes with the next power.
 const ROUND_MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -78,7 +79,10 @@ impl Sink for Dealer<'_> {
     fn take(&mut self, keys: &[u64]) {
         let (shift, piles) = (u64::BITS - self.0.len().ilog2(), &mut *self.0);
         for &key in keys {
-            piles[(key.wrapping_mul(PILE_MIXER) >> shift) as usize].push(key);
+            let pile = &mut piles[(key.wrapping_mul(PILE_MIXER) >> shift) as usize];
+            // The processor cannot follow so many streams by itself.
+            prefetch(pile, pile.len() + 16);
+            pile.push(key);
         }
     }
 }
