@@ -90,21 +90,28 @@ pub fn derived() -> Vec<DerivedSequence> {
 pub struct Reach {
     /// The sequence's folder in `results/`.
     pub name: String,
-    /// The last n of its b-file.
+    /// Its b-file, from the root of the project.
+    pub path: &'static str,
+    /// The last n there.
     pub n: usize,
-    /// The term there.
+    /// The last term there.
     pub term: u64,
 }
 
 /// The project's reach in each sequence of `results/`. It is only ever shown.
 pub fn reaches() -> Vec<Reach> {
-    let reach = |&(path, bytes): &(&str, &[u8])| {
-        let path = Path::new(path);
+    let reach = |&(file, bytes): &(&'static str, &[u8])| {
+        let path = Path::new(file);
         let name = path.parent()?.file_name()?.display().to_string();
         let offset = usize::from(TRANSPOSITIONS.contains(&name.as_str()));
         let terms = bfile::parse_from(offset as i64, &decode_text(bytes), path).ok()?;
         let is_main = name.parse().ok().is_none_or(|id: ANumber| path.ends_with(id.b_file_name()));
-        is_main.then_some(Reach { name, n: offset + terms.len() - 1, term: *terms.last()? })
+        is_main.then_some(Reach {
+            name,
+            path: file,
+            n: offset + terms.len() - 1,
+            term: *terms.last()?,
+        })
     };
     RESULTS.iter().filter_map(reach).collect()
 }

@@ -46,20 +46,27 @@ fn earlier_run(request: &Request) -> Option<Choice> {
 }
 
 fn soonest(request: &Request, planner: &Planner) -> Choice {
+    // A time limit only parts a run into sittings.
+    let budget = |engine| Budget { time: None, ..planner.budget(engine) };
     let time_of = |engine| {
-        // A time limit only parts a run into sittings.
-        let budget = Budget { time: None, ..planner.budget(engine) };
+        let budget = budget(engine);
         let cost = planner.cost(engine, &budget, request.options.depth).ok()?;
         cost.excess(&budget).is_none().then_some((cost.seconds, engine))
     };
     let mut fitting: Vec<_> = FAST_ENGINES.into_iter().filter_map(time_of).collect();
     fitting.sort_by(|a, b| a.0.total_cmp(&b.0));
     match fitting[..] {
-        [] => Choice {
-            engine: EngineKind::Frontier,
-            reason: "no engine can finish within the budgets, and this one gives terms as it goes"
-                .into(),
-        },
+        [] => {
+            let reach = |engine| planner.reach(engine, &budget(engine));
+            let deeper =
+                reach(EngineKind::Product).filter(|&n| Some(n) > reach(EngineKind::Frontier));
+            let advice = deeper.map(|depth| format!("; product could finish --depth {depth}"));
+            let reason = "none can finish within the budgets, and it goes as far as they allow";
+            Choice {
+                engine: EngineKind::Frontier,
+                reason: reason.to_owned() + &advice.unwrap_or_default(),
+            }
+        }
         [(time, engine)] => Choice {
             engine,
             reason: format!("no other can finish within the budgets; about {}", seconds(time)),

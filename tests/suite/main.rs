@@ -1,6 +1,9 @@
 //! The integration tests, as one program so that they link once.
 
 mod bitmap;
+mod catalogue;
+mod command;
+mod config;
 mod driver;
 mod frontier;
 mod product;

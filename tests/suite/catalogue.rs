@@ -1,0 +1,122 @@
+//! The catalogue and `results/`, against each other and against the laws that they must obey.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use slidecount::catalogue::{self, TRANSPOSITIONS};
+use slidecount::config::{Known, Standing, bfile};
+use slidecount::run::{Evidence, puzzle_name, verify};
+use slidecount::{Metric, Puzzle};
+
+type Side = &'static [(u64, &'static str)];
+
+/// Path reversal, summed over the cells of the cube: for odd n, the two sides are equal.
+const IDENTITIES: [(Side, Side); 2] = [
+    (&[(8, "A090573"), (6, "A090575")], &[(12, "A090576"), (1, "A090574")]),
+    (&[(8, "A090577"), (6, "A091521")], &[(12, "A090578")]),
+];
+
+/// Checks the identities as far as `terms` reach, and returns how many equations that was.
+fn check_identities(terms: &HashMap<String, Vec<u64>>) -> usize {
+    let mut checked = 0;
+    for (left, right) in IDENTITIES {
+        let sum = |side: Side, n: usize| -> Option<u64> {
+            side.iter().map(|&(cells, name)| Some(cells * terms.get(name)?.get(n)?)).sum()
+        };
+        for (n, sums) in (1..).step_by(2).map_while(|n| Some((n, sum(left, n).zip(sum(right, n))?)))
+        {
+            assert_eq!(sums.0, sums.1, "{left:?} at n = {n}");
+            checked += 1;
+        }
+    }
+    checked
+}
+
+fn catalogued_terms() -> HashMap<String, Vec<u64>> {
+    catalogue::entries()
+        .iter()
+        .map(|entry| (entry.name.clone(), entry.config.known.terms()))
+        .collect()
+}
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+#[test]
+fn each_entry_is_another_puzzle_with_credit_in_a_file_of_its_name() {
+    let mut outlines = HashSet::new();
+    for entry in catalogue::entries() {
+        let (name, known) = (&entry.name, &entry.config.known);
+        assert!(outlines.insert(entry.puzzle.outline()), "{name}");
+        assert!(in_project(&format!("configs/{}.toml", name.to_lowercase())).exists());
+        assert!(known.sources.iter().all(|source| !source.credit.is_empty()), "{name}");
+        let has_rest = known.sources.iter().any(|source| source.standing == Standing::Elsewhere);
+        assert!(entry.is_complete() || !has_rest, "{name} does not add up to n!/2");
+    }
+    assert_eq!(catalogue::derived().len(), 5);
+}
+
+#[test]
+fn the_published_terms_obey_path_reversal() {
+    assert_eq!(check_identities(&catalogued_terms()), 8 + 9);
+}
+
+#[test]
+fn the_results_agree_with_the_catalogue_their_records_and_the_identities() {
+    let results = in_project("results");
+    let runs = Evidence::within(&results).unwrap();
+    let mut recorded = HashMap::new();
+    for report in verify::cross_check(&runs, &|_| Known::default()) {
+        let name = report.id.map_or_else(|| puzzle_name(&report.puzzle), String::from);
+        assert_eq!(report.disagreements, [""; 0], "{name}");
+        assert!(report.runs.iter().all(|&run| runs[run].path.starts_with(results.join(&name))));
+        recorded.insert(name, report.terms.iter().map(|term| term.count).collect::<Vec<_>>());
+    }
+    let mut reaches = catalogue::reaches();
+    reaches.retain(|reach| !TRANSPOSITIONS.contains(&reach.name.as_str()));
+    assert_eq!(reaches.len(), recorded.len(), "each sequence needs one b-file, and records");
+
+    let mut terms = catalogued_terms();
+    for reach in reaches {
+        let counted = &recorded[&reach.name];
+        assert_eq!(fs::read_to_string(in_project(reach.path)).unwrap(), bfile::write(counted));
+        let longest = terms.entry(reach.name).or_default();
+        longest.extend(counted.iter().skip(longest.len()));
+    }
+    assert!(check_identities(&terms) >= 8 + 9);
+}
+
+/// Reads the copies of the OEIS and of Tarakanov's tables in `../shared/data`, which are not part
+/// of the project, and is skipped where they are absent.
+#[test]
+fn the_catalogue_has_every_table_of_its_sources() {
+    let read = |name| fs::read(in_project("../shared/data").join(name));
+    let (Ok(oeis), Ok(tables)) = (read("oeis.json"), read("complete-tables.json")) else {
+        return eprintln!("skipped: there is no ../shared/data");
+    };
+    let list = |bytes: &[u8]| serde_json::from_slice::<Vec<Value>>(bytes).unwrap();
+    let terms = |item: &Value| -> Vec<u64> {
+        item["terms"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|t| t.as_str().unwrap().parse().unwrap())
+            .collect()
+    };
+    for sequence in list(&oeis).iter().filter(|sequence| sequence["kind"] == "layer-counts") {
+        let published =
+            &catalogue::find(sequence["id"].as_str().unwrap()).unwrap().config.known.sources[0];
+        assert_eq!((&published.terms, published.standing), (&terms(sequence), Standing::Published));
+        assert_eq!(sequence["credit"], published.credit);
+    }
+    for table in list(&tables) {
+        let [board, blank] = [&table["shape"], &table["blank"]].map(Value::to_string);
+        let metric: Metric = table["metric"].as_str().unwrap().parse().unwrap();
+        let puzzle =
+            Puzzle::new(board.parse().unwrap(), blank.parse().ok(), vec![], metric).unwrap();
+        assert_eq!(catalogue::entry_for(&puzzle).unwrap().config.known.terms(), terms(&table));
+    }
+}

@@ -1,0 +1,156 @@
+//! Real signals, kills and closed pipes, on every engine.
+
+use std::io::{self, BufRead, BufReader};
+use std::process::{Child, ChildStdout, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::{Printed, Sandbox, published};
+
+/// A command that is running. It is killed if a test fails first.
+struct Running {
+    child: Option<Child>,
+    /// Kept open, since a closed pipe would end the command.
+    terms: io::Lines<BufReader<ChildStdout>>,
+}
+
+impl Running {
+    /// Starts a command, and returns once it has printed a(`depth`).
+    fn until(depth: usize, sandbox: &Sandbox, arguments: &str) -> Self {
+        let mut command = sandbox.command(arguments);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let terms = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut running = Self { child: Some(child), terms };
+        assert!(running.terms.nth(depth).is_some(), "{}", running.exits(0).err);
+        running
+    }
+
+    fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(self.child.as_ref().unwrap()), signal).unwrap();
+    }
+
+    #[track_caller]
+    fn exits(&mut self, code: i32) -> Printed {
+        Printed::expecting(code, self.child.take().unwrap().wait_with_output().unwrap())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.child.take() {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}
+
+/// For each engine, a sequence, a depth that takes too long to reach before a signal does, and a
+/// depth that is quick.
+const LONG_RUNS: [(&str, &str, usize, usize); 4] = [
+    ("bitmap", "3x4-multi", 33, 14),
+    ("frontier", "A090573", 18, 13),
+    ("product", "A090573", 21, 15),
+    ("reference", "A090573", 13, 9),
+];
+
+fn long_run(engine: &str, name: &str, depth: usize) -> String {
+    format!(
+        "run {name} --engine {engine} --depth {depth} --dir d --threads 1 --checkpoint-every 1ms"
+    )
+}
+
+#[test]
+fn each_signal_stops_each_engine_at_a_checkpoint() {
+    for (engine, name, far, near) in LONG_RUNS {
+        let sandbox = Sandbox::new();
+        for (depth, signal) in [(1, Signal::INT), (4, Signal::TERM), (7, Signal::USR1)] {
+            let mut running = Running::until(depth, &sandbox, &long_run(engine, name, far));
+            running.signal(signal);
+            running.exits(75).notes("`slidecount resume d`");
+        }
+        sandbox.run("status d").shows("state stopped");
+        let resumed = sandbox.run(&format!("resume d --depth {near} --checkpoint-every 5m"));
+        assert_eq!(resumed.out, published(name, near), "{engine}");
+    }
+}
+
+#[test]
+fn a_time_limit_stops_each_engine_and_is_not_kept() {
+    for (engine, name, far, near) in LONG_RUNS {
+        let sandbox = Sandbox::new();
+        let stopped = sandbox.exits(75, &(long_run(engine, name, far) + " --time-limit 20ms"));
+        assert!(published(name, far).starts_with(&stopped.out), "{engine}");
+        let resumed = sandbox.run(&format!("resume d --depth {near} --checkpoint-every 5m"));
+        assert_eq!(resumed.out, published(name, near), "{engine}");
+    }
+}
+
+#[test]
+fn the_same_command_gives_the_right_counts_after_kills() {
+    let mut random = fastrand::Rng::with_seed(9);
+    for (engine, name, depth) in
+        [("bitmap", "A090036", 55), ("frontier", "A090573", 14), ("product", "A090573", 16)]
+    {
+        let sandbox = Sandbox::new();
+        let command =
+            format!("run {name} --engine {engine} --depth {depth} --checkpoint-every 5ms");
+        for eighth in 0..8 {
+            let running = Running::until((depth * eighth / 7).min(depth - 1), &sandbox, &command);
+            sleep(Duration::from_millis(random.u64(..30)));
+            running.signal(Signal::KILL);
+        }
+        assert_eq!(sandbox.run(&command).out, published(name, depth), "{engine}");
+        sandbox.run("verify runs");
+    }
+}
+
+#[test]
+fn a_live_run_shows_its_status_and_keeps_others_out() {
+    let sandbox = Sandbox::new();
+    let command = "run A090573 --engine frontier --depth 18 --dir d --threads 1";
+    let mut running = Running::until(5, &sandbox, command);
+    running.signal(Signal::STOP);
+    sandbox.run("status d").shows("state running");
+    for intruder in [command, "resume d", "clean d"] {
+        sandbox.exits(2, intruder).notes("in use by another slidecount process");
+    }
+    running.signal(Signal::TERM);
+    running.signal(Signal::CONT);
+    running.exits(75);
+}
+
+#[test]
+fn an_unfinished_run_wins_over_a_fresh_choice() {
+    let sandbox = Sandbox::new();
+    let mut running = Running::until(3, &sandbox, "run A090573 --depth 13 --engine reference");
+    running.signal(Signal::INT);
+    running.exits(75);
+    let printed = sandbox.run("run A090573 --depth 10").notes("chose the reference engine");
+    assert_eq!(printed.out, published("A090573", 10));
+}
+
+#[test]
+fn a_closed_pipe_ends_every_command_quietly() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run A090034 --dir d");
+    let endless = "run A090573 --engine frontier";
+    for arguments in
+        [endless, "list", "plan A090034", "status d", "verify d", "export d", "completions bash"]
+    {
+        let (reader, writer) = io::pipe().unwrap();
+        drop(reader);
+        let printed =
+            Printed::expecting(0, sandbox.command(arguments).stdout(writer).output().unwrap());
+        assert!(!printed.err.contains("slidecount:"), "{arguments}: {}", printed.err);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn terms_that_cannot_be_written_are_a_failure() {
+    let (sandbox, full) = (Sandbox::new(), std::fs::File::create("/dev/full").unwrap());
+    let output = sandbox.command("run A090034").stdout(full).output().unwrap();
+    Printed::expecting(1, output).notes("standard output");
+}
