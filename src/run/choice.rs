@@ -28,7 +28,7 @@ fn earlier_run(request: &Request) -> Option<Choice> {
     let can_go_on = |run: &RunDirectory| {
         let manifest = run.manifest();
         let suits = manifest.identity.engine != EngineKind::Product || depth.is_some();
-        let has_begun = manifest.state.is_some() || run.is_live();
+        let has_begun = !manifest.layers.is_empty() || manifest.state.is_some() || run.is_live();
         !manifest.finished && has_begun && suits
     };
     let run = match &request.options.dir {

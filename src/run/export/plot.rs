@@ -40,7 +40,8 @@ fn draw(
         .build_cartesian_2d(0..points.len(), 0.0..top)?;
     chart
         .configure_mesh()
-        .max_light_lines(0)
+        .max_light_lines(1)
+        .light_line_style(TRANSPARENT)
         .bold_line_style(BLACK.mix(0.08))
         .y_labels(top as usize + 1)
         .y_label_formatter(&|&power| power_of_ten(power))
