@@ -12,6 +12,7 @@ fn main() {
     let code = [
         table("CONFIGS", &root, configs("configs")),
         table("DERIVED", &root, configs("configs/derived")),
+        table("TRANSPOSITIONS", &root, configs("configs/transposition")),
         table("RESULTS", &root, b_files.filter(|path| is_b_file(path))),
     ];
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));

@@ -38,6 +38,7 @@
 //! | [`cli`] | the command line |
 //! | [`run`] | forecast, choice of engine, cross-checks, export |
 //! | [`config`] | config files, b-files, the catalogue |
+//! | [`solve`] | solvability, shortest solutions, transposition |
 //! | [`engine`] | the four ways to count |
 //! | [`job`] | what an engine implements; threads, checkpoints, stops and repairs |
 //! | [`cluster`] | one process, or several ranks |

@@ -3,7 +3,7 @@
 use super::layout::{columns, headings};
 use super::{Console, Failure};
 use crate::config::Standing;
-use crate::config::catalogue::{self, Entry, Reach, TRANSPOSITIONS};
+use crate::config::catalogue::{self, Entry, Reach};
 
 pub fn run(console: Console) -> Result<(), Failure> {
     let reaches = catalogue::reaches();
@@ -23,17 +23,16 @@ pub fn run(console: Console) -> Result<(), Failure> {
         let (published, table) = known(entry);
         add(entry.name.clone(), &entry.puzzle.to_string(), published, table);
     }
-    let is_listed = |name: &str| TRANSPOSITIONS.contains(&name) || catalogue::find(name).is_ok();
+    let is_listed = |name: &str| catalogue::is_transposition(name) || catalogue::find(name).is_ok();
     for reach in reaches.iter().filter(|reach| !is_listed(&reach.name)) {
         add(reach.name.clone(), "see results/", "-".into(), "");
     }
+    let last = |terms: &[u64]| format!("a({}) = {}", terms.len(), terms.last().unwrap_or(&0));
     for sequence in catalogue::derived() {
-        let last =
-            sequence.terms.last().map(|term| format!("a({}) = {term}", sequence.terms.len()));
-        add(sequence.id.into(), "see `slidecount table`", last.unwrap_or_default(), "");
+        add(sequence.id.into(), "see `slidecount table`", last(&sequence.terms), "");
     }
-    for name in TRANSPOSITIONS {
-        add(name.into(), "see `slidecount transpose`", "-".into(), "");
+    for sequence in catalogue::transpositions() {
+        add(sequence.id.into(), "see `slidecount transpose`", last(&sequence.terms), "");
     }
     console.print(columns("<", &rows))
 }

@@ -82,22 +82,27 @@ fn costs(planner: &Planner, candidates: &[Candidate], last: u32) -> String {
         heading.extend(headings(&[&format!("  {engine} time"), "memory", "disk"]));
     }
     let forecast = planner.forecast();
+    let priced: Vec<_> =
+        candidates.iter().map(|candidate| candidate.cells(planner, last)).collect();
     let row = |depth: u32| {
         let estimated = || format!("~{:.2e}", forecast.layers()[depth as usize]);
         let term = forecast.exact(depth).map_or_else(estimated, |term| term.to_string());
-        let cells = candidates.iter().flat_map(|candidate| candidate.cells(planner, depth));
-        [depth.to_string(), term].into_iter().chain(cells).collect()
+        let refused = ["!", "-", "-"].map(String::from);
+        let cells = priced.iter().flat_map(|cells| cells.get(depth as usize).unwrap_or(&refused));
+        [depth.to_string(), term].into_iter().chain(cells.cloned()).collect()
     };
     columns(">", &[heading].into_iter().chain((0..=last).map(row)).collect::<Vec<_>>())
 }
 
 impl Candidate {
-    fn cells(&self, planner: &Planner, depth: u32) -> [String; 3] {
-        let Ok(cost) = planner.cost(self.engine, &self.budget, Some(depth)) else {
-            return ["!", "-", "-"].map(String::from);
+    /// Time, memory and disk for each depth, up to `last` or to the first that the engine refuses.
+    fn cells(&self, planner: &Planner, last: u32) -> Vec<[String; 3]> {
+        let cells = |depth| {
+            let cost = planner.cost(self.engine, &self.budget, Some(depth)).ok()?;
+            let mark = if cost.excess(&self.budget).is_some() { "! " } else { "" };
+            Some([format!("{mark}{}", seconds(cost.seconds)), bytes(cost.memory), bytes(cost.disk)])
         };
-        let mark = if cost.excess(&self.budget).is_some() { "! " } else { "" };
-        [format!("{mark}{}", seconds(cost.seconds)), bytes(cost.memory), bytes(cost.disk)]
+        (0..=last).map_while(cells).collect()
     }
 
     /// How deep the engine gets, and what stops it there.

@@ -1,6 +1,6 @@
 //! `slidecount status`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 
@@ -22,13 +22,19 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: Console) -> Result<(), Failure> {
-        let describe = |Evidence { path, record, directory, .. }| match directory {
-            Some(run) => Ok(describe(&run, &record)),
-            None => Err(StoreError::NoRun { path }),
-        };
-        let texts: Result<Vec<_>, _> =
-            Evidence::gather(&self.dirs)?.into_iter().map(describe).collect();
-        console.print(texts?.join("\n"))
+        if self.dirs == [Path::new(RUNS_DIR)] && !self.dirs[0].exists() {
+            console.note(format_args!("there is no {RUNS_DIR}/ here; name a run directory"));
+            return Ok(());
+        }
+        let mut texts = Vec::new();
+        for Evidence { path, record, directory, .. } in Evidence::gather(&self.dirs)? {
+            match directory {
+                Some(run) => texts.push(describe(&run, &record)),
+                None if self.dirs.contains(&path) => return Err(StoreError::NoRun { path }.into()),
+                None => {}
+            }
+        }
+        console.print(texts.join("\n"))
     }
 }
 

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
 use super::error::did_you_mean;
 use super::{ANumber, Config, ConfigError, DerivedSequence, Known, bfile, decode_text};
 use crate::puzzle::Puzzle;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
-
-/// The sequences of moves that `slidecount transpose` computes.
-pub const TRANSPOSITIONS: [&str; 2] = ["A349244", "A349245"];
 
 /// A puzzle whose layers someone has counted.
 #[derive(Debug, Clone)]
@@ -56,7 +56,7 @@ pub fn find(name: &str) -> Result<&'static Entry, ConfigError> {
     entries().iter().find(|entry| entry.name.eq_ignore_ascii_case(&name)).ok_or_else(|| {
         let reason = if derived().iter().any(|sequence| sequence.id.to_string() == name) {
             "comes from the complete tables of many boards: see `slidecount table`".to_owned()
-        } else if TRANSPOSITIONS.contains(&name.as_str()) {
+        } else if is_transposition(&name) {
             format!("lists moves, not layer counts: see `slidecount transpose {name}`")
         } else {
             let hint = did_you_mean(&name, entries().iter().map(|entry| &entry.name));
@@ -81,8 +81,34 @@ pub fn known(puzzle: &Puzzle, more: &Known) -> Known {
 
 /// The sequences of radii and antipode counts.
 pub fn derived() -> Vec<DerivedSequence> {
+    parse_all(DERIVED)
+}
+
+/// A sequence of moved tiles, which `slidecount transpose` computes.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Transposition {
+    /// Its name in the OEIS.
+    pub id: ANumber,
+    /// Who computed its terms.
+    pub credit: String,
+    /// Its published terms, from n = 1.
+    pub terms: Vec<u64>,
+}
+
+/// The sequences of moved tiles.
+pub fn transpositions() -> Vec<Transposition> {
+    parse_all(TRANSPOSITIONS)
+}
+
+/// Whether this is the A-number of one of them.
+pub fn is_transposition(name: &str) -> bool {
+    transpositions().iter().any(|sequence| name.parse() == Ok(sequence.id))
+}
+
+fn parse_all<T: DeserializeOwned>(files: &[(&str, &[u8])]) -> Vec<T> {
     let parse = |(_, bytes): &(&str, &[u8])| toml::from_str(&decode_text(bytes));
-    DERIVED.iter().map(|file| parse(file).expect("a test reads every embedded config")).collect()
+    files.iter().map(|file| parse(file).expect("a test reads every embedded config")).collect()
 }
 
 /// How far the project itself has computed a sequence.
@@ -103,7 +129,7 @@ pub fn reaches() -> Vec<Reach> {
     let reach = |&(file, bytes): &(&'static str, &[u8])| {
         let path = Path::new(file);
         let name = path.parent()?.file_name()?.display().to_string();
-        let offset = usize::from(TRANSPOSITIONS.contains(&name.as_str()));
+        let offset = usize::from(is_transposition(&name));
         let terms = bfile::parse_from(offset as i64, &decode_text(bytes), path).ok()?;
         let is_main = name.parse().ok().is_none_or(|id: ANumber| path.ends_with(id.b_file_name()));
         is_main.then_some(Reach {

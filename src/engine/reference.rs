@@ -32,15 +32,21 @@ pub fn layers(puzzle: &Puzzle, depth: Option<u32>) -> Vec<Layer> {
     search.layers
 }
 
-/// The sizes of the first layers, until they add up to more than `positions` or one is empty.
+/// The sizes of the first layers, until one is empty or the next would take their sum past about
+/// `positions`.
 pub fn first_terms(puzzle: &Puzzle, positions: u64) -> Vec<u64> {
     let grid = puzzle.grid();
     let mut search = Reference::new(&grid);
-    while !search.is_done(None)
-        && search.layers.iter().map(Layer::total).sum::<u64>() <= positions
-        && search.advance(&grid, u64::MAX, &Stop::new()).is_ok()
-    {}
-    search.layers.iter().map(Layer::total).collect()
+    loop {
+        let terms: Vec<_> = search.layers.iter().map(Layer::total).collect();
+        let next = if let [.., a, b, c] = terms[..] { c * b / a } else { 0 };
+        if search.is_done(None)
+            || terms.iter().sum::<u64>() + next > positions
+            || search.advance(&grid, u64::MAX, &Stop::new()).is_err()
+        {
+            return terms;
+        }
+    }
 }
 
 /// The expected cost of a run. This engine can do every puzzle.

@@ -1,12 +1,8 @@
 //! `--engine auto`.
 
 use super::figures::seconds;
-use super::{Budget, Planner, Request, has_depth};
+use super::{Planner, Request, has_depth};
 use crate::store::{EngineKind, RunDirectory};
-
-/// The engines that `auto` chooses from. The reference engine keeps nothing at a checkpoint.
-pub const FAST_ENGINES: [EngineKind; 3] =
-    [EngineKind::Bitmap, EngineKind::Frontier, EngineKind::Product];
 
 /// An engine, and why.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,7 +15,7 @@ pub struct Choice {
 
 /// The engine of a run that is already under way, or else the one that should finish soonest.
 pub fn choose(request: &Request, planner: &Planner) -> Choice {
-    earlier_run(request).unwrap_or_else(|| soonest(request, planner))
+    earlier_run(request).unwrap_or_else(|| soonest(planner))
 }
 
 fn earlier_run(request: &Request) -> Option<Choice> {
@@ -45,19 +41,10 @@ fn earlier_run(request: &Request) -> Option<Choice> {
     Some(Choice { engine: run.manifest().identity.engine, reason })
 }
 
-fn soonest(request: &Request, planner: &Planner) -> Choice {
-    // A time limit only parts a run into sittings.
-    let budget = |engine| Budget { time: None, ..planner.budget(engine) };
-    let time_of = |engine| {
-        let budget = budget(engine);
-        let cost = planner.cost(engine, &budget, request.options.depth).ok()?;
-        cost.excess(&budget).is_none().then_some((cost.seconds, engine))
-    };
-    let mut fitting: Vec<_> = FAST_ENGINES.into_iter().filter_map(time_of).collect();
-    fitting.sort_by(|a, b| a.0.total_cmp(&b.0));
-    match fitting[..] {
+fn soonest(planner: &Planner) -> Choice {
+    match planner.finishers()[..] {
         [] => {
-            let reach = |engine| planner.reach(engine, &budget(engine));
+            let reach = |engine| planner.reach(engine, &planner.budget(engine).timeless());
             let deeper =
                 reach(EngineKind::Product).filter(|&n| Some(n) > reach(EngineKind::Frontier));
             let advice = deeper.map(|depth| format!("; product could finish --depth {depth}"));

@@ -60,9 +60,10 @@ impl Evidence {
 const MOST_LEVELS: u32 = 2;
 
 fn runs_within(path: &Path, levels: u32) -> Vec<PathBuf> {
-    let is_run = match path.is_dir() {
-        true => !matches!(RunDirectory::open(path), Err(StoreError::NoRun { .. })),
-        false => path.extension().is_some_and(|found| found == "json"),
+    let is_run = if path.is_dir() {
+        !matches!(RunDirectory::open(path), Err(StoreError::NoRun { .. }))
+    } else {
+        path.extension().is_some_and(|found| found == "json")
     };
     if is_run {
         return vec![path.to_owned()];

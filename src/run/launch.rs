@@ -188,7 +188,7 @@ fn warnings(
     planner: &Planner,
     engine: EngineKind,
 ) -> Result<Vec<String>, RunError> {
-    let budget = Budget { time: None, ..planner.budget(engine) };
+    let budget = planner.budget(engine).timeless();
     let mut warnings = Vec::new();
     if request.options.memory.is_some_and(|asked| asked > budget.memory) {
         let memory = bytes(budget.memory as f64);
@@ -197,12 +197,15 @@ fn warnings(
     }
     if let Some(excess) = planner.cost(engine, &budget, request.options.depth)?.excess(&budget) {
         let goal = request.options.depth.map_or("the whole space".into(), |n| format!("depth {n}"));
-        let reach = planner.reach(engine, &budget);
-        let reach =
-            reach.map(|n| format!("; the budgets should reach depth {n}")).unwrap_or_default();
-        warnings.push(format!(
-            "warning: {goal} will not fit: the {engine} engine needs {excess}{reach}"
-        ));
+        let mut warning =
+            format!("warning: {goal} will not fit: the {engine} engine needs {excess}");
+        if let Some(reach) = planner.reach(engine, &budget) {
+            warning += &format!("; the budgets should reach depth {reach}");
+        }
+        if let Some((_, other)) = planner.finishers().first() {
+            warning += &format!("; --engine {other} would fit");
+        }
+        warnings.push(warning);
     }
     Ok(warnings)
 }

@@ -112,6 +112,11 @@ impl Budget {
             time: options.time_limit,
         }
     }
+
+    /// The budget over any number of resumes: a time limit only parts a run into sittings.
+    pub fn timeless(self) -> Self {
+        Self { time: None, ..self }
+    }
 }
 
 /// The free bytes of the file system that `dir` is on, or will be.

@@ -21,14 +21,14 @@ mod record;
 mod request;
 pub mod verify;
 
-pub use choice::{Choice, FAST_ENGINES, choose};
+pub use choice::{Choice, choose};
 pub use error::RunError;
 pub use evidence::Evidence;
 pub use forecast::Forecast;
 pub use launch::{Run, count, has_depth};
 pub use machine::{Budget, Machine};
 pub use merge::merge;
-pub use plan::{Cost, Planner};
+pub use plan::{Cost, FAST_ENGINES, Planner};
 pub use provenance::COMMIT;
 pub use record::{Record, RecordedConfig, RecordedLayer};
 pub use request::{RUNS_DIR, Request, puzzle_name};

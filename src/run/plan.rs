@@ -11,6 +11,10 @@ use crate::engine::Demand;
 use crate::job::JobError;
 use crate::store::EngineKind;
 
+/// The engines that `auto` chooses from. The reference engine keeps nothing at a checkpoint.
+pub const FAST_ENGINES: [EngineKind; 3] =
+    [EngineKind::Bitmap, EngineKind::Frontier, EngineKind::Product];
+
 /// Positions searched for a forecast that only chooses an engine: a few hundredths of a second.
 const QUICK_SAMPLE: u64 = 20_000;
 /// Positions searched for a forecast that is shown: half a second, for half the error.
@@ -99,6 +103,19 @@ impl<'a> Planner<'a> {
             memory: estimate.memory,
             disk: estimate.disk / ranks as f64,
         })
+    }
+
+    /// The engines that should finish within their memory and disk, with their seconds, soonest
+    /// first.
+    pub fn finishers(&self) -> Vec<(f64, EngineKind)> {
+        let time_of = |engine| {
+            let budget = self.budget(engine).timeless();
+            let cost = self.cost(engine, &budget, self.request.options.depth).ok()?;
+            cost.excess(&budget).is_none().then_some((cost.seconds, engine))
+        };
+        let mut finishers: Vec<_> = FAST_ENGINES.into_iter().filter_map(time_of).collect();
+        finishers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        finishers
     }
 
     /// The deepest layer that `engine` should reach within `budget`, if any.

@@ -5,10 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use slidecount::catalogue::{self, TRANSPOSITIONS};
 use slidecount::config::{Known, Standing, bfile};
 use slidecount::run::{Evidence, puzzle_name, verify};
-use slidecount::{Metric, Puzzle};
+use slidecount::{Metric, Puzzle, catalogue};
 
 type Side = &'static [(u64, &'static str)];
 
@@ -76,7 +75,7 @@ fn the_results_agree_with_the_catalogue_their_records_and_the_identities() {
         recorded.insert(name, report.terms.iter().map(|term| term.count).collect::<Vec<_>>());
     }
     let mut reaches = catalogue::reaches();
-    reaches.retain(|reach| !TRANSPOSITIONS.contains(&reach.name.as_str()));
+    reaches.retain(|reach| !catalogue::is_transposition(&reach.name));
     assert_eq!(reaches.len(), recorded.len(), "each sequence needs one b-file, and records");
 
     let mut terms = catalogued_terms();
@@ -87,6 +86,18 @@ fn the_results_agree_with_the_catalogue_their_records_and_the_identities() {
         longest.extend(counted.iter().skip(longest.len()));
     }
     assert!(check_identities(&terms) >= 8 + 9);
+}
+
+#[test]
+fn the_results_of_transposition_begin_with_the_published_terms() {
+    let sequences = catalogue::transpositions();
+    assert_eq!(sequences.len(), 2);
+    for sequence in sequences {
+        let path = in_project(&format!("results/{}/{}", sequence.id, sequence.id.b_file_name()));
+        if let Ok(text) = fs::read_to_string(&path) {
+            assert!(bfile::parse_from(1, &text, &path).unwrap().starts_with(&sequence.terms));
+        }
+    }
 }
 
 /// Reads the copies of the OEIS and of Tarakanov's tables in `../shared/data`, which are not part
