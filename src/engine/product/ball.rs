@@ -59,10 +59,11 @@ impl<const WIDTH: usize> Row<WIDTH> {
 pub struct Ball<'a, const WIDTH: usize> {
     region: &'a Region,
     pub radius: u8,
-    /// Those of depth `radius`, `radius - 2`, and so on, sorted by their places.
-    pub rows: Vec<Row<WIDTH>>,
+    /// For each spot of the blank, those of depth `radius`, `radius - 2`, and so on, sorted by
+    /// their places.
+    pub rows: Vec<Vec<Row<WIDTH>>>,
     /// The rest.
-    others: Vec<Row<WIDTH>>,
+    others: Vec<Vec<Row<WIDTH>>>,
 }
 
 impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
@@ -72,30 +73,40 @@ impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
         let mut places = [Spot::MAX; WIDTH];
         places[..homes.len()].copy_from_slice(homes);
         let centre = Row { places, head: 0, path: Path::default(), depth: 0, came_from: places[0] };
-        Self { region, radius: 0, rows: vec![centre], others: Vec::new() }
+        let others = vec![Vec::new(); region.len()];
+        let mut rows = others.clone();
+        rows[usize::from(homes[0])].push(centre);
+        Self { region, radius: 0, rows, others }
     }
 
-    /// Adds a layer. `path` gives the path of a row after a move to a spot, or `None` to leave
-    /// that move out.
-    pub fn grow(&mut self, path: impl Fn(&Row<WIDTH>, Spot) -> Option<Path>) {
-        let newest = || self.rows.iter().filter(|row| row.depth == self.radius);
-        let moves = |row: &Row<WIDTH>| {
-            let came_from = row.came_from;
-            self.region.neighbours(row.blank()).iter().filter(move |&&to| to != came_from)
-        };
-        self.others.reserve_exact(newest().map(|row| moves(row).count()).sum());
-        for row in newest() {
-            for &to in moves(row) {
-                self.others.extend(path(row, to).map(|path| Row { path, ..row.after_move(to) }));
+    /// Adds the part of the next layer whose blank is in a `wanted` spot. `path` gives the path of
+    /// a row after a move to a spot.
+    pub fn grow(
+        &mut self,
+        wanted: impl Fn(Spot) -> bool + Sync,
+        path: impl Fn(&Row<WIDTH>, Spot) -> Path + Sync,
+    ) {
+        let Self { region, radius, rows, others } = self;
+        others.par_iter_mut().enumerate().with_max_len(1).for_each(|(to, arrivals)| {
+            let to = to as Spot;
+            if !wanted(to) {
+                return *arrivals = Vec::new();
             }
-        }
-        self.others.par_sort_unstable_by(Row::compare);
-        self.others.dedup_by(|later, first| later.places == first.places);
-        mem::swap(&mut self.rows, &mut self.others);
-        self.radius += 1;
+            let parents = || {
+                let near = region.neighbours(to).iter().flat_map(|&from| &rows[usize::from(from)]);
+                near.filter(|row| row.depth == *radius && row.came_from != to)
+            };
+            arrivals.reserve_exact(parents().count());
+            parents()
+                .for_each(|row| arrivals.push(Row { path: path(row, to), ..row.after_move(to) }));
+            arrivals.sort_unstable_by(Row::compare);
+            arrivals.dedup_by(|later, first| later.places == first.places);
+        });
+        mem::swap(rows, others);
+        *radius += 1;
     }
 
-    pub fn into_rows(self) -> Vec<Row<WIDTH>> {
+    pub fn into_rows(self) -> Vec<Vec<Row<WIDTH>>> {
         self.rows
     }
 }

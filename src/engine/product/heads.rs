@@ -38,22 +38,22 @@ impl Heads {
         let mut ball = Ball::<WIDTH>::new(region, &labels);
         for _ in 0..split.head {
             stop.check()?;
-            ball.grow(|_, _| Some(Path::default()));
+            ball.grow(|_| true, |_, _| Path::default());
         }
         let stride = WIDTH + size_of::<OpeningSet>();
-        let mut bytes = Vec::new();
-        reserve(&mut bytes, ball.rows.len() * stride);
-        bytes.resize(ball.rows.len() * stride, 0);
+        let (rows, mut bytes) = (|| ball.rows.iter().flatten(), Vec::new());
+        reserve(&mut bytes, rows().count() * stride);
+        bytes.resize(rows().count() * stride, 0);
         let mut heads = Self {
             region: region.clone(),
             split,
             openings: Openings::new(region, split.lookahead),
             bytes,
             stride,
-            junctions: ball.rows.iter().map(|row| row.blank()).collect(),
-            is_early: ball.rows.iter().map(|row| row.depth < ball.radius).collect(),
+            junctions: rows().map(|row| row.blank()).collect(),
+            is_early: rows().map(|row| row.depth < ball.radius).collect(),
         };
-        for (head, row) in (0..).zip(&mut ball.rows) {
+        for (head, row) in (0..).zip(ball.rows.iter_mut().flatten()) {
             row.head = head;
             for (&label, &place) in labels.iter().zip(&row.places) {
                 heads.bytes[head as usize * stride + usize::from(place)] = label;
@@ -63,9 +63,12 @@ impl Heads {
         for moves in 0..=heads.openings.moves {
             if let Some(index) = moves.checked_sub(1) {
                 stop.check()?;
-                ball.grow(|row, to| Some(row.path.with(index, region.direction(row.blank(), to))));
+                ball.grow(
+                    |_| true,
+                    |row, to| row.path.with(index, region.direction(row.blank(), to)),
+                );
             }
-            for row in ball.rows.iter().filter(|row| row.depth == ball.radius) {
+            for row in ball.rows.iter().flatten().filter(|row| row.depth == ball.radius) {
                 let junction = heads.junctions[row.head as usize];
                 heads.allow(row.head, heads.openings.of(junction, row.path, moves));
             }

@@ -93,26 +93,28 @@ impl Tails {
         let mut ball = Ball::<WIDTH>::new(region, &[&[target.end], order].concat());
         for steps_to_start in (heads.split.head..target.depth).rev() {
             stop.check()?;
-            ball.grow(|row, to| {
-                let is_in_time = region.distances[usize::from(to)] <= steps_to_start;
-                is_in_time.then(|| row.path.preceded_by(region.direction(to, row.blank())))
-            });
+            ball.grow(
+                |to| region.distances[usize::from(to)] <= steps_to_start,
+                |row, to| row.path.preceded_by(region.direction(to, row.blank())),
+            );
         }
         Ok(Self::from_rows(&ball.into_rows(), order.len(), &heads.openings))
     }
 
     fn from_rows<const WIDTH: usize>(
-        rows: &[Row<WIDTH>],
+        rows: &[Vec<Row<WIDTH>>],
         levels: usize,
         openings: &Openings,
     ) -> Self {
         let free_cells = levels.min(FREE_CELLS);
         let fixed = 1 + levels - free_cells;
-        let leaves = || rows.chunk_by(|a, b| a.shared_places(b) >= fixed);
+        let is_one_leaf = |a: &Row<WIDTH>, b: &Row<WIDTH>| a.shared_places(b) >= fixed;
+        let leaves = || rows.iter().flat_map(|rows| rows.chunk_by(is_one_leaf));
         let (nodes, count) = ((0..fixed).map(|_| Vec::new()).collect(), leaves().count());
         let mut tails = Self { nodes, leaves: Vec::new(), records: Vec::new(), free_cells };
         reserve(&mut tails.leaves, count);
-        reserve(&mut tails.records, rows.len() + count * SPOT_WORDS + LANES);
+        let words: usize = rows.iter().map(Vec::len).sum();
+        reserve(&mut tails.records, words + count * SPOT_WORDS + LANES);
         let mut previous: &[Spot] = &[];
         for leaf in leaves() {
             let (prefix, free) = leaf[0].places[..=levels].split_at(fixed);
