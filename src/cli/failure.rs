@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use serde::{Deserialize, Serialize};
+
 use crate::cluster::{ClusterError, FaultKind};
 use crate::config::ConfigError;
 use crate::job::JobError;
@@ -11,7 +13,7 @@ use crate::run::RunError;
 use crate::store::StoreError;
 
 /// The exit codes, which scripts rely on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     /// All that was asked is done.
     Done = 0,

@@ -9,6 +9,7 @@ mod list;
 mod merge;
 mod plan;
 mod progress;
+mod ranks;
 mod resume;
 mod run;
 mod signals;
@@ -78,18 +79,34 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    let cluster = Cluster::alone();
+    let cluster = match ranks::join() {
+        Ok(cluster) => cluster,
+        Err(failure) => return report(Err(failure), Console::new(true)).into(),
+    };
     let console = Console::new(cluster.rank() == 0);
-    match dispatch(command, &cluster, console) {
-        Ok(()) => Exit::Done.into(),
-        Err(Failure { exit, message }) => {
-            if !message.is_empty() {
-                console.note(format_args!("slidecount: {message}"));
-            }
-            exit.into()
+    let outcome = ranks::check_builds(&cluster)
+        .and_then(|()| parse(&cluster))
+        .and_then(|command| dispatch(command, &cluster, console));
+    // While the cluster lasts, since a launcher kills all ranks once one has exited with an error.
+    report(ranks::agree(&cluster, outcome), console).into()
+}
+
+fn parse(cluster: &Cluster) -> Result<Command, Failure> {
+    Cli::try_parse().map(|cli| cli.command).map_err(|error| {
+        if cluster.rank() == 0 {
+            let _ = error.print();
         }
+        Failure::quiet(if error.use_stderr() { Exit::BadRequest } else { Exit::Done })
+    })
+}
+
+/// Prints what is left to say, and returns the exit code.
+fn report(outcome: Result<(), Failure>, console: Console) -> Exit {
+    let Err(Failure { exit, message }) = outcome else { return Exit::Done };
+    if !message.is_empty() {
+        console.note(format_args!("slidecount: {message}"));
     }
+    exit
 }
 
 fn dispatch(command: Command, cluster: &Cluster, console: Console) -> Result<(), Failure> {

@@ -7,7 +7,7 @@ use clap::ValueHint;
 
 use super::layout::shell_word;
 use super::progress::Reporter;
-use super::{Console, Exit, Failure, stop_on_signals, summary};
+use super::{Console, Exit, Failure, ranks, stop_on_signals, summary};
 use crate::cluster::Cluster;
 use crate::config::{Config, PuzzleOptions, RunOptions};
 use crate::engine::bitmap;
@@ -68,6 +68,7 @@ pub fn carry_out(
     let run = Run::share(cluster, || prepare(&machine))?;
     console.note(summary::opening(&run, &machine));
     run.notes().iter().for_each(|note| console.note(note));
+    ranks::warn_of_binding(console);
 
     let mut reporter = Reporter::new(console, run.known(), &stop);
     let result = run.execute(&machine, cluster, &stop, &mut reporter);

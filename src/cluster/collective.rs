@@ -14,22 +14,25 @@ pub const MAX_ROUND_BYTES: usize = 8 << 20;
 /// The last byte of a message says what the rest is.
 const DATA: u8 = 0;
 const FAULT: u8 = 1;
+const LEAVING: u8 = 2;
 
 /// The ranks of a job, as one of them sees it. Only the main thread may use it.
 pub struct Cluster {
     transport: Option<Box<dyn Transport>>,
     bytes_sent: Cell<u64>,
+    /// Whether another rank has left while this one was at work.
+    is_deserted: Cell<bool>,
 }
 
 impl Cluster {
     /// One process on its own.
     pub fn alone() -> Self {
-        Self { transport: None, bytes_sent: Cell::new(0) }
+        Self { transport: None, bytes_sent: Cell::new(0), is_deserted: Cell::new(false) }
     }
 
     /// One of the ranks that `transport` joins.
     pub fn new(transport: impl Transport + 'static) -> Self {
-        Self { transport: Some(Box::new(transport)), bytes_sent: Cell::new(0) }
+        Self { transport: Some(Box::new(transport)), ..Self::alone() }
     }
 
     /// This process's rank.
@@ -88,17 +91,49 @@ impl Cluster {
         shared.err().unwrap_or(ClusterError::Shared(fault))
     }
 
-    fn swap(&self, mut outgoing: Vec<Vec<u8>>, tag: u8) -> Result<Vec<Vec<u8>>, ClusterError> {
-        let Some(transport) = &self.transport else {
-            return Ok(outgoing);
-        };
+    /// The last call of every rank, with its failure if it had one. Returns the failure that ended
+    /// the job, and its rank. Until all have left, the calls of ranks that are still at work fail.
+    pub fn leave<T: Serialize + DeserializeOwned>(
+        &self,
+        failure: Option<T>,
+    ) -> Result<Option<(Rank, T)>, ClusterError> {
+        let own = encode(&(self.is_deserted.get(), failure))?;
+        let mut incoming = Vec::new();
+        while incoming.is_empty() || !incoming.iter().all(is_leaving) {
+            incoming = self.pass(vec![own.clone(); self.ranks()], LEAVING)?;
+        }
+        let mut failures = Vec::new();
+        for (rank, message) in incoming.iter().enumerate() {
+            let (is_deserted, failure): (bool, Option<T>) = decode(&message[..message.len() - 1])?;
+            failures.extend(failure.map(|failure| (is_deserted, rank, failure)));
+        }
+        let first = failures.into_iter().min_by_key(|failure| failure.0);
+        Ok(first.map(|(_, rank, failure)| (rank, failure)))
+    }
+
+    /// Swaps messages, and leaves its tag on each.
+    fn pass(&self, mut outgoing: Vec<Vec<u8>>, tag: u8) -> Result<Vec<Vec<u8>>, ClusterError> {
         for (rank, message) in outgoing.iter_mut().enumerate() {
             message.push(tag);
             if rank != self.rank() {
                 self.bytes_sent.set(self.bytes_sent() + message.len() as u64);
             }
         }
-        let mut incoming = transport.all_to_all(outgoing)?;
+        match &self.transport {
+            Some(transport) => transport.all_to_all(outgoing),
+            None => Ok(outgoing),
+        }
+    }
+
+    fn swap(&self, outgoing: Vec<Vec<u8>>, tag: u8) -> Result<Vec<Vec<u8>>, ClusterError> {
+        if self.transport.is_none() {
+            return Ok(outgoing);
+        }
+        let mut incoming = self.pass(outgoing, tag)?;
+        if let Some(rank) = incoming.iter().position(is_leaving) {
+            self.is_deserted.set(true);
+            return Err(ClusterError::Broken(format!("rank {rank} has left the job")));
+        }
         let mut gravest: Option<Fault> = None;
         for message in &mut incoming {
             if message.pop() != Some(DATA) {
@@ -108,6 +143,10 @@ impl Cluster {
         }
         gravest.map_or(Ok(incoming), |fault| Err(ClusterError::Shared(fault)))
     }
+}
+
+fn is_leaving(message: &impl AsRef<[u8]>) -> bool {
+    message.as_ref().last() == Some(&LEAVING)
 }
 
 fn encode(value: &impl Serialize) -> Result<Vec<u8>, ClusterError> {

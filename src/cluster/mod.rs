@@ -8,8 +8,12 @@ mod collective;
 mod error;
 mod files;
 mod homes;
+mod launch;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod transport;
 
 pub use collective::{Cluster, MAX_ROUND_BYTES};
 pub use error::{ClusterError, Fault, FaultKind};
+pub use launch::{Launch, LaunchError};
 pub use transport::{Rank, Transport, threads_as_ranks};

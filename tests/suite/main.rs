@@ -6,6 +6,9 @@ mod command;
 mod config;
 mod driver;
 mod frontier;
+mod launcher;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod product;
 mod reference;
 mod store;

@@ -1,0 +1,53 @@
+//! Beginning and ending a command as one of several ranks.
+
+use std::env;
+use std::time::Duration;
+
+use super::{Console, Failure, VERSION};
+use crate::cluster::{Cluster, Launch};
+use crate::config::parse_duration;
+
+/// Says how long a rank may be silent before the job ends.
+const PATIENCE: &str = "SLIDECOUNT_PATIENCE";
+/// Longer outlasts more of a network's hiccups, and wastes more of an allocation on a dead job.
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(120);
+
+/// The ranks that a launcher started, or else this process alone.
+pub fn join() -> Result<Cluster, Failure> {
+    let Some(launch) = Launch::detect() else { return Ok(Cluster::alone()) };
+    let patience = env::var(PATIENCE).map_or(Ok(DEFAULT_PATIENCE), |text| parse_duration(&text));
+    let patience =
+        patience.map_err(|error| Failure::bad_request(format!("{PATIENCE}: {error}")))?;
+    launch.join(patience).map_err(Failure::bad_request)
+}
+
+/// Refuses ranks of different builds, which might read each other's keys differently.
+pub fn check_builds(cluster: &Cluster) -> Result<(), Failure> {
+    let builds = cluster.gather(VERSION.to_owned())?;
+    match builds.iter().position(|build| *build != builds[0]) {
+        Some(rank) => Err(Failure::bad_request(format!(
+            "rank 0 runs slidecount {}, but rank {rank} runs {}; install one build on all hosts",
+            builds[0], builds[rank]
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Warns if the launcher keeps the threads off some processors.
+pub fn warn_of_binding(console: Console) {
+    if let Some((bound, offered)) = Launch::detect().and_then(Launch::narrow_binding) {
+        console.note(format_args!(
+            "warning: mpirun bound this host's ranks to {bound} of its {offered} processors; \
+             give it --bind-to none to use all"
+        ));
+    }
+}
+
+/// The outcome of the whole job, on every rank, so that a launcher has one exit code to pass on.
+pub fn agree(cluster: &Cluster, own: Result<(), Failure>) -> Result<(), Failure> {
+    match cluster.leave(own.err().map(|failure| (failure.exit, failure.message)))? {
+        None => Ok(()),
+        Some((0, (exit, message))) => Err(Failure::new(exit, message)),
+        Some((rank, (exit, message))) => Err(Failure::new(exit, format!("rank {rank}: {message}"))),
+    }
+}

@@ -1,0 +1,105 @@
+//! Ending this process when another rank falls silent.
+//!
+//! The watchdog never calls MPI, so it also ends a process that is stuck in there. It counts its own
+//! beats instead of reading a clock, so a job that is suspended as a whole blames no rank on waking.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use crate::cluster::{Launch, Rank};
+
+/// Between pulses.
+const BEAT: Duration = Duration::from_millis(500);
+/// A pulse can take a beat to leave and a beat to be noticed.
+const LEAST_BEATS: u64 = 4;
+/// Added while MPI starts, which waits for every host.
+const STARTING_BEATS: u64 = 120;
+/// Added on all ranks but 0, so that as a rule rank 0 alone reports a silence.
+const DEFERRING_BEATS: u64 = 4;
+
+/// For how many beats each rank may yet stay silent.
+pub struct Leases {
+    left: Vec<AtomicU64>,
+    full: u64,
+}
+
+impl Leases {
+    pub fn renew(&self, rank: Rank) {
+        self.left[rank].store(self.full, Relaxed);
+    }
+
+    /// Counts a beat against `rank`, and returns whether its lease has run out.
+    fn expires(&self, rank: Rank) -> bool {
+        self.left[rank].fetch_sub(1, Relaxed) == 0
+    }
+}
+
+/// The thread that watches the leases, until it is dropped.
+pub struct Watchdog {
+    leases: Arc<Leases>,
+    _ticker: Ticker,
+}
+
+impl Watchdog {
+    pub fn start(Launch { rank, ranks, .. }: Launch, patience: Duration) -> io::Result<Self> {
+        let beats = u64::from(patience.div_duration_f64(BEAT).ceil() as u32).max(LEAST_BEATS);
+        let full = beats + if rank == 0 { 0 } else { DEFERRING_BEATS };
+        let left = (0..ranks).map(|_| AtomicU64::new(full + STARTING_BEATS)).collect();
+        let leases = Arc::new(Leases { left, full });
+        let watched = Arc::clone(&leases);
+        let ticker = Ticker::spawn("watchdog", move |next_beat| {
+            while next_beat() {
+                if let Some(silent) = (0..ranks).find(|&it| it != rank && watched.expires(it)) {
+                    abort(&format!(
+                        "rank {rank} has heard nothing from rank {silent} for {}. The last \
+                         checkpoint is intact: check the hosts and the network, then run the same \
+                         command again",
+                        humantime::format_duration(patience)
+                    ));
+                }
+            }
+        })?;
+        Ok(Self { leases, _ticker: ticker })
+    }
+
+    pub fn leases(&self) -> Arc<Leases> {
+        Arc::clone(&self.leases)
+    }
+}
+
+/// Ends the process at once, which makes the launcher end the others. `MPI_Abort` would wait for a
+/// launcher that may be out of reach.
+pub fn abort(message: &str) -> ! {
+    let _ = io::stderr().write_all(format!("slidecount: {message}\n").as_bytes());
+    signal_hook::low_level::exit(1)
+}
+
+/// A thread that works once a beat. Dropping it ends the beats and waits for the thread.
+pub struct Ticker(Option<(Sender<()>, JoinHandle<()>)>);
+
+impl Ticker {
+    /// `work` gets a function that waits for the next beat, and returns false if there is none.
+    pub fn spawn(
+        name: &str,
+        work: impl FnOnce(&dyn Fn() -> bool) + Send + 'static,
+    ) -> io::Result<Self> {
+        let (keeper, kept) = channel();
+        let next_beat = move || kept.recv_timeout(BEAT) == Err(RecvTimeoutError::Timeout);
+        let thread = thread::Builder::new().name(name.into()).spawn(move || work(&next_beat))?;
+        Ok(Self(Some((keeper, thread))))
+    }
+}
+
+impl Drop for Ticker {
+    fn drop(&mut self) {
+        if let Some((keeper, thread)) = self.0.take() {
+            drop(keeper);
+            let _ = thread.join();
+        }
+    }
+}
