@@ -11,5 +11,6 @@ mod launcher;
 mod mpi;
 mod product;
 mod reference;
+mod solve;
 mod store;
 mod support;

@@ -6,7 +6,7 @@
 //! and it survives only if those tiles alone can be finished in time: each graph is an exact
 //! pattern table for the next, on the unbounded board, and holds nothing that is out of reach.
 //! After the last tile the graph is the shortest rows and nothing else, and the least label at
-//! each step gives the first. A graph that grows too large is cut into pieces, which bounds the
+//! each step gives the first. A graph that would grow too large is cut into pieces, which bounds the
 //! memory and is the unit of parallel and of resumed work.
 
 mod ledger;
@@ -14,6 +14,7 @@ mod paths;
 mod plane;
 mod refine;
 mod search;
+mod set;
 mod task;
 
 use std::path::PathBuf;
@@ -30,12 +31,13 @@ use crate::puzzle::{Metric, Tile};
 
 /// The greatest goal that may be asked for.
 pub const MAX_GOAL: u16 = 1000;
-/// A piece grows several times over before it is cut again, and its ancestors are kept meanwhile.
-const BYTES_PER_PIECE_NODE: u64 = 400;
+/// A node takes 12 bytes in a graph and up to 32 while it is sifted, and a piece's ancestors are
+/// kept meanwhile.
+const BYTES_PER_PIECE_NODE: u64 = 100;
 /// Smaller pieces do little but repeat each other's work.
 const MIN_PIECE_NODES: u64 = 1 << 16;
 /// Larger pieces leave threads idle, and lose more work to a crash.
-const MAX_PIECE_NODES: u64 = 1 << 24;
+const MAX_PIECE_NODES: u64 = 1 << 26;
 
 /// Which rows are allowed. The default is what the OEIS entries' program does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,8 +55,8 @@ pub struct Rules {
 pub struct Settings {
     /// Where long searches keep their progress.
     pub dir: Option<PathBuf>,
-    /// A graph of more nodes is cut into pieces. Larger pieces repeat less of each other's work
-    /// and take more memory.
+    /// A graph that would grow past this many nodes is cut into pieces. Larger pieces repeat less
+    /// of each other's work, and take more memory.
     pub piece_nodes: usize,
 }
 
@@ -144,7 +146,7 @@ impl Transposition {
             if !task.is_within_reach(length) {
                 return Err(SolveError::GoalOutOfReach(goal));
             }
-            let piece_nodes = ledger.begin(length, self.settings.piece_nodes.max(1));
+            let piece_nodes = ledger.begin(length, self.settings.piece_nodes);
             let search = Search { task: &task, ledger: &ledger, piece_nodes, stop };
             match if ledger.is_finished(&[]) { Ok(()) } else { search.run(length) } {
                 Err(SolveError::Stopped(_)) => {

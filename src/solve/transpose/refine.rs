@@ -9,26 +9,123 @@ use std::array::from_fn;
 
 use super::paths::{Layer, Paths, running_totals};
 use super::plane::Spot;
+use super::set::Set;
 use super::task::Errand;
 use crate::job::Stop;
 use crate::puzzle::Metric;
 use crate::solve::Stopped;
 
-/// The paths that do `errand`, if there is any.
+/// What is left of some paths.
+pub(super) enum Refined {
+    Nothing,
+    Paths(Paths),
+    /// A graph of this many nodes, which was not built.
+    TooLarge(usize),
+}
+
+/// The paths that do `errand`, if they take at most `most_nodes`.
 pub(super) fn refine(
     paths: &Paths,
     errand: Errand,
     metric: Metric,
+    most_nodes: usize,
     stop: &Stop,
-) -> Result<Option<Paths>, Stopped> {
-    let Some(range) = Range::new(errand, paths, metric) else { return Ok(None) };
-    match range.spots.len().div_ceil(64) {
-        0..=1 => refine_within::<1>(paths, errand, &range, stop),
-        2 => refine_within::<2>(paths, errand, &range, stop),
-        3..=4 => refine_within::<4>(paths, errand, &range, stop),
-        5..=8 => refine_within::<8>(paths, errand, &range, stop),
+) -> Result<Refined, Stopped> {
+    let Some(range) = Range::new(errand, paths, metric) else { return Ok(Refined::Nothing) };
+    let sieve = Sieve { paths, errand, range, stop };
+    match sieve.range.spots.len().div_ceil(64) {
+        0..=1 => sieve.refine::<1>(most_nodes),
+        2 => sieve.refine::<2>(most_nodes),
+        3..=4 => sieve.refine::<4>(most_nodes),
+        5..=8 => sieve.refine::<8>(most_nodes),
         // Enough for the longest row that `Task::is_within_reach` lets through.
-        _ => refine_within::<32>(paths, errand, &range, stop),
+        _ => sieve.refine::<32>(most_nodes),
+    }
+}
+
+struct Sieve<'a> {
+    paths: &'a Paths,
+    errand: Errand,
+    range: Range,
+    stop: &'a Stop,
+}
+
+impl Sieve<'_> {
+    fn refine<const N: usize>(&self, most_nodes: usize) -> Result<Refined, Stopped> {
+        let mut sets = self.look_back::<N>()?;
+        let start = self.range.slot(self.errand.from);
+        if !sets[0][0].contains(start) {
+            return Ok(Refined::Nothing);
+        }
+        sets[0][0] = Set::of(start);
+        self.look_ahead(&mut sets)?;
+        match sets.iter().flatten().map(|set| set.len() as usize).sum() {
+            nodes if nodes > most_nodes => Ok(Refined::TooLarge(nodes)),
+            _ => self.build(sets).map(Refined::Paths),
+        }
+    }
+
+    /// For each node, the slots from which the tile can still get to its goal.
+    fn look_back<const N: usize>(&self) -> Result<Vec<Vec<Set<N>>>, Stopped> {
+        let (layers, goal) = (&self.paths.layers, self.errand.to);
+        let at_end =
+            |&blank| if blank == goal { Set::EMPTY } else { Set::of(self.range.slot(goal)) };
+        let mut sets: Vec<Vec<_>> =
+            vec![layers[layers.len() - 1].blanks.iter().map(at_end).collect()];
+        for (done, pair) in layers.windows(2).rev().enumerate() {
+            Stopped::check(self.stop)?;
+            let before = |(node, &from)| {
+                pair[0].children(node).fold(Set::EMPTY, |set, child| {
+                    set | self.range.set_after(sets[done][child], pair[1].blanks[child], from)
+                })
+            };
+            sets.push(pair[0].blanks.iter().enumerate().map(before).collect());
+        }
+        sets.reverse();
+        Ok(sets)
+    }
+
+    /// Keeps only the slots that the tile can get to from those of the first layer.
+    fn look_ahead<const N: usize>(&self, sets: &mut [Vec<Set<N>>]) -> Result<(), Stopped> {
+        for (step, pair) in self.paths.layers.windows(2).enumerate() {
+            Stopped::check(self.stop)?;
+            let mut reached = vec![Set::EMPTY; pair[1].len()];
+            for (node, &set) in sets[step].iter().enumerate().filter(|(_, set)| **set != Set::EMPTY)
+            {
+                for child in pair[0].children(node) {
+                    let (from, to) = (pair[0].blanks[node], pair[1].blanks[child]);
+                    reached[child] = reached[child] | self.range.set_after(set, from, to);
+                }
+            }
+            sets[step + 1].iter_mut().zip(reached).for_each(|(set, reached)| *set = *set & reached);
+        }
+        Ok(())
+    }
+
+    /// The graph with a node for each slot of each set.
+    fn build<const N: usize>(&self, mut sets: Vec<Vec<Set<N>>>) -> Result<Paths, Stopped> {
+        sets.push(Vec::new());
+        let mut layers = Vec::new();
+        for (step, layer) in self.paths.layers.iter().enumerate() {
+            Stopped::check(self.stop)?;
+            let (own, next) = (std::mem::take(&mut sets[step]), &sets[step + 1]);
+            let blanks = self.paths.layers.get(step + 1).map_or(&[][..], |next| &next.blanks);
+            let firsts = running_totals(next.iter().map(Set::len));
+            let mut finer = Layer::new();
+            for (node, (set, &from)) in own.into_iter().zip(&layer.blanks).enumerate() {
+                set.for_each(|slot| {
+                    for child in layer.children(node) {
+                        let slot = self.range.slot_after(slot, from, blanks[child]);
+                        if next[child].contains(slot) {
+                            finer.edges.push(firsts[child] + next[child].rank(slot));
+                        }
+                    }
+                    finer.close_node(from);
+                });
+            }
+            layers.push(finer);
+        }
+        Ok(Paths { layers })
     }
 }
 
@@ -90,129 +187,4 @@ impl Range {
             from = next;
         }
     }
-}
-
-/// A set of slots, never with slot 0.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Set<const N: usize>([u64; N]);
-
-impl<const N: usize> Set<N> {
-    const EMPTY: Self = Self([0; N]);
-
-    #[inline]
-    fn of(slot: usize) -> Self {
-        Self(from_fn(|word| u64::from(word == slot / 64 && slot != 0) << (slot % 64)))
-    }
-
-    #[inline]
-    fn contains(&self, slot: usize) -> bool {
-        self.0[slot / 64 % N] >> (slot % 64) & 1 == 1
-    }
-
-    #[inline]
-    fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
-        Self(from_fn(|word| operation(self.0[word], other.0[word])))
-    }
-
-    #[inline]
-    fn with_moved(self, from: usize, to: usize) -> Self {
-        let moves = u64::from(self.contains(from)).wrapping_neg();
-        let change = Self::of(from).combine(Self::of(to), |from, to| (from | to) & moves);
-        self.combine(change, |set, change| set ^ change)
-    }
-
-    #[inline]
-    fn len(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
-    }
-
-    /// How many members are less than `slot`.
-    #[inline]
-    fn rank(&self, slot: usize) -> u32 {
-        let whole: u32 = self.0[..slot / 64 % N].iter().map(|word| word.count_ones()).sum();
-        whole + (self.0[slot / 64 % N] & ((1 << (slot % 64)) - 1)).count_ones()
-    }
-
-    #[inline]
-    fn for_each(self, mut visit: impl FnMut(usize)) {
-        for (index, mut word) in self.0.into_iter().enumerate() {
-            while word != 0 {
-                visit(index * 64 + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-        }
-    }
-}
-
-fn refine_within<const N: usize>(
-    paths: &Paths,
-    errand: Errand,
-    range: &Range,
-    stop: &Stop,
-) -> Result<Option<Paths>, Stopped> {
-    let mut hopes = hopes::<N>(paths, errand.to, range, stop)?;
-    let start = range.slot(errand.from);
-    if !hopes.pop().is_some_and(|first| first[0].contains(start)) {
-        return Ok(None);
-    }
-    let mut sets = vec![Set::<N>::of(start)];
-    let mut layers = Vec::new();
-    for (pair, hopes) in paths.layers.windows(2).zip(hopes.into_iter().rev()) {
-        Stopped::check(stop)?;
-        let (layer, blanks) = (&pair[0], &pair[1].blanks);
-        let live = || (0..layer.len()).filter(|&node| sets[node] != Set::EMPTY);
-        let mut next = vec![Set::EMPTY; blanks.len()];
-        for node in live() {
-            for child in layer.children(node) {
-                let reached = range.set_after(sets[node], layer.blanks[node], blanks[child]);
-                let useful = reached.combine(hopes[child], |a, b| a & b);
-                next[child] = next[child].combine(useful, |a, b| a | b);
-            }
-        }
-        let firsts = running_totals(next.iter().map(Set::len));
-        let mut finer = Layer::new();
-        for node in live() {
-            let from = layer.blanks[node];
-            sets[node].for_each(|slot| {
-                for child in layer.children(node) {
-                    let slot = range.slot_after(slot, from, blanks[child]);
-                    if next[child].contains(slot) {
-                        finer.edges.push(firsts[child] + next[child].rank(slot));
-                    }
-                }
-                finer.close_node(from);
-            });
-        }
-        layers.push(finer);
-        sets = next;
-    }
-    let mut last = Layer::new();
-    for (set, &blank) in sets.iter().zip(&paths.layers[paths.length()].blanks) {
-        set.for_each(|_| last.close_node(blank));
-    }
-    layers.push(last);
-    Ok(Some(Paths { layers }))
-}
-
-/// For each node, last layer first, the slots from which a tile can still get to `goal`.
-fn hopes<const N: usize>(
-    paths: &Paths,
-    goal: Spot,
-    range: &Range,
-    stop: &Stop,
-) -> Result<Vec<Vec<Set<N>>>, Stopped> {
-    let at_end = |&blank| if blank == goal { Set::EMPTY } else { Set::of(range.slot(goal)) };
-    let mut hopes: Vec<Vec<_>> =
-        vec![paths.layers[paths.length()].blanks.iter().map(at_end).collect()];
-    for (done, pair) in paths.layers.windows(2).rev().enumerate() {
-        Stopped::check(stop)?;
-        let before = |(node, &from)| {
-            pair[0].children(node).fold(Set::EMPTY, |set, child| {
-                let undone = range.set_after(hopes[done][child], pair[1].blanks[child], from);
-                set.combine(undone, |a, b| a | b)
-            })
-        };
-        hopes.push(pair[0].blanks.iter().enumerate().map(before).collect());
-    }
-    Ok(hopes)
 }

@@ -1,0 +1,186 @@
+//! Solvability, shortest solutions and solutions row by row.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+
+use fastrand::Rng;
+use slidecount::job::{Stop, thread_pool};
+use slidecount::puzzle::{Metric, Position, Shape, Tile};
+use slidecount::solve::{
+    Event, Goal, Options, Problem, Solution, Solvability, SolveError, Solver, TablePolicy,
+    solve_by_rows,
+};
+
+use super::{scrambled, shortest, shuffled};
+
+const GOALS: [Goal; 2] = [Goal::BlankLast, Goal::BlankFirst];
+const METRICS: [Metric; 2] = [Metric::Single, Metric::Multi];
+
+/// Every move of a position: the tile that names it, and where it leads.
+fn moves(shape: &Shape, position: &Position, metric: Metric) -> Vec<(Tile, Position)> {
+    let mut moves = Vec::new();
+    for (axis, sign) in (0..shape.axes().len()).flat_map(|axis| [(axis, -1), (axis, 1)]) {
+        let mut next = position.clone();
+        while let Some(cell) = shape.cell(&shape.coord(next.blank()).shifted(axis, sign)) {
+            moves.push((next.slide(cell), next.clone()));
+            if metric == Metric::Single {
+                break;
+            }
+        }
+    }
+    moves
+}
+
+/// The distance from the goal of every position, or of the nearest `most`.
+fn distances(shape: &Shape, goal: Goal, metric: Metric, most: usize) -> HashMap<Position, usize> {
+    let target = shuffled(shape, goal, &mut Rng::with_seed(0)).target();
+    let (mut queue, mut distances) = (VecDeque::from([(target, 0)]), HashMap::new());
+    while let Some((position, distance)) = queue.pop_front().filter(|_| distances.len() < most) {
+        if !distances.contains_key(&position) {
+            let nexts = moves(shape, &position, metric).into_iter();
+            queue.extend(nexts.map(|(_, next)| (next, distance + 1)));
+            distances.insert(position, distance);
+        }
+    }
+    distances
+}
+
+#[track_caller]
+fn assert_solves(problem: &Problem, metric: Metric, solution: &Solution) {
+    let play = |position, tile: &Tile| {
+        let mut moves = moves(problem.shape(), &position, metric).into_iter();
+        moves.find(|(name, _)| name == tile).expect("the move is legal").1
+    };
+    assert_eq!(solution.moves().iter().fold(problem.position().clone(), play), problem.target());
+}
+
+fn arrangements(cells: usize) -> Vec<Vec<Tile>> {
+    (0..cells).fold(vec![vec![]], |shorter, tile| {
+        let insert = |(tiles, at): (&Vec<Tile>, usize)| {
+            [&tiles[..at], &[Tile(tile as u16)], &tiles[at..]].concat()
+        };
+        shorter.iter().flat_map(|tiles| (0..=tile).map(move |at| (tiles, at))).map(insert).collect()
+    })
+}
+
+#[test]
+fn exactly_the_positions_that_a_search_reaches_are_solvable() {
+    let boards = "1 1x2 5 1x5 4x1 1x1x4 2x2 2x3 3x2 2x4 4x2 2x2x2 2x1x3 3x2x1 1x2x1x2";
+    for (board, goal) in boards.split(' ').flat_map(|board| GOALS.map(|goal| (board, goal))) {
+        let shape: Shape = board.parse().unwrap();
+        let reached = distances(&shape, goal, Metric::Single, usize::MAX);
+        for tiles in arrangements(shape.cell_count()) {
+            let problem = Problem::new(shape.clone(), Position::new(tiles).unwrap(), goal).unwrap();
+            let is_reached = reached.contains_key(problem.position());
+            assert_eq!(Solvability::of(&problem).is_solvable(), is_reached, "{problem:?}");
+            if shape.cell_count() <= 6 {
+                assert_eq!(solve_by_rows(&problem, Metric::Single).is_ok(), is_reached);
+            }
+        }
+    }
+}
+
+#[test]
+fn solutions_are_as_short_as_a_plain_search_finds() {
+    let mut random = Rng::with_seed(1);
+    // The last four boards are searched only near the goal, and the last two have no tables.
+    for board in "1 1x6 2x2 3x2 2x4 2x1x3 2x2x2 3x3 2x2x2x2 5x7 3x4x3".split(' ') {
+        let shape: Shape = board.parse().unwrap();
+        for (goal, metric) in GOALS.into_iter().flat_map(|goal| METRICS.map(|m| (goal, m))) {
+            let mut known: Vec<_> = distances(&shape, goal, metric, 20_160).into_iter().collect();
+            known.sort_by(|a, b| (b.1, &b.0).cmp(&(a.1, &a.0)));
+            let tables = if board == "2x2x2x2" { TablePolicy::Auto } else { TablePolicy::Small };
+            for tables in [TablePolicy::None, tables] {
+                let mut solver = Solver::new(Options { metric, tables, ..Options::default() });
+                let others: Vec<_> = (0..20).map(|_| random.usize(..known.len())).collect();
+                for index in [0, known.len() - 1].into_iter().chain(others) {
+                    let (position, distance) = known[index].clone();
+                    let problem = Problem::new(shape.clone(), position, goal).unwrap();
+                    let solution = shortest(&mut solver, &problem);
+                    assert_eq!(solution.moves().len(), distance, "{problem:?} {metric}");
+                    assert_solves(&problem, metric, &solution);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn tables_and_threads_change_no_length() {
+    let mut random = Rng::with_seed(2);
+    for (board, metric) in
+        [("3x4", Metric::Single), ("2x2x3", Metric::Single), ("2x5", Metric::Multi)]
+    {
+        let problems: Vec<_> =
+            (0..4).map(|_| scrambled(board, Goal::BlankLast, &mut random)).collect();
+        let lengths = |tables, threads| {
+            let mut solver = Solver::new(Options { metric, tables, ..Options::default() });
+            let lengths =
+                problems.iter().map(|problem| shortest(&mut solver, problem).moves().len());
+            thread_pool(threads).unwrap().install(|| lengths.collect::<Vec<_>>())
+        };
+        assert_eq!(lengths(TablePolicy::None, 3), lengths(TablePolicy::Small, 1), "{board}");
+    }
+}
+
+#[test]
+fn a_stopped_search_gives_true_bounds() {
+    // The first of Korf's positions, which takes 57 moves.
+    let text = "14 13 15 7 / 11 12 9 5 / 6 0 2 1 / 4 8 10 3";
+    let problem = Problem::read(text, None, Goal::BlankFirst).unwrap();
+    let by_rows = solve_by_rows(&problem, Metric::Single).unwrap().moves().len();
+    let stopped_at = |bound| {
+        let stop = Stop::new();
+        let observer = |event| match event {
+            Event::Bounds { at_least, .. } if at_least >= bound => stop.request(),
+            _ => {}
+        };
+        let options = Options { tables: TablePolicy::None, ..Options::default() };
+        let solution = Solver::new(options).solve(&problem, &stop, &observer).unwrap();
+        assert_solves(&problem, Metric::Single, &solution);
+        assert!(!solution.is_shortest());
+        (solution.at_least(), solution.moves().len())
+    };
+    assert_eq!(stopped_at(0), (41, by_rows));
+    let (at_least, length) = stopped_at(55);
+    assert!(at_least == 55 && (57..by_rows).contains(&length), "{at_least} {length}");
+}
+
+#[test]
+fn an_unsolvable_position_is_refused() {
+    let problem = Problem::read("2 1 3 0", None, Goal::BlankLast).unwrap();
+    let result = Solver::new(Options::default()).solve(&problem, &Stop::new(), &|_| {});
+    assert!(matches!(result, Err(SolveError::Unsolvable)));
+}
+
+#[test]
+fn any_box_is_solved_row_by_row() {
+    let mut random = Rng::with_seed(3);
+    for board in "1x3 2x2 2x7 7x2 3x3 4x4 5x3 3x6 8x9 2x2x3 3x3x3 4x3x2 3x1x4 2x3x2x3".split(' ') {
+        for round in 0..40 {
+            let (goal, metric) = (GOALS[round % 2], METRICS[round / 2 % 2]);
+            let problem = scrambled(board, goal, &mut random);
+            assert_solves(&problem, metric, &solve_by_rows(&problem, metric).unwrap());
+        }
+    }
+}
+
+#[test]
+fn the_largest_board_is_solved_row_by_row() {
+    let problem = scrambled("100x100", Goal::BlankLast, &mut Rng::with_seed(4));
+    let solution = solve_by_rows(&problem, Metric::Single).unwrap();
+    assert!((solution.at_least()..6 * solution.at_least()).contains(&solution.moves().len()));
+}
+
+/// Reads ../shared/data/korf100.txt, and is skipped where that is absent.
+#[test]
+fn korfs_positions_have_their_published_lengths() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/korf100.txt");
+    let Ok(text) = std::fs::read_to_string(path) else { return };
+    let mut solver = Solver::new(Options::default());
+    for line in text.lines().skip(1).step_by(10) {
+        let [_, length, tiles] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!() };
+        let problem = Problem::read(tiles, None, Goal::BlankFirst).unwrap();
+        assert_eq!(shortest(&mut solver, &problem).moves().len().to_string(), length);
+    }
+}

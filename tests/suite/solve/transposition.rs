@@ -1,0 +1,159 @@
+//! The rows of A349244, A349245 and their variants.
+
+use std::fs;
+use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use slidecount::job::{Stop, thread_pool};
+use slidecount::puzzle::{Metric, Tile};
+use slidecount::solve::transpose::{Event, Row, Rules, Settings, Transposition};
+use tempfile::TempDir;
+
+use super::plain_plane::PlainPlane;
+
+// The published terms, by M. F. Hasler.
+const A349244: &str = "\
+    1 4 2 5 8 12 7 3 4 2 5 1 2 5 3 4 5 2 1 3 4 7 12 8 3 1";
+const A349245: &str = "\
+    1 4 2 1 4 2 1 4 2 3 7 12 8 5 4 1 3 2 1 3 5 4 3 1 2 5 4 8 12 7 5 2 1 3 8 13 9 8 3 1 2 5 6 11 \
+    7 6 5 2 1 4 6 12 13 6 4 3 6 9 8 6 3 1 2 4 12 7 17 13 7 12 9 7 12 9 4 2 1 3 7 8 18 12 8 18 12 \
+    24 13 17 9 8 18 7 3 1 2 4 8 18 17 23 16 10 11 9 18 8 4 2";
+
+const LITERAL: Rules = Rules { literal: true, free_blank: false, metric: Metric::Single };
+
+fn rows_with(rules: Rules, settings: Settings, goals: &[u16]) -> Vec<Vec<Tile>> {
+    let mut plane = Transposition::new(rules, settings);
+    let row = |&goal| match plane.advance(Tile(goal), &Stop::new(), &|_| {}).unwrap() {
+        Row::Found(row) => row,
+        unfinished => panic!("{unfinished:?}"),
+    };
+    goals.iter().map(row).collect()
+}
+
+fn rows(rules: Rules, goals: &[u16]) -> Vec<Vec<Tile>> {
+    rows_with(rules, Settings::default(), goals)
+}
+
+fn tiles(text: &str) -> Vec<Tile> {
+    text.split_whitespace().map(|label| Tile(label.parse().unwrap())).collect()
+}
+
+#[test]
+fn the_published_rows_are_reproduced() {
+    assert_eq!(rows(Rules::default(), &[2, 5]).concat(), tiles(A349244));
+    assert_eq!(rows(Rules::default(), &[1, 2, 3, 4, 5, 6, 7, 8, 9]).concat(), tiles(A349245));
+}
+
+#[test]
+fn the_readings_part_where_the_manual_says() {
+    assert_eq!(rows(LITERAL, &[1, 2])[1], tiles("1 5 8 12 7 3 4 2 5 1"));
+    let [program, text] = [Rules::default(), LITERAL].map(|rules| rows(rules, &[2, 5, 9]));
+    assert_eq!(program[..2], text[..2]);
+    assert_eq!([program[2].len(), text[2].len()], [42, 42]);
+    assert_ne!(program[2], text[2]);
+    assert_eq!(rows(LITERAL, &[2, 1])[1], []);
+    assert_eq!(rows(Rules { free_blank: true, ..Rules::default() }, &[2]), [tiles("1 4 2 1 4 2")]);
+}
+
+#[test]
+fn every_variant_agrees_with_a_plain_depth_first_search() {
+    let single: &[&[u16]] = &[&[1, 2, 3, 4, 5], &[2, 5, 5], &[0, 3, 1, 4], &[4, 2]];
+    let multi: &[&[u16]] = &[&[0, 1, 1], &[1, 2]];
+    for (metric, goal_lists) in [(Metric::Single, single), (Metric::Multi, multi)] {
+        for (literal, free_blank) in [(false, false), (false, true), (true, false), (true, true)] {
+            let rules = Rules { literal, free_blank, metric };
+            for goals in goal_lists {
+                let mut plain = PlainPlane::new(rules);
+                let expected: Vec<_> = goals.iter().map(|&goal| plain.row(goal)).collect();
+                assert_eq!(rows(rules, goals), expected, "{rules:?} {goals:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn threads_and_pieces_change_no_row() {
+    for (metric, goals) in [(Metric::Single, [2, 5, 6, 7]), (Metric::Multi, [2, 3, 5, 6])] {
+        let rules = Rules { metric, ..Rules::default() };
+        let whole = rows(rules, &goals);
+        for (threads, piece_nodes) in [(1, 200), (3, 200), (2, 1000)] {
+            let divided = || rows_with(rules, Settings { dir: None, piece_nodes }, &goals);
+            assert_eq!(thread_pool(threads).unwrap().install(divided), whole);
+        }
+    }
+}
+
+#[test]
+fn a_search_that_is_stopped_over_and_over_ends_in_the_same_row() {
+    let (dir, expected) = (TempDir::new().unwrap(), rows(Rules::default(), &[6]).remove(0));
+    let pool = thread_pool(1).unwrap();
+    let (mut bound, mut stops_at_the_last_length) = (0, 0);
+    for start in 0..1000 {
+        // A length that is begun keeps the pieces that it was begun with.
+        let settings =
+            Settings { dir: Some(dir.path().into()), piece_nodes: 300 + start % 3 * 100 };
+        let (stop, events) = (Stop::new(), AtomicUsize::new(0));
+        let observer = |_| {
+            if events.fetch_add(1, Relaxed) == 6 {
+                stop.request();
+            }
+        };
+        let mut plane = Transposition::new(Rules::default(), settings);
+        match pool.install(|| plane.advance(Tile(6), &stop, &observer)).unwrap() {
+            Row::Found(row) => {
+                assert!(stops_at_the_last_length > 1);
+                return assert_eq!(row, expected);
+            }
+            Row::Unfinished { at_least } => {
+                assert!((bound..=expected.len()).contains(&at_least));
+                stops_at_the_last_length += usize::from(at_least == expected.len());
+                bound = at_least;
+            }
+        }
+    }
+    panic!("the search does not get on");
+}
+
+#[test]
+fn a_damaged_ledger_is_not_believed() {
+    let dir = TempDir::new().unwrap();
+    let settings = Settings { dir: Some(dir.path().into()), ..Settings::default() };
+    let mut plane = Transposition::new(Rules::default(), settings);
+    let stop = Stop::new();
+    let stop_at_ten = |event| match event {
+        Event::Searching { length: 10, .. } => stop.request(),
+        _ => {}
+    };
+    assert_eq!(
+        plane.advance(Tile(2), &stop, &stop_at_ten).unwrap(),
+        Row::Unfinished { at_least: 10 }
+    );
+    let path = fs::read_dir(&dir).unwrap().next().unwrap().unwrap().path();
+    let text = fs::read_to_string(&path).unwrap();
+    fs::write(&path, text.replace("\"length\":10", "\"length\":14")).unwrap();
+    let warnings = AtomicUsize::new(0);
+    let count =
+        |event| _ = warnings.fetch_add((event == Event::Damaged(path.clone())).into(), Relaxed);
+    let row = plane.advance(Tile(2), &Stop::new(), &count).unwrap();
+    assert_eq!((row, warnings.into_inner()), (Row::Found(tiles(A349244)[..12].to_vec()), 1));
+}
+
+#[test]
+fn the_recorded_rows_reach_their_goals_and_begin_as_computed() {
+    let triangles: Vec<_> = (1..40).map(|n| n * (n + 3) / 2).collect();
+    for (number, goals, computed) in [(349244, triangles, 4), (349245, (1..1000).collect(), 20)] {
+        for (suffix, rules) in [("", Rules::default()), ("-literal", LITERAL)] {
+            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("results/A{number}"));
+            let read =
+                |name| fs::read_to_string(folder.join(format!("{name}{suffix}.txt"))).unwrap();
+            let row = |line: &str| tiles(line.split_once(':').unwrap().1);
+            let recorded: Vec<_> = read("rows".to_owned()).lines().map(row).collect();
+            let terms = (1..).zip(recorded.concat()).map(|(n, tile)| format!("{n} {tile}\n"));
+            assert_eq!(read(format!("b{number}")), terms.collect::<String>());
+            let mut plain = PlainPlane::new(rules);
+            goals.iter().zip(&recorded).for_each(|(&goal, row)| plain.check(goal, row));
+            assert_eq!(recorded[..computed], rows(rules, &goals[..computed]));
+        }
+    }
+}
