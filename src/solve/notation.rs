@@ -25,6 +25,9 @@ pub enum NotationError {
     /// The text could mean several boxes.
     #[error("the shape of these {0} cells is not evident: give --board, or put / between rows")]
     UnclearShape(usize),
+    /// Empty lines divide the rows evenly.
+    #[error("an empty line may part the layers of a box, or be a slip: give --board")]
+    EmptyLines,
     /// The position does not fill the box.
     #[error("the board {board} has {} cells, but the position has {found}", board.cell_count())]
     WrongCount {
@@ -94,11 +97,14 @@ pub(super) fn check_count(board: &Shape, found: usize) -> Result<(), NotationErr
     Err(NotationError::WrongCount { board: board.clone(), found })
 }
 
-/// A line without its comment; nothing if it is the border of a table.
+/// A line without its comment; nothing if it is the border of a table or of a block of code.
 fn content(line: &str) -> &str {
-    let line = line.split('#').next().unwrap_or(line).trim();
+    // `#N/A` and its like are cells of a spreadsheet that went wrong, and must not hide a position.
+    let is_cell = |rest: &str| rest.bytes().take(2).filter(|b| matches!(b, b'A'..=b'Z' | b'/')).count() == 2;
+    let comment = line.split_once('#').filter(|(_, rest)| !is_cell(rest));
+    let line = comment.map_or(line, |(before, _)| before).trim();
     let is_border = line.len() > 2 && line.chars().all(|mark| "+-=|: ".contains(mark));
-    if is_border { "" } else { line }
+    if is_border || line.starts_with("```") { "" } else { line }
 }
 
 fn words(mut rest: &str) -> impl Iterator<Item = Word<'_>> {
@@ -143,10 +149,9 @@ fn tile(text: &str) -> Result<Tile, NotationError> {
     if text.chars().all(|letter| is_blank_sign(letter) || "–—".contains(letter)) {
         return Ok(Tile::BLANK);
     }
-    // Spreadsheets and numeric libraries write 7 as 7.0.
-    let whole = text.split_once('.').filter(|(_, decimals)| decimals.bytes().all(|b| b == b'0'));
-    let number = whole.map_or(text, |(whole, _)| whole).parse();
-    number.map(Tile).map_err(|_| NotationError::NotATile(text.to_owned()))
+    // Spreadsheets and numeric libraries write 7 as 7.0 or 7E+00.
+    let number = text.parse::<f64>().ok().filter(|&number| f64::from(number as u16) == number);
+    number.map(|number| Tile(number as u16)).ok_or_else(|| NotationError::NotATile(text.to_owned()))
 }
 
 fn shape(words: &[Word], board: Option<&Shape>) -> Result<Shape, NotationError> {
@@ -169,14 +174,15 @@ fn shape(words: &[Word], board: Option<&Shape>) -> Result<Shape, NotationError> 
         return Ok(board.clone());
     }
     let layers = runs(&gaps, |gap| count(gap, "/") > 1 || count(gap, "])}") > 1);
-    // An empty line may part the layers of a cube, or be a slip in a flat grid.
     let paragraphs = runs(&gaps, |gap| count(gap, "\n") > 1);
-    let is_clear = layers.iter().all(|&length| length == layers[0])
-        && (paragraphs.len() == 1 || paragraphs == rows || paragraphs == layers);
+    let are_equal = |runs: &[usize]| runs.iter().all(|&length| length == runs[0]);
     let axes = match (layers.len(), rows.len()) {
         (1, 1) if cells.isqrt().pow(2) == cells => vec![cells.isqrt(); 2],
-        (1, 2..) if is_clear && width > 1 => vec![rows.len(), width],
-        (2.., _) if is_clear => vec![layers.len(), layers[0] / width, width],
+        (1, _) if are_equal(&paragraphs) && (2..rows.len()).contains(&paragraphs.len()) => {
+            return Err(NotationError::EmptyLines);
+        }
+        (1, 2..) if width > 1 => vec![rows.len(), width],
+        (2.., _) if are_equal(&layers) => vec![layers.len(), layers[0] / width, width],
         _ => return Err(NotationError::UnclearShape(cells)),
     };
     Ok(Shape::new(&axes)?)
@@ -214,6 +220,7 @@ mod tests {
             "1 2 3\n\n4 0 5",
             "\"1\",\"2\",\"3\"\n4.0,0.0,5.0",
             "01 02 03 | 04 00 05",
+            "```\n1E+00,2,3\n4,0.000e+00,5\n```",
             "123/4_5",
             "123 405",
         ] {
@@ -225,6 +232,7 @@ mod tests {
     #[test]
     fn the_shape_is_taken_only_where_it_is_evident() {
         assert_eq!(read("1 2 3 0", None), "2x2: 1 2 3 0");
+        assert_eq!(read("1 2\n\n3 4\n5 0", None), "3x2: 1 2 3 4 5 0");
         assert_eq!(read("01 02 03 00", None), "2x2: 1 2 3 0");
         assert_eq!(read("1 2 3 0", Some("1x4")), "1x4: 1 2 3 0");
         for cube in ["1 2/3 4//5 6/7 0", "[[[1,2],[3,4]],[[5,6],[7,0]]]"] {
@@ -243,6 +251,8 @@ mod tests {
         assert!(read("1 2 -3 0", None).starts_with("\"-3\" is not a tile"));
         assert!(read("1 2 3 / 4 0 5", Some("3x2")).starts_with("rows of 3 cells do not fit"));
         assert!(read("1 2 0", Some("2x2")).ends_with("4 cells, but the position has 3"));
+        assert!(read("#REF!,2,3,0", None).starts_with("\"#REF!\" is not a tile"));
+        assert!(read("1 2 3.5 0", None).starts_with("\"3.5\" is not a tile"));
         assert_eq!(read(" [] ", None), "no position is given");
     }
 

@@ -22,15 +22,15 @@ pub struct Solvability {
 /// What the blank's place has to do with it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Blank {
-    InSingleRow,
+    Line,
     /// In two dimensions. Rows are counted from 1.
-    InRow {
+    Flat {
         row: usize,
         away: usize,
         counts: bool,
     },
     /// In more: its steps from its goal along the axes that count.
-    InBox {
+    Solid {
         away: usize,
     },
 }
@@ -44,13 +44,13 @@ impl Solvability {
         let (here, there) = (shape.coord(position.blank()), shape.coord(problem.target().blank()));
         let away = |axis: usize| here.0[axis].abs_diff(there.0[axis]) as usize;
         let blank = match shape.axes() {
-            _ if shape.is_line() => Blank::InSingleRow,
+            _ if shape.is_line() => Blank::Line,
             [_, width] => {
-                Blank::InRow { row: here.0[0] as usize + 1, away: away(0), counts: width % 2 == 0 }
+                Blank::Flat { row: here.0[0] as usize + 1, away: away(0), counts: width % 2 == 0 }
             }
             axes => {
                 let even = strides(axes).into_iter().enumerate().filter(|(_, s)| s % 2 == 0);
-                Blank::InBox { away: even.map(|(axis, _)| away(axis)).sum() }
+                Blank::Solid { away: even.map(|(axis, _)| away(axis)).sum() }
             }
         };
         Self { inversions: (0..tiles.len()).map(lesser_after).sum(), blank }
@@ -59,9 +59,9 @@ impl Solvability {
     /// Whether some moves lead to the goal.
     pub fn is_solvable(&self) -> bool {
         match self.blank {
-            Blank::InSingleRow => self.inversions == 0,
-            Blank::InRow { counts: false, .. } => self.inversions.is_multiple_of(2),
-            Blank::InRow { away, .. } | Blank::InBox { away } => {
+            Blank::Line => self.inversions == 0,
+            Blank::Flat { counts: false, .. } => self.inversions.is_multiple_of(2),
+            Blank::Flat { away, .. } | Blank::Solid { away } => {
                 (self.inversions + away).is_multiple_of(2)
             }
         }
@@ -74,15 +74,15 @@ impl fmt::Display for Solvability {
         let (verdict, parity) =
             if self.is_solvable() { ("solvable", "even") } else { ("unsolvable", "odd") };
         let reason = match self.blank {
-            Blank::InSingleRow => "; in a single row no tile can pass another".to_owned(),
-            Blank::InRow { row, counts: false, .. } => format!(
+            Blank::Line => "; in a single row no tile can pass another".to_owned(),
+            Blank::Flat { row, counts: false, .. } => format!(
                 ", which is {parity}; the blank is in row {row}, which does not count when the width is odd"
             ),
-            Blank::InRow { row, away, .. } => format!(
+            Blank::Flat { row, away, .. } => format!(
                 ", and the blank in row {row} is {} from its goal; the sum is {parity}",
                 count(away, "row")
             ),
-            Blank::InBox { away } => format!(
+            Blank::Solid { away } => format!(
                 ", and the blank is {} from its goal across rows and layers of even size; the sum is {parity}",
                 count(away, "step")
             ),

@@ -30,6 +30,8 @@ pub(super) struct Attempt<'a> {
     pub best: Option<Vec<Cell>>,
     /// The positions that the last round looked at.
     pub last_round: u64,
+    /// A forecast of the same for the next.
+    pub next_round: u64,
 }
 
 impl Attempt<'_> {
@@ -47,7 +49,8 @@ impl Attempt<'_> {
         let threads =
             if self.last_round < PARALLEL_FROM { 1 } else { rayon::current_num_threads() };
         let round = deepening::search(tree, self.at_least, threads, self.stop)?;
-        self.last_round = round.nodes;
+        let growth = (round.nodes / self.last_round.max(1)).clamp(3, 16);
+        (self.last_round, self.next_round) = (round.nodes, round.nodes * growth);
         match (round.stops, tree.lattice.metric) {
             (Some(stops), _) => self.keep(&stops),
             (None, Metric::Single) => self.at_least += 2,

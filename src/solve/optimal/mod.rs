@@ -22,10 +22,8 @@ use crate::job::Stop;
 use crate::puzzle::Metric;
 use crate::store::StoreError;
 
-/// About how many times larger each round is than the last.
-const ROUND_GROWTH: u64 = 6;
 /// The table entries that can be built in the time that a search takes for one position.
-const ENTRIES_BUILT_PER_NODE: u64 = 8;
+const ENTRIES_BUILT_PER_NODE: u64 = 12;
 /// The same for entries that need only be mapped and checked.
 const ENTRIES_LOADED_PER_NODE: u64 = 2000;
 
@@ -123,7 +121,7 @@ impl Solver {
         let at_least = manhattan.bound(&manhattan.start(&tiles));
         let cells = &cells;
         let mut attempt =
-            Attempt { problem, cells, memory, stop, observer, at_least, best: None, last_round: 0 };
+            Attempt { problem, cells, memory, stop, observer, at_least, best: None, last_round: 0, next_round: 0 };
         match self.close_in(&lattice, &tiles, &mut attempt) {
             Ok(()) | Err(SolveError::Stopped(_)) => {}
             Err(error) => return Err(error),
@@ -184,7 +182,7 @@ impl Shelf {
         attempt: &Attempt,
     ) -> Result<(), SolveError> {
         let (cache, is_asked) = (options.cache.as_deref(), options.tables != TablePolicy::Auto);
-        let forecast = self.nodes + ROUND_GROWTH * attempt.last_round;
+        let forecast = self.nodes + attempt.next_round;
         for (index, plan) in self.plans.iter().enumerate().rev() {
             if !is_asked && forecast < plan.entries / ENTRIES_LOADED_PER_NODE {
                 continue;

@@ -94,10 +94,6 @@ impl Paths {
         self.layers.len() - 1
     }
 
-    pub fn node_count(&self) -> usize {
-        self.layers.iter().map(Layer::len).sum()
-    }
-
     /// The paths through the chosen nodes of one layer.
     fn through(&self, cut: usize, chosen: Vec<bool>) -> Self {
         let mut kept = vec![Vec::new(); self.layers.len() + 1];

@@ -36,11 +36,11 @@ fn distances(shape: &Shape, goal: Goal, metric: Metric, most: usize) -> HashMap<
     let target = shuffled(shape, goal, &mut Rng::with_seed(0)).target();
     let (mut queue, mut distances) = (VecDeque::from([(target, 0)]), HashMap::new());
     while let Some((position, distance)) = queue.pop_front().filter(|_| distances.len() < most) {
-        if !distances.contains_key(&position) {
-            let nexts = moves(shape, &position, metric).into_iter();
+        distances.entry(position).or_insert_with_key(|position| {
+            let nexts = moves(shape, position, metric).into_iter();
             queue.extend(nexts.map(|(_, next)| (next, distance + 1)));
-            distances.insert(position, distance);
-        }
+            distance
+        });
     }
     distances
 }

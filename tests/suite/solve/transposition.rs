@@ -121,9 +121,10 @@ fn a_damaged_ledger_is_not_believed() {
     let settings = Settings { dir: Some(dir.path().into()), ..Settings::default() };
     let mut plane = Transposition::new(Rules::default(), settings);
     let stop = Stop::new();
-    let stop_at_ten = |event| match event {
-        Event::Searching { length: 10, .. } => stop.request(),
-        _ => {}
+    let stop_at_ten = |event| {
+        if let Event::Searching { length: 10, .. } = event {
+            stop.request();
+        }
     };
     assert_eq!(
         plane.advance(Tile(2), &stop, &stop_at_ten).unwrap(),
