@@ -100,7 +100,8 @@ pub(super) fn check_count(board: &Shape, found: usize) -> Result<(), NotationErr
 /// A line without its comment; nothing if it is the border of a table or of a block of code.
 fn content(line: &str) -> &str {
     // `#N/A` and its like are cells of a spreadsheet that went wrong, and must not hide a position.
-    let is_cell = |rest: &str| rest.bytes().take(2).filter(|b| matches!(b, b'A'..=b'Z' | b'/')).count() == 2;
+    let is_cell =
+        |rest: &str| rest.bytes().take(2).filter(|b| matches!(b, b'A'..=b'Z' | b'/')).count() == 2;
     let comment = line.split_once('#').filter(|(_, rest)| !is_cell(rest));
     let line = comment.map_or(line, |(before, _)| before).trim();
     let is_border = line.len() > 2 && line.chars().all(|mark| "+-=|: ".contains(mark));

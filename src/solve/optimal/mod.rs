@@ -120,8 +120,17 @@ impl Solver {
         let (tiles, manhattan) = (problem.homes_along(&cells), Manhattan(&lattice));
         let at_least = manhattan.bound(&manhattan.start(&tiles));
         let cells = &cells;
-        let mut attempt =
-            Attempt { problem, cells, memory, stop, observer, at_least, best: None, last_round: 0, next_round: 0 };
+        let mut attempt = Attempt {
+            problem,
+            cells,
+            memory,
+            stop,
+            observer,
+            at_least,
+            best: None,
+            last_round: 0,
+            next_round: 0,
+        };
         match self.close_in(&lattice, &tiles, &mut attempt) {
             Ok(()) | Err(SolveError::Stopped(_)) => {}
             Err(error) => return Err(error),

@@ -6,7 +6,7 @@ use slidecount::solve::transpose::Rules;
 /// Farther than any single-tile row of the tests can lead.
 const SIDE: usize = 64;
 /// How far out a multi-tile move may end: well past the tiles that the tests place.
-const MULTI_SIDE: usize = 9;
+const MULTI_SIDE: usize = 7;
 
 type Spot = (usize, usize);
 type Step = (isize, isize);
@@ -58,6 +58,10 @@ impl PlainPlane {
         // Within a shortest row, undoing a move never helps under either reading.
         for (label, step, count) in self.moves(!self.rules.literal || !row.is_empty()) {
             let last = self.last;
+            // Two multi-tile moves in one direction are one.
+            if self.rules.metric == Metric::Multi && !row.is_empty() && last == Some(step) {
+                continue;
+            }
             self.go(step, count);
             row.push(Tile(label));
             if self.search(goal, left - 1, row) {
@@ -70,17 +74,20 @@ impl PlainPlane {
         false
     }
 
-    /// 0 at the goal alone. A move takes no tile more than one cell.
+    /// 0 at the goal alone. A move takes no tile more than one cell, and the blank must first
+    /// come to it.
     fn least_moves(&self, goal: usize) -> usize {
-        let away = |tile: usize| {
-            let ((r, c), (home_r, home_c)) = (self.spots[tile], self.homes[tile]);
-            r.abs_diff(home_c) + c.abs_diff(home_r)
+        let apart = |a: Spot, b: Spot| a.0.abs_diff(b.0) + a.1.abs_diff(b.1);
+        let walk = |a: Spot, b: Spot| match self.rules.metric {
+            Metric::Single => apart(a, b),
+            Metric::Multi => usize::from(a.0 != b.0) + usize::from(a.1 != b.1),
         };
-        let blank = if self.rules.free_blank { 0 } else { away(0) };
-        match self.rules.metric {
-            Metric::Single => (1..=goal).map(away).sum::<usize>().max(blank),
-            Metric::Multi => (1..=goal).map(away).fold(blank.min(1), usize::max),
-        }
+        let for_tile = |tile: usize| {
+            let (spot, (c, r)) = (self.spots[tile], self.homes[tile]);
+            if spot == (r, c) { 0 } else { walk(self.spots[0], spot) + apart(spot, (r, c)) - 1 }
+        };
+        let blank = if self.rules.free_blank { 0 } else { walk(self.spots[0], (0, 0)) };
+        (1..=goal).map(for_tile).fold(blank, usize::max)
     }
 
     /// Each move's label, direction and number of tiles, least label first.

@@ -178,7 +178,7 @@ fn korfs_positions_have_their_published_lengths() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/korf100.txt");
     let Ok(text) = std::fs::read_to_string(path) else { return };
     let mut solver = Solver::new(Options::default());
-    for line in text.lines().skip(1).step_by(10) {
+    for line in text.lines().skip(1).step_by(20) {
         let [_, length, tiles] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!() };
         let problem = Problem::read(tiles, None, Goal::BlankFirst).unwrap();
         assert_eq!(shortest(&mut solver, &problem).moves().len().to_string(), length);

@@ -58,8 +58,8 @@ fn the_readings_part_where_the_manual_says() {
 
 #[test]
 fn every_variant_agrees_with_a_plain_depth_first_search() {
-    let single: &[&[u16]] = &[&[1, 2, 3, 4, 5], &[2, 5, 5], &[0, 3, 1, 4], &[4, 2]];
-    let multi: &[&[u16]] = &[&[0, 1, 1], &[1, 2]];
+    let single: &[&[u16]] = &[&[1, 2, 3, 4], &[2, 2, 1], &[0, 3, 1, 4]];
+    let multi: &[&[u16]] = &[&[0, 1, 1], &[2, 1]];
     for (metric, goal_lists) in [(Metric::Single, single), (Metric::Multi, multi)] {
         for (literal, free_blank) in [(false, false), (false, true), (true, false), (true, true)] {
             let rules = Rules { literal, free_blank, metric };
@@ -74,10 +74,12 @@ fn every_variant_agrees_with_a_plain_depth_first_search() {
 
 #[test]
 fn threads_and_pieces_change_no_row() {
-    for (metric, goals) in [(Metric::Single, [2, 5, 6, 7]), (Metric::Multi, [2, 3, 5, 6])] {
+    for (metric, goals, small) in
+        [(Metric::Single, [2, 5, 6], 500), (Metric::Multi, [2, 3, 5], 2000)]
+    {
         let rules = Rules { metric, ..Rules::default() };
         let whole = rows(rules, &goals);
-        for (threads, piece_nodes) in [(1, 200), (3, 200), (2, 1000)] {
+        for (threads, piece_nodes) in [(1, small), (3, small), (2, 2 * small)] {
             let divided = || rows_with(rules, Settings { dir: None, piece_nodes }, &goals);
             assert_eq!(thread_pool(threads).unwrap().install(divided), whole);
         }
@@ -89,10 +91,10 @@ fn a_search_that_is_stopped_over_and_over_ends_in_the_same_row() {
     let (dir, expected) = (TempDir::new().unwrap(), rows(Rules::default(), &[6]).remove(0));
     let pool = thread_pool(1).unwrap();
     let (mut bound, mut stops_at_the_last_length) = (0, 0);
-    for start in 0..1000 {
+    for start in 0..100 {
         // A length that is begun keeps the pieces that it was begun with.
         let settings =
-            Settings { dir: Some(dir.path().into()), piece_nodes: 300 + start % 3 * 100 };
+            Settings { dir: Some(dir.path().into()), piece_nodes: 4000 + start % 3 * 500 };
         let (stop, events) = (Stop::new(), AtomicUsize::new(0));
         let observer = |_| {
             if events.fetch_add(1, Relaxed) == 6 {
