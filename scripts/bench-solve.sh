@@ -8,6 +8,7 @@
 # the optimal length and 16 cells, for the goal with the blank first. $SLIDECOUNT is the program,
 # by default a release build. Tables go to $CACHE, by default a temporary directory.
 set -euo pipefail
+export LC_ALL=C
 
 root=$(dirname "$0")/..
 korf=${KORF:-$root/../shared/data/korf100.txt}

@@ -5,6 +5,7 @@ mod exporting;
 mod interrupts;
 mod running;
 mod shares;
+mod solving;
 mod verifying;
 
 use std::fs;
@@ -39,6 +40,8 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_slidecount"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        // The cache of distance tables must never be the user's own.
+        command.env("HOME", self.0.path()).env("XDG_CACHE_HOME", self.path("cache"));
         command
     }
 

@@ -1,0 +1,106 @@
+//! `check`, `solve` and `transpose`.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+use slidecount::solve::Goal;
+
+use super::{Printed, Sandbox};
+use crate::solve::scrambled;
+
+fn hard_position() -> String {
+    scrambled("5x5", Goal::BlankLast, &mut fastrand::Rng::with_seed(5)).position().to_string()
+}
+
+/// Asserts that the line holds as many moves as it says, and a lesser bound.
+fn assert_unproven(line: &str) {
+    let (solution, bound) = line.trim().split_once(" # not proven shortest: at least ").unwrap();
+    let numbers: Vec<usize> = solution.split(' ').map(|word| word.parse().unwrap()).collect();
+    assert_eq!(numbers[0], numbers.len() - 1);
+    assert!((1..numbers[0]).contains(&bound.parse().unwrap()));
+}
+
+#[test]
+fn check_gives_a_verdict_and_its_reason() {
+    let sandbox = Sandbox::new();
+    assert_eq!(
+        sandbox.exits(3, "check 1 2 3 4 5 6 7 8 9 10 11 12 13 15 14 0").out,
+        "unsolvable (1 inversion, and the blank in row 4 is 0 rows from its goal; the sum is odd)\n"
+    );
+    assert!(sandbox.run("check -,1,2,3 --goal blank-first").out.starts_with("solvable ("));
+    sandbox.exits(3, "check 2 3 1 0 --board 1x4").shows("single row");
+    sandbox.exits(2, "check 1 2 2 0").notes("tile 2 appears twice, and tile 3 is missing");
+    sandbox.exits(2, "check 1 2 3 4 5 0").notes("--board");
+    sandbox.exits(2, "check --bord 2x2").notes("no option --bord");
+}
+
+#[test]
+fn solve_prints_a_line_for_each_position() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list", "1 2 3/_ 4 5\r\n2 1 3 0\r\n\r\n[1, 2, 3, 0]\r\n");
+    assert_eq!(sandbox.exits(3, "solve --file list").out, "2 4 5\nunsolvable\n0\n");
+    assert_eq!(sandbox.exits(3, "solve --file list --metric multi").out, "1 5\nunsolvable\n0\n");
+    sandbox.exits(3, "solve --file list --method rows").shows("2 4 5\n").notes("not shortest");
+    sandbox.write("grid", "1 x\n2 3\n");
+    let mut piped = sandbox.command("solve --file - --goal blank-first --show");
+    let output = piped.stdin(File::open(sandbox.path("grid")).unwrap()).output().unwrap();
+    let drawn = "1 1\n\nstart\n1 _\n2 3\n\nmove 1: tile 1\n_ 1\n2 3\n\n";
+    assert_eq!(Printed::expecting(0, output).out, drawn);
+    sandbox.write("slip", "1 2 3 0\n1 2 0 3\n1 2 0 7\n");
+    assert_eq!(
+        sandbox.exits(2, "solve --file slip").notes("slip, line 3: there is no tile 7").out,
+        ""
+    );
+    sandbox.exits(2, "solve --file absent").notes("absent");
+}
+
+#[test]
+fn tables_go_to_the_users_cache_unless_told_otherwise() {
+    let sandbox = Sandbox::new();
+    sandbox.run("solve 867/254/301 --tables small --cache mine").notes("building");
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
+    assert_eq!(sandbox.run("solve 867/254/301 --tables small --cache mine").err, "");
+    sandbox.run("solve 867/254/301 --tables small").notes("building");
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 2);
+    assert_eq!(sandbox.run("solve 867/254/301 --tables small").err, "");
+}
+
+#[test]
+fn a_time_limit_gives_the_best_solution_and_a_bound() {
+    let arguments = format!("solve {} --time-limit 200ms --tables none", hard_position());
+    assert_unproven(&Sandbox::new().exits(75, &arguments).out);
+}
+
+#[test]
+fn so_does_an_interrupt() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&format!("solve {} --tables small", hard_position()));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The first note shows that the search has begun.
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_unproven(&Printed::expecting(75, child.wait_with_output().unwrap()).out);
+}
+
+#[test]
+fn transpose_prints_rows_or_a_b_file() {
+    let sandbox = Sandbox::new();
+    let out = |arguments: &str| sandbox.run(&format!("transpose {arguments}")).out;
+    assert_eq!(out("A349244 --rows 1"), "row 1: 1 4 2 5 8 12 7 3 4 2 5 1\n");
+    assert_eq!(out("A349244 --rows 2"), out("--goals 2,5"));
+    assert_eq!(out("a349245 --rows 2 --literal"), "row 1: 1 4 2 1\nrow 2: 1 5 8 12 7 3 4 2 5 1\n");
+    assert!(out("A349245 --rows 2 --bfile").starts_with("1 1\n2 4\n3 2\n4 1\n5 4\n"));
+    assert_eq!(out("--goals 2 --free-blank"), "row 1: 1 4 2 1 4 2\n");
+    assert_eq!(out("--goals 2 --metric multi"), "row 1: 1 4 2 5 12 3 4 2 5 1\n");
+    sandbox.exits(2, "transpose A090573").notes("A349244");
+    sandbox.exits(2, "transpose --goals 1,70000");
+}
+
+#[test]
+fn a_stopped_row_reports_its_bound_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.exits(75, "transpose --goals 27 --time-limit 100ms").notes("row 1 has at least");
+    sandbox.exits(75, "transpose --goals 27 --time-limit 100ms").notes("using runs/transpose/");
+}
