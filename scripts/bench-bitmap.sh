@@ -30,6 +30,13 @@ search() {
     measure "$1" "$slidecount" run --engine bitmap --dir run --board "${@:2}"
 }
 
+sample() {
+    for _ in {1..8}; do
+        search ours 3x4 --threads 1 "$@"
+        echo "$cpu" >> "$work/times"
+    done
+}
+
 report() {
     local written
     written=$(grep -o '"bytes_written": *[0-9]*' "$work/dir/run/manifest.json" | tr -dc 0-9)
@@ -46,16 +53,18 @@ ratio() {
 
 case ${1:-} in
 small)
-    for _ in 1 2 3 4 5 6 7; do
-        search ours 3x4 --threads 1 "${@:3}"
-        echo "$cpu" >> "$work/times"
-    done
-    ours=$(sort -n "$work/times" | sed -n 4p)
-    echo "3x4, one thread: $ours CPU s, the median of $(xargs < "$work/times")"
+    # Before and after the peer, since so short a run feels every neighbour on the machine.
+    sample "${@:3}"
     if [ -n "${2:-}" ]; then
         measure peer "$(realpath "$2")"
+        peer=$cpu
+    fi
+    sample "${@:3}"
+    ours=$(sort -n "$work/times" | sed -n 9p)
+    echo "3x4, one thread: $ours CPU s, the median of $(sort -n "$work/times" | xargs)"
+    if [ -n "${2:-}" ]; then
+        echo "peer: $peer CPU s, $(ratio "$peer" "$ours") times as long"
         same_terms ours peer
-        echo "peer: $cpu CPU s, $(ratio "$cpu" "$ours") times as long"
     fi
     ;;
 threads)
