@@ -9,16 +9,19 @@ use super::layout::Layout;
 use crate::engine::{Demand, Estimate};
 use crate::job::JobError;
 
-/// Seconds for each word of each block that is read or written.
-const SECONDS_PER_WORD: f64 = 0.35e-9;
-/// Seconds for each byte that is packed, passed to or from the kernel, and checked.
-const SECONDS_PER_DISK_BYTE: f64 = 2e-9;
+/// Seconds for each word of each block that is read or written; twice that if it is packed.
+const SECONDS_PER_WORD: f64 = 0.5e-9;
+/// Seconds for each byte that passes to or from the kernel and is checked.
+const SECONDS_PER_DISK_BYTE: f64 = 1.4e-9;
 /// Seconds for the kernel to provide a byte of memory.
 const SECONDS_PER_NEW_BYTE: f64 = 1e-9;
 /// A layer of n positions is due in about n to this power blocks, until it is in most of them.
 const SPREAD: f64 = 0.7;
-/// The mean size of a packed block that is being swept, relative to a plain one.
-const PACKED: f64 = 0.22;
+/// The size of a packed block, relative to a plain one: when it is nearly empty, and on average
+/// over the dense layers.
+const PACKED: (f64, f64) = (1.0 / 64.0, 0.27);
+/// A shorter run ends before the clock calls for a snapshot, so it never has two.
+const SHORT_RUN_SECONDS: f64 = 300.0;
 
 /// The expected cost of a run, or the reason why no machine could do it.
 pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
@@ -30,25 +33,31 @@ pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
     let [even, odd] = &footprint.shares;
     let blocks = (even.blocks.len() + odd.blocks.len()) as f64;
     let on_side = blocks / 2.0 / reached.len() as f64;
-    let due = |(depth, &size): (usize, &f64)| {
-        let near = reach.iter().take(depth + 1).map(Vec::len).sum::<usize>() as f64;
-        size.powf(SPREAD).min(near * on_side)
-    };
-    let swept =
-        demand.layers.iter().enumerate().map(due).sum::<f64>() * layout.block_bytes() as f64;
+    let block_words = layout.block_words() as f64;
+    let (mut ball, mut near, mut swept, mut packed) = (0.0, 0.0, 0.0, 0.0);
+    for (depth, size) in demand.layers.iter().enumerate() {
+        ball += size;
+        near += reach.get(depth).map_or(0, Vec::len) as f64 * on_side;
+        let words = size.powf(SPREAD).min(near) * block_words;
+        swept += words;
+        // A ball of n positions has at most n words that are not empty.
+        packed += (words * PACKED.0 + ball).min(words * PACKED.1);
+    }
     let moves = grid.cells().map(|cell| grid.moves(cell).len()).sum::<usize>() as f64;
     let reads = moves / grid.reachable_cells().len() as f64;
     let spilled = (even.spilled() + odd.spilled()) as f64 / blocks;
-    let disk_traffic = swept * spilled * PACKED * (1.0 + reads / 2.0);
-    let side = blocks / 2.0 * layout.block_bytes() as f64;
-    // A snapshot is kept until the next is whole. A ball of n positions has at most n words.
-    let snapshot = side.min(side / 64.0 + 8.0 * demand.layers.iter().sum::<f64>());
+    let disk_traffic = 8.0 * packed * spilled * (1.0 + reads / 2.0);
+    let cpu_seconds = swept * (reads + 1.0) * (1.0 + spilled) * SECONDS_PER_WORD
+        + disk_traffic * SECONDS_PER_DISK_BYTE
+        + footprint.memory as f64 * SECONDS_PER_NEW_BYTE;
+    let side_words = blocks / 2.0 * block_words;
+    let snapshot = 8.0 * side_words.min(side_words * PACKED.0 + ball);
+    // A snapshot is kept until the next is whole.
+    let snapshots = if cpu_seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 };
     Ok(Estimate {
-        cpu_seconds: swept / 8.0 * (reads + 1.0) * SECONDS_PER_WORD
-            + disk_traffic * SECONDS_PER_DISK_BYTE
-            + footprint.memory as f64 * SECONDS_PER_NEW_BYTE,
+        cpu_seconds,
         disk_traffic,
         memory: footprint.memory as f64,
-        disk: footprint.disk as f64 + 2.0 * snapshot,
+        disk: footprint.disk as f64 + snapshots * snapshot,
     })
 }

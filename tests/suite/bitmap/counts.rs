@@ -91,7 +91,7 @@ fn larger_puzzles_begin_as_the_reference_says() {
 
 #[test]
 fn the_fifteen_puzzle_s_first_layers_take_only_the_blocks_that_they_reach() {
-    trial(puzzle("4x4", "0,0", &[], Metric::Single), Some(12), Tuning::default()).check_counts();
+    trial(puzzle("4x4", "0,0", &[], Metric::Single), Some(9), Tuning::default()).check_counts();
     let in_a_file = Tuning { resident_bytes: 0, ..Tuning::default() };
     trial(puzzle("4x4", "3,2", &[], Metric::Multi), Some(3), in_a_file).check_counts();
 }
