@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::openings::Path;
 use super::region::{Region, Spot};
+use crate::job::{JobError, Stop};
 
 /// A position, and how the search got to it.
 #[derive(Clone, Copy)]
@@ -58,6 +59,7 @@ impl<const WIDTH: usize> Row<WIDTH> {
 /// The positions within some number of moves of one.
 pub struct Ball<'a, const WIDTH: usize> {
     region: &'a Region,
+    stop: &'a Stop,
     pub radius: u8,
     /// For each spot of the blank, those of depth `radius`, `radius - 2`, and so on, sorted by
     /// their places.
@@ -68,7 +70,7 @@ pub struct Ball<'a, const WIDTH: usize> {
 
 impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
     /// The ball of radius 0 around the position with tile `i` in `homes[i]`; tile 0 is the blank.
-    pub fn new(region: &'a Region, homes: &[Spot]) -> Self {
+    pub fn new(region: &'a Region, homes: &[Spot], stop: &'a Stop) -> Self {
         // A region that leaves room for padding has no spot with this number.
         let mut places = [Spot::MAX; WIDTH];
         places[..homes.len()].copy_from_slice(homes);
@@ -76,7 +78,7 @@ impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
         let others = vec![Vec::new(); region.len()];
         let mut rows = others.clone();
         rows[usize::from(homes[0])].push(centre);
-        Self { region, radius: 0, rows, others }
+        Self { region, stop, radius: 0, rows, others }
     }
 
     /// Adds the part of the next layer whose blank is in a `wanted` spot. `path` gives the path of
@@ -85,12 +87,13 @@ impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
         &mut self,
         wanted: impl Fn(Spot) -> bool + Sync,
         path: impl Fn(&Row<WIDTH>, Spot) -> Path + Sync,
-    ) {
-        let Self { region, radius, rows, others } = self;
-        others.par_iter_mut().enumerate().with_max_len(1).for_each(|(to, arrivals)| {
+    ) -> Result<(), JobError> {
+        let Self { region, stop, radius, rows, others } = self;
+        others.par_iter_mut().enumerate().with_max_len(1).try_for_each(|(to, arrivals)| {
             let to = to as Spot;
             if !wanted(to) {
-                return *arrivals = Vec::new();
+                *arrivals = Vec::new();
+                return Ok(());
             }
             let parents = || {
                 let near = region.neighbours(to).iter().flat_map(|&from| &rows[usize::from(from)]);
@@ -101,9 +104,11 @@ impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
                 .for_each(|row| arrivals.push(Row { path: path(row, to), ..row.after_move(to) }));
             arrivals.sort_unstable_by(Row::compare);
             arrivals.dedup_by(|later, first| later.places == first.places);
-        });
+            stop.check()
+        })?;
         mem::swap(rows, others);
         *radius += 1;
+        Ok(())
     }
 
     pub fn into_rows(self) -> Vec<Vec<Row<WIDTH>>> {

@@ -194,6 +194,7 @@ impl Descent<'_> {
         } else if bucket.products > tuning.bucket_products {
             self.count_by_next_tile(bucket.pairs, forks, level)
         } else {
+            self.stop.check()?;
             let feed = |sink: &mut dyn Sink| self.keys.make(bucket, sink);
             let count = self.distinct.count(bucket.products, tuning, feed);
             self.products += count.keys as u64;

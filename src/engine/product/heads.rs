@@ -35,10 +35,9 @@ impl Heads {
     ) -> Result<Self, JobError> {
         let others = region.spots().filter(|&spot| spot != region.start);
         let labels: Vec<Label> = [region.start].into_iter().chain(others).collect();
-        let mut ball = Ball::<WIDTH>::new(region, &labels);
+        let mut ball = Ball::<WIDTH>::new(region, &labels, stop);
         for _ in 0..split.head {
-            stop.check()?;
-            ball.grow(|_| true, |_, _| Path::default());
+            ball.grow(|_| true, |_, _| Path::default())?;
         }
         let stride = WIDTH + size_of::<OpeningSet>();
         let (rows, mut bytes) = (|| ball.rows.iter().flatten(), Vec::new());
@@ -62,11 +61,10 @@ impl Heads {
         }
         for moves in 0..=heads.openings.moves {
             if let Some(index) = moves.checked_sub(1) {
-                stop.check()?;
                 ball.grow(
                     |_| true,
                     |row, to| row.path.with(index, region.direction(row.blank(), to)),
-                );
+                )?;
             }
             for row in ball.rows.iter().flatten().filter(|row| row.depth == ball.radius) {
                 let junction = heads.junctions[row.head as usize];

@@ -13,7 +13,7 @@ use super::region::{Label, Spot, Target};
 use super::walks::Walks;
 
 /// A task has at most about this many walks, which is a few seconds' work.
-const TASK_WALKS: f64 = (1u64 << 31) as f64;
+const TASK_WALKS: f64 = (1u64 << 29) as f64;
 /// Past this the tasks grow instead, to keep the ledger and the sample small.
 const MAX_TASKS: usize = 1 << 15;
 /// More samples make the tasks more even, and the plan slower.

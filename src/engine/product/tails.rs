@@ -90,13 +90,12 @@ impl Tails {
         stop: &Stop,
     ) -> Result<Self, JobError> {
         let region = &target.region;
-        let mut ball = Ball::<WIDTH>::new(region, &[&[target.end], order].concat());
+        let mut ball = Ball::<WIDTH>::new(region, &[&[target.end], order].concat(), stop);
         for steps_to_start in (heads.split.head..target.depth).rev() {
-            stop.check()?;
             ball.grow(
                 |to| region.distances[usize::from(to)] <= steps_to_start,
                 |row, to| row.path.preceded_by(region.direction(to, row.blank())),
-            );
+            )?;
         }
         Ok(Self::from_rows(&ball.into_rows(), order.len(), &heads.openings))
     }
