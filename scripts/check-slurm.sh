@@ -1,0 +1,75 @@
+#!/bin/bash
+# Submits both Slurm jobs to a slurmctld and a slurmd of its own, with so little time that they must
+# requeue themselves: a search to $DEPTH (default: 20) has to outlast four seconds. It needs root,
+# slurm-wlm, munge and iproute2. See ranks-common.sh for its other settings.
+set -euo pipefail
+[ "$(id -u)" -eq 0 ] || { echo "slurmd needs root" >&2; exit 2; }
+. "$(dirname "$0")/ranks-common.sh"
+isolate "$@"
+
+hostname localhost
+# With no address but 127.0.0.1, the resolver gives Slurm none.
+ip address add 127.0.0.2/8 dev lo
+mkdir state spool
+export SLURM_CONF=$PWD/slurm.conf OMPI_MCA_btl=self,vader
+cat > slurm.conf <<END
+ClusterName=check
+SlurmctldHost=localhost
+SlurmUser=root
+AuthInfo=socket=$PWD/munge.socket,cred_expire=5
+StateSaveLocation=$PWD/state
+SlurmdSpoolDir=$PWD/spool
+SlurmctldPidFile=$PWD/slurmctld.pid
+SlurmdPidFile=$PWD/slurmd.pid
+TmpFS=$PWD
+MailProg=/bin/true
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=sched_interval=1,batch_sched_delay=0
+SlurmdParameters=config_overrides
+NodeName=localhost CPUs=2 RealMemory=4096
+PartitionName=all Nodes=ALL Default=YES
+END
+mungekey --create --keyfile munge.key
+munged --foreground --force --key-file "$PWD/munge.key" --socket "$PWD/munge.socket" \
+    --pid-file "$PWD/munge.pid" --seed-file "$PWD/munge.seed" 2> munged.log &
+await 20 test -S munge.socket
+slurmctld -D 2> slurmctld.log &
+slurmd -D 2> slurmd.log &
+
+node_is_idle() { [ "$(sinfo --noheader --format %T 2> /dev/null)" = idle ]; }
+queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
+requeues() { cat "slidecount-$1"*.log | grep -c '^requeueing' || true; }
+job_shows() { scontrol show job "$1" | grep -q "$2"; }
+await 60 node_is_idle
+
+search=(A090573 --engine product --depth "${DEPTH:-20}" --threads 1)
+"$SLIDECOUNT" run "${search[@]}" --dir alone > expected 2> alone.log
+
+# A wall time of a minute, of which the margin leaves a few seconds.
+job=$(SLIDECOUNT_MARGIN=56 sbatch --parsable --ntasks 2 --time 1 "$scripts/slurm-mpi.sbatch" "${search[@]}")
+await 600 queue_is_empty
+cmp -s "slidecount-$job.txt" expected || fail "the MPI job's terms differ from one process's"
+grep -q 'each of 2 ranks' "slidecount-$job.log" || fail "the MPI job did not have two ranks"
+(($(requeues "$job") > 0)) || fail "the MPI job never ran out of time; set a greater DEPTH"
+echo "MPI job: the terms of one process, after $(requeues "$job") requeues"
+
+job=$(SLIDECOUNT_MARGIN=56 sbatch --parsable --array 0-1 --time 1 "$scripts/slurm-array.sbatch" shares "${search[@]}")
+await 600 queue_is_empty
+cmp -s shares/terms.txt expected || fail "the array's terms differ from one process's"
+(($(requeues "$job") > 0)) || fail "no share ever ran out of time; set a greater DEPTH"
+echo "job array: the terms of one process, merged after $(requeues "$job") requeues"
+
+job=$(sbatch --parsable --ntasks 2 "$scripts/slurm-mpi.sbatch" --board 0x0)
+await 60 queue_is_empty
+job_shows "$job" ExitCode=2:0 && (($(requeues "$job") == 0)) || fail "a bad request did not end the job"
+echo "bad request: exit code 2, and no requeue"
+
+job=$(sbatch --parsable --ntasks 2 --time 10 "$scripts/slurm-mpi.sbatch" A090573 --depth 24 --threads 1 --dir long)
+await 60 grep -qs '^9 ' "slidecount-$job.txt"
+scancel "$job"
+await 60 queue_is_empty
+job_shows "$job" JobState=CANCELLED && (($(requeues "$job") == 0)) || fail "a cancelled job came back"
+echo "scancel: the job ended, with no requeue"

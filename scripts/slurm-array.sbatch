@@ -1,0 +1,59 @@
+#!/bin/bash
+# One product search as a job array of shares, and a job that merges them. It needs no MPI.
+#
+#   sbatch [--array 0-63 --cpus-per-task 32 --time 24:00:00] scripts/slurm-array.sbatch DIR A090573 --depth 26
+#
+# DIR must be on a file system that all nodes share. The other arguments go to `slidecount run`.
+# The array must be 0 to N-1. A share stops at a checkpoint before its wall time and requeues
+# itself. Once all have succeeded, DIR/terms.txt gets the terms and DIR/merged the whole run. If a
+# share fails, submit the same line again: no finished work is redone.
+#
+#   SLIDECOUNT          the program (default: slidecount)
+#   SLIDECOUNT_MARGIN   seconds kept for the last checkpoint (default: a tenth of the time, up to 900)
+#
+#SBATCH --job-name=slidecount
+#SBATCH --array=0-15
+#SBATCH --ntasks=1
+#SBATCH --requeue
+#SBATCH --output=slidecount-%A_%a.log
+#SBATCH --open-mode=append
+set -u
+
+array=${SLURM_ARRAY_JOB_ID:?submit this script with sbatch}
+share=$SLURM_ARRAY_TASK_ID shares=$SLURM_ARRAY_TASK_COUNT job=${array}_$SLURM_ARRAY_TASK_ID
+slidecount=${SLIDECOUNT:-slidecount}
+(($# > 1)) || { echo "give a directory, and then the arguments of the run" >&2; exit 2; }
+((SLURM_ARRAY_TASK_MAX == shares - 1)) || { echo "--array must be 0 to N-1" >&2; exit 2; }
+dir=$1
+shift
+mkdir -p -- "$dir" || exit 1
+
+# Share 0 submits the merge, once for the array however often it is requeued.
+if ((share == 0)) && [ ! -e "$dir/merge-of-$array" ]; then
+    merge=$(printf '#!/bin/bash\n%q merge %q/share-*-of-%d --dir %q/merged > %q/terms.txt' \
+        "$slidecount" "$dir" "$shares" "$dir" "$dir")
+    merge=$(sbatch --parsable --job-name slidecount-merge --output "slidecount-${array}_merge.log" \
+        --dependency "afterok:$array" --kill-on-invalid-dep yes --time 10 \
+        --partition "$SLURM_JOB_PARTITION" ${SLURM_JOB_ACCOUNT:+--account "$SLURM_JOB_ACCOUNT"} \
+        <<< "$merge") || exit 1
+    echo "$merge" > "$dir/merge-of-$array"
+fi
+
+limit=()
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --job "$job" --format %e) || exit 1
+if [[ $end =~ ^[0-9]+$ ]]; then
+    left=$((end - $(date +%s)))
+    left=$((left - ${SLIDECOUNT_MARGIN:-$((left < 9000 ? left / 10 : 900))}))
+    ((left > 0)) || { echo "SLIDECOUNT_MARGIN leaves no time to work" >&2; exit 2; }
+    limit=(--time-limit "${left}s")
+fi
+
+"$slidecount" run "$@" --part "$share/$shares" --dir "$dir/share-$share-of-$shares" "${limit[@]}"
+code=$?
+
+# scancel also stops a run at a checkpoint, but then the job is no longer running.
+if ((code == 75)) && [ "$(squeue --noheader --job "$job" --format %T)" = RUNNING ]; then
+    echo "requeueing job $job" >&2
+    scontrol requeue "$job"
+fi
+exit $code
