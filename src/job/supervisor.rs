@@ -15,6 +15,10 @@ use super::{Engine, JobError, Progress, Step, Stop, Work};
 
 /// Between meetings. Shorter reacts sooner and keeps idle ranks fed, but wakes the main thread more.
 const TICK: Duration = Duration::from_millis(50);
+/// A rank that runs out of tasks waits for the next meeting, so a step begins with ticks this short.
+const FIRST_TICK: Duration = Duration::from_millis(4);
+/// They lengthen to this fraction of the step so far, which is then the most that a wait can cost.
+const TICKS_PER_STEP: u32 = 100;
 
 /// What a rank brings to a meeting.
 #[derive(Serialize, Deserialize)]
@@ -60,13 +64,15 @@ fn supervise<E: Engine>(
     let ids =
         |rank| step.tasks.iter().filter(move |task| alone || task.rank == rank).map(|task| task.id);
     let mut undealt: VecDeque<_> = ids(None).filter(|_| !alone).collect();
+    let is_dealt = !undealt.is_empty();
     let mut tally = Tally::new(step);
     let mut halting = job.cluster.any(stop.is_requested())?;
     if !halting {
         crew.assign(ids(Some(me)));
     }
     while !tally.pending.is_empty() {
-        let news = crew.news(TICK);
+        let tick = (tally.began.elapsed() / TICKS_PER_STEP).clamp(FIRST_TICK, TICK);
+        let news = crew.news(if is_dealt { tick } else { TICK });
         // Enough in hand to outlast the next tick, and no more, so that ranks end together.
         let wanted = job.settings.threads + (2 * news.finished.len()).max(job.settings.threads);
         let reports = job.cluster.gather(Report {
