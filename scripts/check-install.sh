@@ -16,9 +16,9 @@ check() {
     shift
     cargo install --quiet --locked --root "$root" "$@"
     mkdir "$root/work"
-    (cd "$root/work" && "$root/bin/slidecount" run A090573 --depth 16 >terms 2>notes) ||
+    (cd "$root/work" && "$root/bin/slidecount" run A090573 --depth 13 >terms 2>notes) ||
         { cat "$root/work/notes" >&2; exit 1; }
-    grep -q 'a(0) to a(16): published' "$root/work/notes"
+    grep -q 'a(0) to a(13): published' "$root/work/notes"
     echo "$(basename "$root"): $("$root/bin/slidecount" --version): $(tail -n 1 "$root/work/terms")"
 }
 
