@@ -81,6 +81,9 @@ fn proc_value(path: &str, key: &str) -> Option<String> {
     Some(lines.find(|line| line.starts_with(key))?.split_once(':')?.1.trim().to_owned())
 }
 
+/// How many more threads than processors a run may have. Thousands would only spin.
+const SPARE_THREADS: usize = 64;
+
 /// What one process of a run may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -97,7 +100,7 @@ pub struct Budget {
 
 impl Budget {
     /// What `options` ask for, and safe shares of `machine` and of the disk under `dir` for the
-    /// rest. Memory and disk are held to what there is.
+    /// rest. All three are held to what there is.
     pub fn new(options: &RunOptions, machine: &Machine, dir: &Path) -> Self {
         let held = RunDirectory::open(dir).map_or(0, |run| run.disk_used());
         let free = free_disk(dir);
@@ -106,7 +109,10 @@ impl Budget {
             None => free.map(|free| held + free / 10 * 9),
         };
         Self {
-            threads: options.threads.unwrap_or(machine.threads),
+            threads: options
+                .threads
+                .unwrap_or(machine.threads)
+                .min(machine.threads + SPARE_THREADS),
             memory: options.memory.unwrap_or(machine.default_memory()).min(machine.most_memory()),
             disk,
             time: options.time_limit,

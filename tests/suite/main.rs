@@ -5,6 +5,7 @@ mod catalogue;
 mod command;
 mod config;
 mod driver;
+mod formats;
 mod frontier;
 mod launcher;
 #[cfg(feature = "mpi")]

@@ -13,7 +13,7 @@
 //! | file | job |
 //! |---|---|
 //! | `region`, `walks`, `plan` | the order of the cells and the tasks, fixed by puzzle and depth |
-//! | `sizing` | the split, and what a run will cost |
+//! | `sizing`, `estimate` | the split, and what a run will cost |
 //! | `ball`, `openings`, `heads`, `tails` | the two tables |
 //! | `descent`, `buckets`, `keys`, `distinct`, `table` | one task: buckets, their keys, their counts |
 //! | `engine`, `ledger`, `merge`, `recompute` | runs and shares |
@@ -25,6 +25,7 @@ mod buckets;
 mod descent;
 mod distinct;
 mod engine;
+mod estimate;
 mod heads;
 mod keys;
 mod ledger;
@@ -39,10 +40,10 @@ mod tails;
 mod walks;
 
 pub use engine::Product;
+pub use estimate::estimate;
 pub use ledger::splits;
 pub use merge::{MergeError, merge};
 pub use recompute::{Recomputed, recompute};
-pub use sizing::estimate;
 
 /// Choices that change the speed but never a task's count.
 #[derive(Debug, Clone, PartialEq, Eq)]

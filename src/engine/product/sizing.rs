@@ -1,4 +1,4 @@
-//! Choosing the split for a depth and a memory budget, and pricing a run.
+//! Choosing the split for a depth and a memory budget.
 //!
 //! Products come fastest from few heads, which stay in the cache, but then the tails take longer to
 //! build. The sizes of both tables are bounded by counts of walks.
@@ -8,12 +8,10 @@ use bytesize::ByteSize;
 use super::Tuning;
 use super::keys::FREE_CELLS;
 use super::openings::Openings;
-use super::region::{Target, targets};
+use super::region::Target;
 use super::tails::LEAF_LEVELS;
 use super::walks::Walks;
-use crate::engine::{Demand, Estimate};
 use crate::job::JobError;
-use crate::puzzle::SymmetryGroup;
 
 /// The most moves of a head or a tail, whose depths are bytes.
 const MAX_HALF: u32 = 250;
@@ -22,9 +20,11 @@ pub const MAX_DEPTH: u32 = 2 * MAX_HALF;
 /// The most rows of a table, which has 32-bit indices and up to three words for each.
 const MAX_ROWS: f64 = 1.4e9;
 
-const SECONDS_PER_PRODUCT: f64 = 8e-9;
-/// With this many heads a product takes twice as long.
-const SLOW_HEADS: f64 = 2.5e5;
+const SECONDS_PER_PRODUCT: f64 = 7.5e-9;
+/// This many heads add that time again, since they leave the cache.
+const SLOW_HEADS: f64 = 3e5;
+/// So, nearly, do as many heads as tails, since each pair then has few products.
+const SLOW_EVEN_SPLIT: f64 = 0.85;
 /// What each level of the trie adds, past those that a leaf knows.
 const SECONDS_PER_LEVEL: f64 = 3e-10;
 const SECONDS_PER_ROW_BYTE: f64 = 5e-9;
@@ -32,9 +32,9 @@ const SECONDS_PER_ROW_BYTE: f64 = 5e-9;
 const SAVED_PER_MOVE: f64 = 0.03;
 
 /// The program itself, and the ledger.
-const BASE_BYTES: f64 = 12e6;
+pub const BASE_BYTES: f64 = 12e6;
 /// A key in a pile that may have doubled.
-const BYTES_PER_BUCKET_PRODUCT: f64 = 16.0;
+pub const BYTES_PER_BUCKET_PRODUCT: f64 = 16.0;
 /// A thread's hash tables, of all sizes, and its sorted pairs.
 const BYTES_PER_THREAD: f64 = 9e6;
 /// A thread's lists of pairs, for each head and level.
@@ -68,11 +68,20 @@ impl Means<'_> {
     }
 }
 
+/// Bounds on the bytes that a split takes.
+pub struct Footprint {
+    /// The heads, and the larger of the two searches.
+    pub rows: f64,
+    pub trie: f64,
+    /// Each thread's buffers, but for the piles.
+    pub thread: f64,
+}
+
 /// Bounds on the sizes of the tables for one depth, by radius.
 pub struct Sizes {
     depth: u32,
     /// The largest ball around the start, and the sum over the regions.
-    largest_heads: Vec<f64>,
+    pub largest_heads: Vec<f64>,
     all_heads: Vec<f64>,
     /// The largest ball around an end cell, and the sum over the end cells.
     largest_tails: Vec<f64>,
@@ -80,7 +89,7 @@ pub struct Sizes {
     /// For each end cell, the walks to it and its images.
     pub walks: Vec<f64>,
     /// The walks to all end cells, but one of each class.
-    classes: f64,
+    pub classes: f64,
     width: f64,
     levels: f64,
     longest_opening: u32,
@@ -181,61 +190,44 @@ impl Sizes {
     }
 
     /// The radii of the searches around the start and around the end.
-    fn radii(&self, split: Split) -> (usize, usize) {
+    pub fn radii(&self, split: Split) -> (usize, usize) {
         ((split.head + split.lookahead) as usize, (self.depth - split.head) as usize)
     }
 
-    fn memory(&self, split: Split, means: Means) -> f64 {
+    pub fn footprint(&self, split: Split) -> Footprint {
         let (searched, tail) = self.radii(split);
         let row = self.width + 8.0;
         let search =
             |balls: &[f64], radius: usize| row * (balls[radius] + balls[radius.saturating_sub(1)]);
         let heads = self.largest_heads[split.head as usize];
-        let trie = self.largest_tails[tail] * (12.0 + 2.0 * self.levels);
-        let bucket = means.fitted_tuning().bucket_products as f64 * BYTES_PER_BUCKET_PRODUCT;
-        let lists = heads * (self.levels + 4.0) * BYTES_PER_HEAD_LEVEL;
-        let scratch = means.threads as f64 * (BYTES_PER_THREAD + bucket + lists);
-        // The allocator may keep what the threads freed while the next tables are built.
-        let tables = search(&self.largest_heads, searched).max(search(&self.largest_tails, tail));
-        BASE_BYTES + heads * (row + 26.0) + tables + trie + scratch
+        let search = search(&self.largest_heads, searched).max(search(&self.largest_tails, tail));
+        Footprint {
+            rows: heads * (row + 26.0) + search,
+            trie: self.largest_tails[tail] * (12.0 + 2.0 * self.levels),
+            thread: BYTES_PER_THREAD + heads * (self.levels + 4.0) * BYTES_PER_HEAD_LEVEL,
+        }
     }
 
-    fn table_seconds(&self, split: Split) -> f64 {
+    /// The most memory that a split can take. The allocator may keep what the threads freed while
+    /// the next tables are built, so all parts add.
+    fn memory(&self, split: Split, means: Means) -> f64 {
+        let Footprint { rows, trie, thread } = self.footprint(split);
+        let bucket = means.fitted_tuning().bucket_products as f64 * BYTES_PER_BUCKET_PRODUCT;
+        BASE_BYTES + rows + trie + means.threads as f64 * (thread + bucket)
+    }
+
+    pub fn table_seconds(&self, split: Split) -> f64 {
         let (searched, tail) = self.radii(split);
         let rows = |balls: &[f64], radius: usize| balls[..=radius].iter().sum::<f64>();
         let rows = rows(&self.all_heads, searched) + rows(&self.all_tails, tail);
         rows * (self.width + 8.0) * SECONDS_PER_ROW_BYTE
     }
 
-    fn seconds_per_product(&self, split: Split) -> f64 {
-        let crowding = (self.largest_heads[split.head as usize] / SLOW_HEADS).powf(0.6);
+    pub fn seconds_per_product(&self, split: Split) -> f64 {
+        let heads = self.largest_heads[split.head as usize];
+        let evenness = heads / self.largest_tails[self.radii(split).1].max(1.0);
+        let crowding = heads / SLOW_HEADS + SLOW_EVEN_SPLIT * evenness.cbrt();
         let levels = (self.levels - LEAF_LEVELS as f64).max(0.0);
         SECONDS_PER_PRODUCT * (1.0 + crowding) + SECONDS_PER_LEVEL * levels
     }
-}
-
-/// The expected cost of a run, or why this engine cannot do it.
-pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
-    let grid = demand.puzzle.grid();
-    let group = SymmetryGroup::chosen(&grid, demand.symmetry);
-    let depth = (demand.layers.len().saturating_sub(1) as u32).min(MAX_DEPTH);
-    let targets = targets(&grid, &group, depth)?;
-    let (sizes, tuning) = (Sizes::new(&targets, depth), Tuning::default());
-    let means =
-        Means { threads: demand.threads, memory: demand.memory, tuning: &tuning, sharers: 1 };
-    let (split, _) = sizes.choose(None, means)?;
-
-    // Each table holds only that share of its walks which lead to distinct positions.
-    let ball = |radius: usize| demand.layers.iter().take(radius + 1).rev().step_by(2).sum::<f64>();
-    let density = |radius: usize| (ball(radius) / sizes.largest_heads[radius].max(1.0)).min(1.0);
-    let (searched, tail) = sizes.radii(split);
-    let products = sizes.classes * density(searched) * density(tail);
-    let deepest = sizes.table_seconds(split) + products * sizes.seconds_per_product(split);
-    let all_balls: f64 = (0..=depth as usize).map(ball).sum();
-    Ok(Estimate {
-        cpu_seconds: deepest * all_balls / ball(depth as usize).max(1.0),
-        disk_traffic: 0.0,
-        memory: sizes.memory(split, means),
-        disk: 1e6,
-    })
 }
