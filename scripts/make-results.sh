@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Regenerates results/: counts a sequence with the runs that docs/records.md lists, checks them
+# Regenerates results/: counts a sequence with the runs that results.txt lists, checks them
 # against each other, and writes their run records and the b-file.
 #
 #   make-results.sh NAME...    such as A090573 or 2x2x3-single
@@ -13,15 +13,15 @@ root=$(dirname "$0")/..
 slidecount=${SLIDECOUNT:-$root/target/release/slidecount}
 runs=${RUNS:-runs}
 
-# A line for each run: the name, the run's label, and its flags.
 table() { grep -v '^#' "$root/scripts/results.txt"; }
 
 regenerate() {
-    local name=$1 out=$root/results/$1 label flags dir dirs=()
+    local name=$1 out=$root/results/$1 label flags dir dirs=() config=()
+    [[ $name != A* ]] || config=("$root/configs/a${name#A}.toml")
     while read -r _ label flags; do
         dir=$runs/$name-$label
         # shellcheck disable=SC2086 # The flags are separate words.
-        "$slidecount" run "$root/configs/${name,,}.toml" --dir "$dir" $flags ${FLAGS:-} </dev/null >/dev/null
+        "$slidecount" run "${config[@]}" --dir "$dir" $flags ${FLAGS:-} </dev/null >/dev/null
         "$slidecount" clean "$dir"
         dirs+=("$dir")
     done < <(table | grep "^$name ")
