@@ -26,15 +26,23 @@ impl Args {
             console.note(format_args!("there is no {RUNS_DIR}/ here; name a run directory"));
             return Ok(());
         }
-        let mut texts = Vec::new();
-        for Evidence { path, record, directory, .. } in Evidence::gather(&self.dirs)? {
-            match directory {
-                Some(run) => texts.push(describe(&run, &record)),
-                None if self.dirs.contains(&path) => return Err(StoreError::NoRun { path }.into()),
-                None => {}
+        let (mut texts, mut failures) = (Vec::new(), Vec::<Failure>::new());
+        for found in Evidence::survey(&self.dirs) {
+            match found {
+                Ok(Evidence { directory: Some(run), record, .. }) => {
+                    texts.push(describe(&run, &record))
+                }
+                Ok(Evidence { path, .. }) if self.dirs.contains(&path) => {
+                    failures.push(StoreError::NoRun { path }.into())
+                }
+                Ok(_) => {}
+                Err(error) => failures.push(error.into()),
             }
         }
-        console.print(texts.join("\n"))
+        console.print(texts.join("\n"))?;
+        let last = failures.pop();
+        failures.iter().for_each(|failure| console.note(&failure.message));
+        last.map_or(Ok(()), Err)
     }
 }
 

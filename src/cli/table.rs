@@ -1,6 +1,6 @@
 //! `slidecount table`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueHint;
 
@@ -36,7 +36,8 @@ impl Args {
         let paths: Vec<_> =
             self.inputs.into_iter().filter(|input| as_id(input).is_none()).collect();
         let runs = match paths[..] {
-            [] => Evidence::within(Path::new(RUNS_DIR))?,
+            // Nobody asked for these runs, so one that cannot be read only leaves an entry quoted.
+            [] => Evidence::survey(&[RUNS_DIR.into()]).into_iter().flatten().collect(),
             _ => Evidence::gather(&paths)?,
         };
         for run in runs.iter().filter(|run| !run.record.complete && paths.contains(&run.path)) {

@@ -117,7 +117,11 @@ impl Args {
             for (count, what) in [(files.intact, "intact"), (files.out_of_reach, "out of reach")] {
                 findings.extend((count > 0).then(|| format!("{} {what}", plural(count, "file"))));
             }
-            let advice = |damage| format!("{damage}; a resume that has work to do repairs it");
+            let advice = |damage| {
+                format!(
+                    "{damage}; a resume with work to do repairs it, and `slidecount clean` drops it"
+                )
+            };
             disagreements.extend(files.damage.into_iter().map(advice));
         }
         if let Some((dir, fraction)) = product_directory(run).zip(self.recompute) {

@@ -30,14 +30,14 @@ impl Evidence {
         Ok(Self { path: path.to_owned(), record, directory })
     }
 
-    /// The runs and records in `folder`, which may be empty or absent.
-    pub fn within(folder: &Path) -> Result<Vec<Self>, RunError> {
-        runs_within(folder, MOST_LEVELS).iter().map(|path| Self::open(path)).collect()
-    }
-
     /// The runs at all of `paths`, each once. A folder that is no run stands for the runs and the
     /// `.json` records in it and below it.
     pub fn gather(paths: &[PathBuf]) -> Result<Vec<Self>, RunError> {
+        Self::survey(paths).into_iter().collect()
+    }
+
+    /// Like [`Evidence::gather`], but a run that cannot be read does not hide the others.
+    pub fn survey(paths: &[PathBuf]) -> Vec<Result<Self, RunError>> {
         let (mut all, mut seen) = (Vec::new(), Vec::new());
         for path in paths {
             let mut found = runs_within(path, MOST_LEVELS);
@@ -47,12 +47,12 @@ impl Evidence {
             for path in found {
                 let real = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
                 if !seen.contains(&real) {
-                    all.push(Self::open(&path)?);
+                    all.push(Self::open(&path));
                     seen.push(real);
                 }
             }
         }
-        Ok(all)
+        all
     }
 }
 

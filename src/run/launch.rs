@@ -195,6 +195,19 @@ fn warnings(
         warnings
             .push(format!("warning: --memory is more than this process may take; using {memory}"));
     }
+    let usual_split = |depth| {
+        product::usual_split(&request.identity(engine), depth, budget.threads, budget.memory)
+    };
+    if let Some((split, depth)) = request.options.split.zip(request.options.depth)
+        && usual_split(depth) == Some(split)
+    {
+        warnings.push(format!(
+            "warning: --split {split} is the engine's own choice, so it cannot confirm a plain run"
+        ));
+    }
+    if request.options.antipodes.is_some() && request.options.depth.is_some() {
+        warnings.push("warning: --antipodes will fail unless --depth lies past the radius".into());
+    }
     if let Some(excess) = planner.cost(engine, &budget, request.options.depth)?.excess(&budget) {
         let goal = request.options.depth.map_or("the whole space".into(), |n| format!("depth {n}"));
         let mut warning =

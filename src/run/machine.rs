@@ -56,6 +56,12 @@ impl Machine {
         })
     }
 
+    /// How many threads to start when the user has `asked` for some. Thousands more than there are
+    /// processors would only spin.
+    pub fn threads_for(&self, asked: Option<usize>) -> usize {
+        asked.map_or(self.threads, |asked| asked.min(self.threads + 64))
+    }
+
     /// A safe share of the memory, which leaves room for the page cache and for other programs.
     pub fn default_memory(&self) -> u64 {
         self.memory / 4 * 3
@@ -80,9 +86,6 @@ fn proc_value(path: &str, key: &str) -> Option<String> {
     let mut lines = BufReader::new(File::open(path).ok()?).lines().map_while(Result::ok);
     Some(lines.find(|line| line.starts_with(key))?.split_once(':')?.1.trim().to_owned())
 }
-
-/// How many more threads than processors a run may have. Thousands would only spin.
-const SPARE_THREADS: usize = 64;
 
 /// What one process of a run may use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -109,10 +112,7 @@ impl Budget {
             None => free.map(|free| held + free / 10 * 9),
         };
         Self {
-            threads: options
-                .threads
-                .unwrap_or(machine.threads)
-                .min(machine.threads + SPARE_THREADS),
+            threads: machine.threads_for(options.threads),
             memory: options.memory.unwrap_or(machine.default_memory()).min(machine.most_memory()),
             disk,
             time: options.time_limit,

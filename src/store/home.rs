@@ -149,19 +149,20 @@ pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// The first thing in `dir` that slidecount did not put there.
 pub(super) fn first_foreign(dir: &Path) -> Result<Option<PathBuf>, StoreError> {
-    // Without the lock beside it, a manifest.json is some other program's.
+    // Without the lock beside it, even a file with one of our names is some other program's.
     let is_home = dir.join(LOCK_FILE).exists();
     for path in entries(dir)? {
         let is_named = |name: &&str| path.ends_with(name);
         let foreign = if is_rank_dir(&path) {
             first_foreign(&path)?
         } else if path.ends_with(DATA_DIR) {
-            let is_ours =
-                |file: &PathBuf| has_extension(file, SEALED) || has_extension(file, TEMPORARY);
+            let is_ours = |file: &PathBuf| {
+                is_home && (has_extension(file, SEALED) || has_extension(file, TEMPORARY))
+            };
             entries(&path)?.into_iter().find(|file| !is_ours(file))
         } else {
             let is_ours = [LOCK_FILE, "lost+found"].iter().any(is_named)
-                || has_extension(&path, TEMPORARY)
+                || is_home && has_extension(&path, TEMPORARY)
                 || is_home && MANIFEST_FILES.iter().chain(&[HEARTBEAT_FILE]).any(is_named);
             (!is_ours).then_some(path)
         };

@@ -66,7 +66,7 @@ fn the_published_terms_obey_path_reversal() {
 #[test]
 fn the_results_agree_with_the_catalogue_their_records_and_the_identities() {
     let results = in_project("results");
-    let runs = Evidence::within(&results).unwrap();
+    let runs = Evidence::gather(std::slice::from_ref(&results)).unwrap();
     let mut recorded = HashMap::new();
     for report in verify::cross_check(&runs, &|_| Known::default()) {
         let name = report.id.map_or_else(|| puzzle_name(&report.puzzle), String::from);

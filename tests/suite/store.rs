@@ -185,7 +185,9 @@ fn another_run_or_someones_files_are_left_alone() {
     let (mut trial, root) = half_done();
     trial.identity.symmetry = false;
     assert!(matches!(refusal(&trial, &root), StoreError::OtherRun { .. }));
-    for name in ["run", "run/thesis.tex", "run/manifest.json", "run/data/results.csv"] {
+    for name in
+        ["run", "run/thesis.tex", "run/manifest.json", "run/data/results.csv", "run/data/a.sealed"]
+    {
         let root = tempdir().unwrap();
         fs::create_dir_all(root.path().join(name).parent().unwrap()).unwrap();
         fs::write(root.path().join(name), "{}").unwrap();

@@ -30,7 +30,7 @@ impl Effort {
     pub fn claim(&self) -> Result<(ThreadPool, u64), Failure> {
         let machine = Machine::detect();
         let memory = self.memory.map_or(machine.default_memory(), |m| m.min(machine.memory));
-        Ok((thread_pool(self.threads.unwrap_or(machine.threads))?, memory))
+        Ok((thread_pool(machine.threads_for(self.threads))?, memory))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, ValueEnum};
 
 use super::effort::{Effort, StatusLine};
 use crate::cli::{Console, Exit, Failure, stop_on_signals};
@@ -15,10 +15,15 @@ use crate::solve::transpose::{Event, MAX_GOAL, Row, Rules, Settings, Transpositi
 #[derive(Args)]
 pub(in crate::cli) struct Transpose {
     /// The sequence
-    #[arg(value_enum, ignore_case = true, required_unless_present = "goals")]
+    #[arg(
+        value_enum,
+        ignore_case = true,
+        required_unless_present = "goals",
+        conflicts_with = "goals"
+    )]
     sequence: Option<Sequence>,
     /// Other goals, such as 2,5,9: goal k has each of the tiles 0 to k at its mirror image
-    #[arg(long, value_delimiter = ',', value_parser = value_parser!(u16).range(..=MAX_GOAL as i64))]
+    #[arg(long, value_delimiter = ',', value_parser = parse_goal)]
     goals: Vec<u16>,
     /// How many rows to find [default: until stopped]
     #[arg(long, value_name = "N")]
@@ -66,7 +71,7 @@ impl Transpose {
     }
 
     fn goals(&self) -> impl Iterator<Item = Tile> {
-        let goals = match self.sequence.filter(|_| self.goals.is_empty()) {
+        let goals = match self.sequence {
             Some(Sequence::A349244) => {
                 (1..).map(|n| n * (n + 3) / 2).take_while(|&goal| goal <= MAX_GOAL).collect()
             }
@@ -126,4 +131,9 @@ impl Transpose {
             )),
         }
     }
+}
+
+fn parse_goal(text: &str) -> Result<u16, String> {
+    let goal = text.trim().parse().ok().filter(|&goal| goal <= MAX_GOAL);
+    goal.ok_or_else(|| format!("a goal is a whole number from 0 to {MAX_GOAL}"))
 }

@@ -124,6 +124,10 @@ impl Engine for Product {
         let Some(last_depth) = job.settings.depth else {
             return Err(JobError::Unfit("the product engine needs a --depth".into()));
         };
+        // A whole run may end sooner, at the radius, but a share cannot tell.
+        if last_depth > MAX_DEPTH && job.settings.identity.part.is_some() {
+            return Err(JobError::Unfit(format!("a share's --depth can be at most {MAX_DEPTH}")));
+        }
         // Refuse now what would be refused at the last depth.
         let deepest = last_depth.min(MAX_DEPTH);
         let (last, means) = (Depth::new(job, deepest)?, means(job, tuning));

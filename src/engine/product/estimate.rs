@@ -6,6 +6,7 @@ use super::sizing::{BASE_BYTES, BYTES_PER_BUCKET_PRODUCT, Footprint, MAX_DEPTH, 
 use crate::engine::{Demand, Estimate};
 use crate::job::JobError;
 use crate::puzzle::SymmetryGroup;
+use crate::store::Identity;
 
 /// The expected cost of a run, or why this engine cannot do it.
 pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
@@ -37,4 +38,13 @@ pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
         // The ledger, whose tasks grow as the cube root of the work.
         disk: 2e4 + 100.0 * sizes.classes.cbrt(),
     })
+}
+
+/// The split that the engine takes by itself at the last depth of a run in one process.
+pub fn usual_split(identity: &Identity, depth: u32, threads: usize, memory: u64) -> Option<u32> {
+    let (grid, depth) = (identity.puzzle.grid(), depth.min(MAX_DEPTH));
+    let targets = targets(&grid, &SymmetryGroup::chosen(&grid, identity.symmetry), depth).ok()?;
+    let sharers = identity.part.map_or(1, |part| part.count() as usize);
+    let means = Means { threads, memory, tuning: &Tuning::default(), sharers };
+    Some(Sizes::new(&targets, depth).choose(None, means).ok()?.0.head)
 }

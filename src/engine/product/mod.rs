@@ -40,7 +40,7 @@ mod tails;
 mod walks;
 
 pub use engine::Product;
-pub use estimate::estimate;
+pub use estimate::{estimate, usual_split};
 pub use ledger::splits;
 pub use merge::{MergeError, merge};
 pub use recompute::{Recomputed, recompute};

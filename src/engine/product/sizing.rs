@@ -163,10 +163,14 @@ impl Sizes {
         }
         let (depth, budget) = (self.depth, ByteSize(means.memory));
         let with = head.map(|head| format!(" with --split {head}")).unwrap_or_default();
+        let threads = match means.threads {
+            1 => String::new(),
+            threads => format!(" on {threads} threads"),
+        };
         let least = self.splits(head, means).map(|split| memory(&split)).reduce(f64::min);
         Err(JobError::Unfit(match least {
             Some(bytes) => format!(
-                "the product engine's tables for depth {depth}{with} need about {}, more than the \
+                "the product engine needs about {} for depth {depth}{with}{threads}, more than the \
                  {budget} of --memory",
                 ByteSize(bytes as u64)
             ),

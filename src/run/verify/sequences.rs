@@ -112,9 +112,14 @@ fn engines(records: &[&Record]) -> Option<Confirmation> {
 }
 
 fn splits(records: &[&Record], n: usize) -> Option<Confirmation> {
-    let used = || records.iter().map(|record| &record.counts[n].splits).filter(|s| !s.is_empty());
-    let (a, b) = used().find_map(|a| Some((a, used().find(|b| a.is_disjoint(b))?)))?;
-    Some(Confirmation::Splits([a.clone(), b.clone()]))
+    let used = || records.iter().filter(|record| !record.counts[n].splits.is_empty());
+    // A layer is its ball less the ball of two moves fewer, so both must be counted twice.
+    let differ = |a: &Record, b: &Record| {
+        let mut balls = [n].into_iter().chain(n.checked_sub(2));
+        balls.all(|depth| a.counts[depth].splits.is_disjoint(&b.counts[depth].splits))
+    };
+    let (a, b) = used().find_map(|a| Some((a, used().find(|b| differ(a, b))?)))?;
+    Some(Confirmation::Splits([a, b].map(|record| record.counts[n].splits.clone())))
 }
 
 fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {

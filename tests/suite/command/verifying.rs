@@ -52,6 +52,33 @@ fn another_split_confirms_a_term() {
 }
 
 #[test]
+fn another_split_confirms_nothing_that_rests_on_one_count() {
+    let sandbox = Sandbox::new();
+    for (dir, split) in [("a", 3), ("b", 6)] {
+        sandbox.run(&format!("run --board 2x3x3 --depth 8 --engine product --dir {dir}"));
+        sandbox.run(&format!("resume {dir} --depth 10 --split {split}"));
+    }
+    assert!(!sandbox.run("verify a b").out.contains("another split"));
+
+    let record: Value = serde_json::from_str(&sandbox.run("export a --format json").out).unwrap();
+    let usual = &record["counts"][8]["splits"][0];
+    sandbox
+        .run(&format!("run --board 2x3x3 --depth 8 --split {usual} --dir c"))
+        .notes("own choice");
+}
+
+#[test]
+fn an_unreadable_run_does_not_hide_the_others() {
+    let sandbox = Sandbox::new();
+    for dir in ["broken", "sound"] {
+        sandbox.run(&format!("run --board 2x2 --threads 4096 --engine reference --dir runs/{dir}"));
+    }
+    sandbox.write("runs/broken/manifest.json", "junk");
+    sandbox.write("runs/broken/manifest.backup.json", "junk");
+    sandbox.exits(1, "status").shows("runs/sound").notes("runs/broken");
+}
+
+#[test]
 fn reversal_confirms_odd_terms_once_every_sibling_is_at_hand() {
     let sandbox = Sandbox::new();
     let run = |blank, dir| {
