@@ -24,7 +24,8 @@ positions() {
 depth() {
     local times cpu products
     times=$(timed count_watched --depth "$@")
-    cpu=${times#* }
+    # From the manifest, since the watching of memory costs a little too.
+    cpu=$(calc "$(grep -o '"cpu_seconds":[0-9.]*' "$work/run/manifest.json" | cut -d: -f2)")
     products=$(grep -o '"products":[0-9]*' "$work/run/manifest.json" |
         awk -F: '{ sum += $2 } END { printf "%.0f", sum }')
     rate=$(calc "$(positions) / $cpu")

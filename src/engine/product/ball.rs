@@ -27,10 +27,18 @@ impl<const WIDTH: usize> Row<WIDTH> {
         self.places[0]
     }
 
+    /// Which tile is in a spot. A sum, unlike a search, has no branch to mispredict.
+    #[inline(always)]
+    fn tile_in(&self, spot: Spot) -> usize {
+        let if_there = |(tile, &place): (usize, &Spot)| if place == spot { tile as u8 } else { 0 };
+        self.places.iter().enumerate().map(if_there).fold(0, u8::wrapping_add).into()
+    }
+
+    #[inline(always)]
     fn after_move(&self, to: Spot) -> Self {
         let from = self.blank();
-        let mut places = self.places.map(|place| if place == to { from } else { place });
-        places[0] = to;
+        let swap = |place| if place == to || place == from { place ^ to ^ from } else { place };
+        let places = self.places.map(swap);
         Self { places, depth: self.depth + 1, came_from: from, ..*self }
     }
 
@@ -54,6 +62,13 @@ impl<const WIDTH: usize> Row<WIDTH> {
         }
         (self.depth, self.head, self.path).cmp(&(other.depth, other.head, other.path))
     }
+}
+
+/// The direction of a move, and that of the move that undoes it.
+#[derive(Clone, Copy)]
+pub struct Directions {
+    pub there: usize,
+    pub back: usize,
 }
 
 /// The positions within some number of moves of one.
@@ -81,37 +96,70 @@ impl<'a, const WIDTH: usize> Ball<'a, WIDTH> {
         Self { region, stop, radius: 0, rows, others }
     }
 
-    /// Adds the part of the next layer whose blank is in a `wanted` spot. `path` gives the path of
-    /// a row after a move to a spot.
+    /// Adds the part of the next layer whose blank is in a `wanted` spot. `path` gives a row's
+    /// path after a move.
     pub fn grow(
         &mut self,
         wanted: impl Fn(Spot) -> bool + Sync,
-        path: impl Fn(&Row<WIDTH>, Spot) -> Path + Sync,
+        path: impl Fn(Path, Directions) -> Path + Sync,
     ) -> Result<(), JobError> {
-        let Self { region, stop, radius, rows, others } = self;
+        let (radius, Self { region, stop, rows, others, .. }) = (self.radius, &mut *self);
         others.par_iter_mut().enumerate().with_max_len(1).try_for_each(|(to, arrivals)| {
             let to = to as Spot;
             if !wanted(to) {
                 *arrivals = Vec::new();
                 return Ok(());
             }
-            let parents = || {
-                let near = region.neighbours(to).iter().flat_map(|&from| &rows[usize::from(from)]);
-                near.filter(|row| row.depth == *radius && row.came_from != to)
+            let parents = |from: Spot| {
+                let all = rows[usize::from(from)].iter();
+                all.filter(move |row| row.depth == radius && row.came_from != to)
             };
-            arrivals.reserve_exact(parents().count());
-            parents()
-                .for_each(|row| arrivals.push(Row { path: path(row, to), ..row.after_move(to) }));
-            arrivals.sort_unstable_by(Row::compare);
+            let near = region.neighbours(to);
+            arrivals.reserve_exact(near.iter().map(|&from| parents(from).count()).sum());
+            for &from in near {
+                let directions = Directions {
+                    there: region.direction(from, to),
+                    back: region.direction(to, from),
+                };
+                let child = |row: &Row<WIDTH>| Row {
+                    path: path(row.path, directions),
+                    ..row.after_move(to)
+                };
+                append_by_tile(arrivals, parents(from), to, child);
+            }
+            arrivals.sort_by(Row::compare);
             arrivals.dedup_by(|later, first| later.places == first.places);
             stop.check()
         })?;
         mem::swap(rows, others);
-        *radius += 1;
+        self.radius += 1;
         Ok(())
     }
 
     pub fn into_rows(self) -> Vec<Vec<Row<WIDTH>>> {
         self.rows
+    }
+}
+
+/// Appends the children of sorted parents, those together that move the same tile out of `spot`.
+/// Each such group is sorted too, so a stable sort has only to merge a few dozen runs.
+fn append_by_tile<'a, const WIDTH: usize>(
+    rows: &mut Vec<Row<WIDTH>>,
+    parents: impl Iterator<Item = &'a Row<WIDTH>> + Clone,
+    spot: Spot,
+    child: impl Fn(&Row<WIDTH>) -> Row<WIDTH>,
+) {
+    let Some(&any) = parents.clone().next() else { return };
+    let mut next = [0; WIDTH];
+    parents.clone().for_each(|parent| next[parent.tile_in(spot)] += 1);
+    let mut end = rows.len();
+    for start in &mut next {
+        end += mem::replace(start, end);
+    }
+    rows.resize(end, any);
+    for parent in parents {
+        let next = &mut next[parent.tile_in(spot)];
+        rows[*next] = child(parent);
+        *next += 1;
     }
 }

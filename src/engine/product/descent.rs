@@ -74,7 +74,7 @@ impl Counter {
         let heads = heads.insert(fitting.map_or_else(build, Ok)?).clone();
         let tails = Tails::build(target, &plan.order, &heads, stop)?;
         let root = |(head, junction)| tails.root(head, junction);
-        let roots = heads.towards(target.end).filter_map(root).collect();
+        let roots = heads.towards(target).filter_map(root).collect();
         Ok(Self { plan, heads, tails, roots, tuning })
     }
 

@@ -2,7 +2,7 @@
 
 use super::ball::Ball;
 use super::openings::{Opening, Openings, Path};
-use super::region::{Label, Region, Spot, with_width};
+use super::region::{Label, Region, Spot, Target, with_width};
 use super::sizing::Split;
 use crate::engine::memory::{prefetch, reserve};
 use crate::job::{JobError, Stop};
@@ -18,9 +18,9 @@ pub struct Heads {
     bytes: Vec<u8>,
     stride: usize,
     junctions: Vec<Spot>,
-    /// Whether a head lies short of the split. Such heads are there for the shallow positions,
-    /// which no path through the split reaches, and take only tails of at most one move.
-    is_early: Vec<bool>,
+    /// Some heads are *early*: short of the split. They are there for the shallow positions, which
+    /// no path through the split reaches.
+    depths: Vec<u8>,
 }
 
 impl Heads {
@@ -50,7 +50,7 @@ impl Heads {
             bytes,
             stride,
             junctions: rows().map(|row| row.blank()).collect(),
-            is_early: rows().map(|row| row.depth < ball.radius).collect(),
+            depths: rows().map(|row| row.depth).collect(),
         };
         for (head, row) in (0..).zip(ball.rows.iter_mut().flatten()) {
             row.head = head;
@@ -58,13 +58,13 @@ impl Heads {
                 heads.bytes[head as usize * stride + usize::from(place)] = label;
             }
             heads.allow(head, Opening::SHORT);
+            if row.depth <= 1 && row.depth < ball.radius {
+                Opening::all().for_each(|opening| heads.allow(head, opening));
+            }
         }
         for moves in 0..=heads.openings.moves {
             if let Some(index) = moves.checked_sub(1) {
-                ball.grow(
-                    |_| true,
-                    |row, to| row.path.with(index, region.direction(row.blank(), to)),
-                )?;
+                ball.grow(|_| true, |path, directions| path.with(index, directions.there))?;
             }
             for row in ball.rows.iter().flatten().filter(|row| row.depth == ball.radius) {
                 let junction = heads.junctions[row.head as usize];
@@ -79,11 +79,18 @@ impl Heads {
         self.bytes[(head as usize + 1) * self.stride - size_of::<OpeningSet>() + byte] |= bit;
     }
 
-    /// The heads that the ball of `end` needs, with their junctions.
-    pub fn towards(&self, end: Spot) -> impl Iterator<Item = (u32, Spot)> {
-        let is_near = move |spot| spot == end || self.region.neighbours(end).contains(&spot);
-        let all = (0..).zip(self.junctions.iter().copied());
-        all.filter(move |&(head, junction)| !self.is_early[head as usize] || is_near(junction))
+    /// The heads that a ball needs, with their junctions. Long tails reach the shallow positions
+    /// from the earliest heads. Otherwise each is at most one move, a short tail, from an early head.
+    pub fn towards(&self, target: &Target) -> impl Iterator<Item = (u32, Spot)> {
+        let (split, end) = (self.split.head, target.end);
+        let has_long_tails = target.depth >= 2 * split;
+        let is_needed =
+            move |&(head, junction): &(u32, Spot)| match u32::from(self.depths[head as usize]) {
+                depth if depth == split => true,
+                depth if has_long_tails => depth <= 1,
+                _ => junction == end || self.region.neighbours(end).contains(&junction),
+            };
+        (0..).zip(self.junctions.iter().copied()).filter(is_needed)
     }
 
     /// The tile that a head has in a spot.

@@ -47,6 +47,10 @@ impl Opening {
     /// Stands for the tails that are too short to have an opening. Every head takes them.
     pub const SHORT: Self = Self(0);
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..MAX_OPENINGS as u8).map(Self)
+    }
+
     /// The byte and the bit that stand for it in a set.
     pub fn bit(self) -> (usize, u8) {
         (usize::from(self.0 % 16), 1 << (self.0 / 16))

@@ -103,6 +103,8 @@ impl Round<'_> {
     pub fn take_stale(&mut self, keys: &mut [u64]) {
         let stamp = self.stamp();
         for keys in keys.chunks_mut(STRIDE) {
+            // A pile has often left the cache since it was dealt.
+            (STRIDE..2 * STRIDE).step_by(8).for_each(|later| prefetch(keys, later));
             keys.iter_mut().for_each(|key| *key = (*key % FIRST_STAMP) | stamp);
             self.take(keys);
         }

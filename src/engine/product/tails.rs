@@ -94,7 +94,7 @@ impl Tails {
         for steps_to_start in (heads.split.head..target.depth).rev() {
             ball.grow(
                 |to| region.distances[usize::from(to)] <= steps_to_start,
-                |row, to| row.path.preceded_by(region.direction(to, row.blank())),
+                |path, directions| path.preceded_by(directions.back),
             )?;
         }
         Ok(Self::from_rows(&ball.into_rows(), order.len(), &heads.openings))
@@ -158,7 +158,8 @@ impl Tails {
                 0 | 1 => Opening::SHORT,
                 moves => openings.of(row.blank(), row.path, moves.into()),
             };
-            let sources = row.places[fixed..][..free.len().min(KEY_CELLS)].iter().enumerate();
+            // On a small board the last of these are padding, whose nibble is 0.
+            let sources = row.places[fixed..][..KEY_CELLS].iter().enumerate();
             sources.fold(u64::from(opening.0) << OPENING_SHIFT, |record, (index, &source)| {
                 record | u64::from(nibbles[usize::from(source)]) << nibble_shift(index)
             })
