@@ -1,7 +1,7 @@
 #!/bin/bash
 # Times two ranks of one thread beside two threads of one process, on A090573.
 #
-#   scripts/bench-ranks.sh [ENGINE DEPTH [ROUNDS]]    default: frontier 19 and product 20, twice each
+#   scripts/bench-ranks.sh [ENGINE DEPTH [ROUNDS]]    default: frontier 19 and product 21, twice each
 #
 # Times are on the clock, mpirun's start included, and the best of the rounds. $TMPDIR must be on a
 # real disk. See ranks-common.sh for the settings.
@@ -41,5 +41,5 @@ if (($#)); then
     compare "$1" "${2:?give a depth}" "${3:-}"
 else
     compare frontier 19
-    compare product 20
+    compare product 21
 fi

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use fastrand::Rng;
+use slidecount::engine::Demand;
 use slidecount::engine::product::{self, MergeError, Product};
 use slidecount::job::{JobError, Stop};
 use slidecount::puzzle::{Metric, Puzzle};
@@ -96,6 +97,23 @@ fn what_it_cannot_do_is_refused_at_once() {
     assert!(refusal(cube(), Some(u32::MAX), None).contains("cannot reach"));
     assert!(refusal("plane".parse().unwrap(), Some(30), None).contains("frontier"));
     assert!(refusal(puzzle("3x3", "0,0", &[], Metric::Multi), Some(3), None).contains("single"));
+}
+
+#[test]
+fn the_memory_that_a_refusal_names_is_enough() {
+    let (puzzle, layers) = ("3x3x3".parse().unwrap(), [1.0; 20]);
+    let estimate = |memory| {
+        product::estimate(&Demand {
+            puzzle: &puzzle,
+            layers: &layers,
+            symmetry: true,
+            threads: 2,
+            memory,
+        })
+    };
+    let refusal = estimate(1 << 20).unwrap_err().to_string();
+    let mebibytes = refusal.split(' ').find_map(|word| word.parse::<f64>().ok()).unwrap();
+    assert!(estimate((mebibytes as u64 + 1) << 20).is_ok(), "{refusal}");
 }
 
 /// Runs a share in `root/name`; if it is not to `finish`, it is stopped at once.

@@ -59,15 +59,6 @@ pub struct Means<'a> {
     pub sharers: usize,
 }
 
-impl Means<'_> {
-    /// The tuning, with buckets that take at most a quarter of the memory.
-    fn fitted_tuning(&self) -> Tuning {
-        let room = self.memory as f64 / 4.0 / self.threads as f64 / BYTES_PER_BUCKET_PRODUCT;
-        let bucket_products = self.tuning.bucket_products.min(room as usize);
-        Tuning { bucket_products, ..self.tuning.clone() }
-    }
-}
-
 /// Bounds on the bytes that a split takes.
 pub struct Footprint {
     /// The heads, and the larger of the two searches.
@@ -159,7 +150,7 @@ impl Sizes {
                 + products * self.seconds_per_product(*split) / means.sharers as f64
         };
         if let Some(split) = fitting.min_by(|a, b| cost(a).total_cmp(&cost(b))) {
-            return Ok((split, means.fitted_tuning()));
+            return Ok((split, self.fitted_tuning(split, means)));
         }
         let (depth, budget) = (self.depth, ByteSize(means.memory));
         let with = head.map(|head| format!(" with --split {head}")).unwrap_or_default();
@@ -212,12 +203,18 @@ impl Sizes {
         }
     }
 
-    /// The most memory that a split can take. The allocator may keep what the threads freed while
-    /// the next tables are built, so all parts add.
+    /// The most memory that a split can take, with buckets too small to need piles. The allocator
+    /// may keep what the threads freed while the next tables are built, so all parts add.
     fn memory(&self, split: Split, means: Means) -> f64 {
         let Footprint { rows, trie, thread } = self.footprint(split);
-        let bucket = means.fitted_tuning().bucket_products as f64 * BYTES_PER_BUCKET_PRODUCT;
-        BASE_BYTES + rows + trie + means.threads as f64 * (thread + bucket)
+        BASE_BYTES + rows + trie + means.threads as f64 * thread
+    }
+
+    /// The tuning, with piles that fit the memory that a split leaves.
+    fn fitted_tuning(&self, split: Split, means: Means) -> Tuning {
+        let spare = (means.memory as f64 - self.memory(split, means)) / means.threads as f64;
+        let room = ((spare / BYTES_PER_BUCKET_PRODUCT) as usize).max(means.tuning.table_products);
+        Tuning { bucket_products: means.tuning.bucket_products.min(room), ..means.tuning.clone() }
     }
 
     pub fn table_seconds(&self, split: Split) -> f64 {
