@@ -2,7 +2,9 @@
 
 use super::Tuning;
 use super::region::targets;
-use super::sizing::{BASE_BYTES, BYTES_PER_BUCKET_PRODUCT, Footprint, MAX_DEPTH, Means, Sizes};
+use super::sizing::{
+    BASE_BYTES, BUFFER_BYTES, BYTES_PER_BUCKET_PRODUCT, Footprint, MAX_DEPTH, Means, Sizes,
+};
 use crate::engine::{Demand, Estimate};
 use crate::job::JobError;
 use crate::puzzle::SymmetryGroup;
@@ -26,15 +28,15 @@ pub fn estimate(demand: &Demand) -> Result<Estimate, JobError> {
     let products = sizes.classes * density(searched) * density(tail);
     let deepest = sizes.table_seconds(split) + products * sizes.seconds_per_product(split);
     let all_balls: f64 = (0..=depth as usize).map(ball).sum();
-    // The bounds on the trie and the buffers are about three times what they take.
-    let Footprint { rows, trie, thread } = sizes.footprint(split);
+    // The bounds on the trie and the buffers are three or four times what they take.
+    let Footprint { rows, trie, lists } = sizes.footprint(split);
     let largest_bucket = (products / 150.0).min(tuning.bucket_products as f64);
-    let thread = thread / 3.0 + largest_bucket * BYTES_PER_BUCKET_PRODUCT / 2.0;
+    let thread = (lists + BUFFER_BYTES) / 4.0 + largest_bucket * BYTES_PER_BUCKET_PRODUCT / 2.0;
     let tables = (rows + trie / 3.0) * density(tail);
     Ok(Estimate {
         cpu_seconds: deepest * all_balls / ball(depth as usize).max(1.0),
         disk_traffic: 0.0,
-        memory: BASE_BYTES / 2.0 + tables + demand.threads as f64 * thread,
+        memory: BASE_BYTES + tables + demand.threads as f64 * thread,
         // The ledger, whose tasks grow as the cube root of the work.
         disk: 2e4 + 100.0 * sizes.classes.cbrt(),
     })

@@ -32,13 +32,16 @@ const SECONDS_PER_ROW_BYTE: f64 = 5e-9;
 const SAVED_PER_MOVE: f64 = 0.03;
 
 /// The program itself, and the ledger.
-pub const BASE_BYTES: f64 = 12e6;
+pub const BASE_BYTES: f64 = 9e6;
 /// A key in a pile that may have doubled.
 pub const BYTES_PER_BUCKET_PRODUCT: f64 = 16.0;
-/// A thread's hash tables, of all sizes, and its sorted pairs.
-const BYTES_PER_THREAD: f64 = 9e6;
-/// A thread's lists of pairs, for each head and level.
-const BYTES_PER_HEAD_LEVEL: f64 = 48.0;
+/// A thread's hash tables, of all sizes, and its sorted pairs: with the usual tuning, and at least.
+pub const BUFFER_BYTES: f64 = 9e6;
+const LEAST_BUFFER_BYTES: f64 = 1e6;
+/// A thread's lists of pairs, for each head and level. Each list keeps the room that it once needed.
+const BYTES_PER_HEAD_LEVEL: f64 = 96.0;
+/// Below the leaves the lists shrink, and take as much as this many levels above.
+const CUT_LEVELS: f64 = 10.0;
 
 /// Where heads end and tails begin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,8 +67,8 @@ pub struct Footprint {
     /// The heads, and the larger of the two searches.
     pub rows: f64,
     pub trie: f64,
-    /// Each thread's buffers, but for the piles.
-    pub thread: f64,
+    /// For each thread.
+    pub lists: f64,
 }
 
 /// Bounds on the sizes of the tables for one depth, by radius.
@@ -199,22 +202,30 @@ impl Sizes {
         Footprint {
             rows: heads * (row + 26.0) + search,
             trie: self.largest_tails[tail] * (12.0 + 2.0 * self.levels),
-            thread: BYTES_PER_THREAD + heads * (self.levels + 4.0) * BYTES_PER_HEAD_LEVEL,
+            lists: heads * (self.levels + CUT_LEVELS) * BYTES_PER_HEAD_LEVEL,
         }
     }
 
-    /// The most memory that a split can take, with buckets too small to need piles. The allocator
+    /// The most memory that a split can take, with the least buffers and no piles. The allocator
     /// may keep what the threads freed while the next tables are built, so all parts add.
     fn memory(&self, split: Split, means: Means) -> f64 {
-        let Footprint { rows, trie, thread } = self.footprint(split);
-        BASE_BYTES + rows + trie + means.threads as f64 * thread
+        let Footprint { rows, trie, lists } = self.footprint(split);
+        BASE_BYTES + rows + trie + means.threads as f64 * (lists + LEAST_BUFFER_BYTES)
     }
 
-    /// The tuning, with piles that fit the memory that a split leaves.
+    /// The tuning, with buffers and then piles that fit the memory that a split leaves.
     fn fitted_tuning(&self, split: Split, means: Means) -> Tuning {
         let spare = (means.memory as f64 - self.memory(split, means)) / means.threads as f64;
-        let room = ((spare / BYTES_PER_BUCKET_PRODUCT) as usize).max(means.tuning.table_products);
-        Tuning { bucket_products: means.tuning.bucket_products.min(room), ..means.tuning.clone() }
+        let (spare, wanted) = (spare + LEAST_BUFFER_BYTES, means.tuning);
+        let scaled = |count: usize| (count as f64 * (spare / BUFFER_BYTES).min(1.0)) as usize;
+        let table_products = scaled(wanted.table_products);
+        let piled = ((spare - BUFFER_BYTES) / BYTES_PER_BUCKET_PRODUCT) as usize;
+        Tuning {
+            bucket_products: wanted.bucket_products.min(piled.max(table_products)),
+            table_products,
+            sorted_pairs: scaled(wanted.sorted_pairs),
+            ..wanted.clone()
+        }
     }
 
     pub fn table_seconds(&self, split: Split) -> f64 {
