@@ -41,7 +41,7 @@ pub fn decode<const W: usize>(
     let (&blank, rest) = frame.split_first_chunk()?;
     let (&count, rest) = rest.split_first_chunk()?;
     let (masks, bytes) = rest.split_at_checked(W * u32::from_le_bytes(count) as usize)?;
-    let (masks, from) = (masks.as_chunks().0, keys.len());
+    let (masks, from) = (masks.as_chunks::<W>().0, keys.len());
     let used = match vectors.has_avx2() {
         // SAFETY: the processor has AVX2.
         #[cfg(target_arch = "x86_64")]
