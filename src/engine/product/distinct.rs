@@ -4,15 +4,12 @@ use std::mem;
 
 use super::Tuning;
 use super::keys::LANES;
+use super::piles::Piles;
 use super::table::{Outcome, Round, Table};
-use crate::engine::memory::prefetch;
 
 /// 2^64 over the golden ratio. Each round hashes with the next power.
 const ROUND_MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-const PILE_MIXER: u64 = 0xd6e8_feb8_6659_fd93;
-/// More piles than this are slow to deal to, since each needs a line of the fastest cache.
-const MAX_PILES: usize = 256;
-const PILES_PER_TABLE: usize = 16;
+const PILES_PER_TABLE: usize = 8;
 /// Tables up to this size stay in the fastest caches, so they are kept emptier, to evict less.
 const ROOMY_SLOTS: usize = 1 << 13;
 const MIN_SLOTS: usize = 1 << 8;
@@ -38,52 +35,29 @@ pub struct Count {
 #[derive(Default)]
 pub struct Distinct {
     rounds: Rounds,
-    piles: Vec<Vec<u64>>,
+    piles: Piles,
 }
 
 impl Distinct {
-    /// Counts the keys that `feed` gives to a sink, which are at most `most`.
+    /// Counts the keys that `feed` gives to a sink, which are at most `most`. It may be asked twice.
     pub fn count(
         &mut self,
         most: usize,
         tuning: &Tuning,
-        feed: impl FnOnce(&mut dyn Sink),
+        mut feed: impl FnMut(&mut dyn Sink),
     ) -> Count {
         if most <= tuning.table_products {
             return self.rounds.count(most, tuning.vectors, |round| feed(round));
         }
-        let piles = (most * PILES_PER_TABLE / tuning.table_products.max(1)).next_power_of_two();
-        self.piles.resize(MAX_PILES, Vec::new());
-        let piles = &mut self.piles[..piles.min(MAX_PILES)];
-        feed(&mut Dealer(piles));
+        let piles = most * PILES_PER_TABLE / tuning.table_products.max(1);
         let mut total = Count::default();
-        for pile in piles {
+        for pile in self.piles.deal(most, piles, feed) {
             let count =
                 self.rounds.count(pile.len(), tuning.vectors, |round| round.take_stale(pile));
             total.keys += count.keys;
             total.distinct += count.distinct;
-            pile.clear();
         }
         total
-    }
-}
-
-/// Deals keys by hash into a power of two of piles, so that copies meet.
-struct Dealer<'a>(&'a mut [Vec<u64>]);
-
-impl Sink for Dealer<'_> {
-    fn stamp(&self) -> u64 {
-        0
-    }
-
-    fn take(&mut self, keys: &[u64]) {
-        let (shift, piles) = (u64::BITS - self.0.len().ilog2(), &mut *self.0);
-        for &key in keys {
-            let pile = &mut piles[(key.wrapping_mul(PILE_MIXER) >> shift) as usize];
-            // The processor cannot follow so many streams by itself.
-            prefetch(pile, pile.len() + 16);
-            pile.push(key);
-        }
     }
 }
 

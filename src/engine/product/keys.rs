@@ -22,6 +22,8 @@ pub const LANES: usize = 4;
 const BATCH: usize = 256;
 /// How many pairs ahead to ask for memory.
 const PREFETCH_PAIRS: usize = 8;
+/// How many cache lines of a pair's records to ask for. The processor then follows by itself.
+const PREFETCH_LINES: u32 = 4;
 
 /// The pairs, at or below the leaves, whose products agree outside the free cells.
 #[derive(Clone, Copy)]
@@ -153,7 +155,9 @@ impl<'a> KeyMaker<'a> {
     fn look_ahead<const WIDTH: usize>(&self, bucket: Bucket, index: usize) {
         if let Some(later) = bucket.onwards.get(index + PREFETCH_PAIRS) {
             prefetch(&self.tails.records, later.node as usize);
-            prefetch(&self.tails.records, later.start as usize + 6);
+            for line in 0..PREFETCH_LINES {
+                prefetch(&self.tails.records, (later.start + 6 + 8 * line).min(later.end) as usize);
+            }
             self.heads.prefetch::<WIDTH>(later.head);
         }
     }

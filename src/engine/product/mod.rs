@@ -15,7 +15,7 @@
 //! | `region`, `walks`, `plan` | the order of the cells and the tasks, fixed by puzzle and depth |
 //! | `sizing`, `estimate` | the split, and what a run will cost |
 //! | `ball`, `openings`, `heads`, `tails` | the two tables |
-//! | `descent`, `buckets`, `keys`, `distinct`, `table` | one task: buckets, their keys, their counts |
+//! | `descent`, `buckets`, `keys`, `distinct`, `piles`, `table` | one task: its buckets and their keys |
 //! | `engine`, `ledger`, `merge`, `recompute` | runs and shares |
 
 #[cfg(target_arch = "x86_64")]
@@ -31,6 +31,7 @@ mod keys;
 mod ledger;
 mod merge;
 mod openings;
+mod piles;
 mod plan;
 mod recompute;
 mod region;
@@ -53,7 +54,7 @@ pub struct Tuning {
     /// less memory.
     pub bucket_products: usize,
     /// A bucket with more products is dealt by hash into piles, since its table would leave the
-    /// cache. The piles are about a sixteenth of this.
+    /// cache. The piles are about an eighth of this.
     pub table_products: usize,
     /// A prefix with at most this many pairs at the leaves is sorted into buckets in one go. More
     /// saves going down the trie, but leaves the cache.
@@ -69,7 +70,7 @@ impl Default for Tuning {
     fn default() -> Self {
         Self {
             bucket_products: 1 << 22,
-            table_products: 1 << 17,
+            table_products: 1 << 16,
             sorted_pairs: 1 << 16,
             lookahead: openings::MAX_MOVES,
             vectors: true,

@@ -33,7 +33,7 @@ const SAVED_PER_MOVE: f64 = 0.03;
 
 /// The program itself, and the ledger.
 pub const BASE_BYTES: f64 = 9e6;
-/// A key in a pile that may have doubled.
+/// A key in a pile, with its spare room and the rounding to huge pages.
 pub const BYTES_PER_BUCKET_PRODUCT: f64 = 16.0;
 /// A thread's hash tables, of all sizes, and its sorted pairs: with the usual tuning, and at least.
 pub const BUFFER_BYTES: f64 = 9e6;
