@@ -66,7 +66,7 @@ impl Observer for Reporter<'_> {
             self.bar.set_prefix(progress.step.to_owned());
             self.bar.set_message(figures(progress));
             self.bar.set_position((progress.fraction * BAR_STEPS as f64) as u64);
-        } else if self.last_line.elapsed() >= self.pause {
+        } else if is_line_due(self.last_line.elapsed(), self.pause, progress.rate) {
             (self.last_line, self.pause) = (Instant::now(), LONGEST_PAUSE.min(2 * self.pause));
             let percent = progress.fraction * 100.0;
             self.note(&format!("{}: {percent:.0}%, {}", progress.step, figures(progress)));
@@ -78,6 +78,11 @@ impl Observer for Reporter<'_> {
     }
 }
 
+/// A line that falls due while tables are built would say nothing, so it waits a while for a rate.
+fn is_line_due(silence: Duration, pause: Duration, rate: f64) -> bool {
+    silence >= if rate > 0.0 { pause } else { 2 * pause }
+}
+
 fn figures(progress: &Progress) -> String {
     let left = match (progress.run_left, progress.step_left) {
         (Some(left), _) => format!("{} left, ", seconds(left.as_secs_f64())),
@@ -85,4 +90,16 @@ fn figures(progress: &Progress) -> String {
         (None, None) => String::new(),
     };
     format!("{left}{}/s, {} on disk", rounded(progress.rate), bytes(progress.disk_used as f64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_line_waits_for_a_rate_but_not_for_ever() {
+        let is_due = |seconds, rate| is_line_due(Duration::from_secs(seconds), FIRST_PAUSE, rate);
+        assert!(!is_due(4, 1e6) && is_due(5, 1e6));
+        assert!(!is_due(9, 0.0) && is_due(10, 0.0));
+    }
 }
