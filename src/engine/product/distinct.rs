@@ -51,12 +51,12 @@ impl Distinct {
         }
         let piles = most * PILES_PER_TABLE / tuning.table_products.max(1);
         let mut total = Count::default();
-        for pile in self.piles.deal(most, piles, feed) {
+        self.piles.deal(most, piles, feed, |pile| {
             let count =
                 self.rounds.count(pile.len(), tuning.vectors, |round| round.take_stale(pile));
             total.keys += count.keys;
             total.distinct += count.distinct;
-        }
+        });
         total
     }
 }

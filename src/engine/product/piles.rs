@@ -4,7 +4,7 @@
 //! If a pile runs into the next, the deal is void, but it has counted what each pile needs. The
 //! keys are then dealt again, with exactly that room.
 
-use std::{array, mem};
+use std::array;
 
 use super::distinct::Sink;
 use crate::engine::memory::{prefetch, reserve};
@@ -22,13 +22,14 @@ pub struct Piles {
 
 impl Piles {
     /// Deals into about `wanted` piles the keys that `feed` gives, which are at most `most`, and
-    /// the same each time that it is called.
+    /// the same each time that it is called. Then `visit` gets each pile.
     pub fn deal(
         &mut self,
         most: usize,
         wanted: usize,
         mut feed: impl FnMut(&mut dyn Sink),
-    ) -> impl Iterator<Item = &mut [u64]> {
+        mut visit: impl FnMut(&mut [u64]),
+    ) {
         let piles = wanted.clamp(2, MAX_PILES).next_power_of_two();
         let even_share = most.div_ceil(piles);
         // An odd number of lines, or all piles would compete for the same few places in the cache.
@@ -52,13 +53,7 @@ impl Piles {
             }
             ends = deal_from(starts);
         }
-        let (mut rest, mut passed) = (&mut self.keys[..], 0);
-        (0..piles).map(move |pile| {
-            let (through, later) = mem::take(&mut rest).split_at_mut(ends[pile] - passed);
-            let gap = starts[pile] - passed;
-            (rest, passed) = (later, ends[pile]);
-            &mut through[gap..]
-        })
+        (0..piles).for_each(|pile| visit(&mut self.keys[starts[pile]..ends[pile]]));
     }
 }
 
@@ -108,10 +103,12 @@ mod tests {
                 deals += 1;
                 keys.chunks(100).for_each(|keys| sink.take(keys));
             };
-            for (index, pile) in piles.deal(most, wanted, feed).enumerate() {
+            let mut index = 0;
+            piles.deal(most, wanted, feed, |pile| {
                 assert!(pile.iter().all(|&key| *pile_of.entry(key).or_insert(index) == index));
                 dealt.extend_from_slice(pile);
-            }
+                index += 1;
+            });
             keys.sort_unstable();
             dealt.sort_unstable();
             assert_eq!(dealt, keys);
