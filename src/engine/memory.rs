@@ -11,6 +11,18 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
+/// The same for an item that is wanted later. It stops short of the fastest cache, which can wait
+/// for far fewer lines at once.
+#[inline]
+pub fn prefetch_far<T>(items: &[T], index: usize) {
+    let _item = items.as_ptr().wrapping_add(index);
+    // SAFETY: every x86-64 has SSE, and a prefetch cannot fault.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_item.cast());
+    }
+}
+
 /// Makes room for `length` items in all, on huge pages if it can. The contents may be lost.
 pub fn reserve<T>(buffer: &mut Vec<T>, length: usize) {
     if buffer.capacity() >= length {

@@ -12,6 +12,16 @@ pub fn has_avx2() -> bool {
     false
 }
 
+/// Whether it also has AVX-512 with byte permutes.
+#[cfg(target_arch = "x86_64")]
+#[inline]
+pub fn has_avx512() -> bool {
+    has_avx2()
+        && is_x86_feature_detected!("avx512f")
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512vbmi")
+}
+
 /// Runs `kernel`, which must be inlined, with AVX2 and its companions if that `is_allowed` and the
 /// processor has them.
 #[inline(always)]

@@ -16,9 +16,9 @@ use serde::{Deserialize, Serialize};
 use super::ball::Ball;
 use super::buckets::Buckets;
 use super::distinct::Distinct;
-use super::encoding::{Bucket, KEY_CELLS, LANES, Pair};
+use super::encoding::{Bucket, KEY_CELLS, Pair};
 use super::heads::{Heads, Split};
-use super::keys::{KeyMaker, key_bits};
+use super::keys::{KEYS_AT_ONCE, KeyMaker, key_bits};
 use super::lists::Lists;
 use super::moves::{Label, MAX_SLOTS};
 use super::piles::{self, Piles};
@@ -127,7 +127,7 @@ impl Counter {
         if buffers.keys.is_empty() {
             // Zeroed by the system, so that only the pages in use take memory.
             *pairs = bytemuck::zeroed_vec(kept_pairs);
-            buffers.keys.resize((cached_products + LANES).max(piles::BATCH), 0);
+            buffers.keys.resize((cached_products + KEYS_AT_ONCE).max(piles::BATCH), 0);
         }
         let (heads, tails) = (Heads::of(&self.heads), Tails::of(&self.tails, self.levels));
         with_width!(self.region, WIDTH => {
@@ -381,16 +381,16 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         } else if bucket.products <= tuning.cached_products {
             let made = self.keys.make(bucket, keys, &mut |_| unreachable!("the keys fit"));
             self.products += made as u64;
-            count = distinct.count(&mut keys[..made], tuning.vectors);
+            count = distinct.count(&mut keys[..made], &[], tuning.vectors);
         } else {
             let feed = |deal: &mut dyn FnMut(&[u64])| {
                 let made = self.keys.make(bucket, &mut keys[..piles::BATCH], deal);
                 deal(&keys[..made]);
             };
             let wanted = bucket.products * PILES_PER_CACHE / tuning.cached_products.max(1);
-            piles.deal(bucket.products, wanted, feed, |pile| {
+            piles.deal(bucket.products, wanted, feed, |pile, next| {
                 self.products += pile.len() as u64;
-                count += distinct.count(pile, tuning.vectors);
+                count += distinct.count(pile, next, tuning.vectors);
             });
         }
         Some(count as u64)

@@ -39,8 +39,9 @@ fn entries(keys: usize) -> usize {
 }
 
 impl Distinct {
-    /// How many distinct keys there are. The list may be reordered.
-    pub fn count(&mut self, keys: &mut [u64], vectors: bool) -> usize {
+    /// How many distinct keys there are. The list may be reordered. Meanwhile the `next` list is
+    /// fetched into the cache.
+    pub fn count(&mut self, keys: &mut [u64], mut next: &[u64], vectors: bool) -> usize {
         if keys.len() > MAX_KEYS {
             keys.sort_unstable();
             return keys.chunk_by(|a, b| a == b).count();
@@ -49,7 +50,7 @@ impl Distinct {
         let (mut keys, mut mixer, mut distinct) = (&*keys, MIXER, 0);
         while keys.len() > FEW {
             let table = &mut self.table[..entries(keys.len())];
-            let (counted, kept) = round(keys, mixer, table, left, vectors);
+            let (counted, kept) = round(keys, mixer, table, left, mem::take(&mut next), vectors);
             mem::swap(&mut left, &mut spare);
             (keys, distinct) = (&spare[..kept], distinct + counted);
             mixer = mixer.wrapping_mul(MIXER);
@@ -65,15 +66,16 @@ fn round(
     mixer: u64,
     table: &mut [u16],
     left: &mut [u64],
+    next: &[u64],
     vectors: bool,
 ) -> (usize, usize) {
     assert!(table.len().is_power_of_two() && table.len() > 1 && keys.len() <= MAX_KEYS);
     #[cfg(target_arch = "x86_64")]
     if vectors && crate::engine::simd::has_avx2() {
         // SAFETY: the processor has the features, and the sizes were just checked.
-        return unsafe { round_with_vectors(keys, mixer, table, left) };
+        return unsafe { round_with_vectors(keys, mixer, table, left, next) };
     }
-    let _ = vectors;
+    let _ = (next, vectors);
     let shift = u64::BITS - table.len().ilog2();
     let entry = |key: u64| (key.wrapping_mul(mixer) >> shift) as usize;
     keys.iter().enumerate().for_each(|(index, &key)| table[entry(key)] = index as u16);
@@ -101,10 +103,14 @@ unsafe fn round_with_vectors(
     mixer: u64,
     table: &mut [u16],
     left: &mut [u64],
+    next: &[u64],
 ) -> (usize, usize) {
     use std::arch::x86_64::*;
 
     use bytemuck::cast;
+
+    use super::encoding::KEYS_PER_LINE;
+    use crate::engine::memory::prefetch_far;
 
     /// How many winners are fetched before any is looked at, so that the fetches overlap.
     const STRIDE: usize = 256;
@@ -118,7 +124,12 @@ unsafe fn round_with_vectors(
     let winner =
         |key| unsafe { *keys.get_unchecked(usize::from(*table.get_unchecked(entry(key)))) };
     let (mut winners, mut kept) = ([0; STRIDE], 0);
+    let mut next = next.chunks(STRIDE);
     for keys in keys.chunks(STRIDE) {
+        next.next()
+            .unwrap_or_default()
+            .chunks(KEYS_PER_LINE)
+            .for_each(|line| prefetch_far(line, 0));
         keys.iter().zip(&mut winners).for_each(|(&key, found)| *found = winner(key));
         let (whole, rest) = keys.as_chunks::<LANES>();
         for (&keys, &winners) in whole.iter().zip(winners.as_chunks::<LANES>().0) {
@@ -150,7 +161,7 @@ mod tests {
             let mut keys: Vec<_> = (0..count).map(|_| rng.u64(..range) << shift).collect();
             let expected = keys.iter().collect::<HashSet<_>>().len();
             assert_eq!(
-                [false, true].map(|vectors| distinct.count(&mut keys, vectors)),
+                [false, true].map(|vectors| distinct.count(&mut keys, &[], vectors)),
                 [expected; 2]
             );
         }

@@ -10,8 +10,10 @@ pub const FREE_CELLS: usize = 16;
 pub const KEY_CELLS: usize = FREE_CELLS - 2;
 /// Where a tail's record keeps its opening. Its nibbles lie below, the first level highest.
 pub const OPENING_SHIFT: usize = 4 * KEY_CELLS;
-/// How many 64-bit keys a vector holds.
+/// How many 64-bit keys an AVX2 vector holds.
 pub const LANES: usize = 4;
+/// How many keys, or records, a cache line holds.
+pub const KEYS_PER_LINE: usize = 8;
 
 /// A head, and a branch of the trie: those tails whose products with it have some prefix.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

@@ -6,12 +6,12 @@
 
 use std::array;
 
+use super::encoding::KEYS_PER_LINE;
 use crate::engine::memory::{prefetch, reserve};
 
 const MIXER: u64 = 0xd6e8_feb8_6659_fd93;
 /// More piles than this are slow to deal to, since each needs a line of the fastest cache.
 const MAX_PILES: usize = 1 << u8::BITS;
-const KEYS_PER_LINE: usize = 8;
 /// The most keys that are dealt at once. More take the fastest cache from the piles.
 pub const BATCH: usize = 256;
 
@@ -27,13 +27,13 @@ impl Piles {
     }
 
     /// Deals into about `wanted` piles the keys that `feed` gives, which are at most `most`, and
-    /// the same each time that it is called. Then `visit` gets each pile.
+    /// the same each time that it is called. Then `visit` gets each pile, and the one after it.
     pub fn deal(
         &mut self,
         most: usize,
         wanted: usize,
         mut feed: impl FnMut(&mut dyn FnMut(&[u64])),
-        mut visit: impl FnMut(&mut [u64]),
+        mut visit: impl FnMut(&mut [u64], &[u64]),
     ) {
         let piles = wanted.clamp(2, MAX_PILES).next_power_of_two();
         let even_share = most.div_ceil(piles);
@@ -59,7 +59,12 @@ impl Piles {
             }
             ends = deal_from(starts);
         }
-        (0..piles).for_each(|pile| visit(&mut self.keys[starts[pile]..ends[pile]]));
+        for pile in 0..piles {
+            let (keys, later) = self.keys.split_at_mut(ends[pile]);
+            let next = (pile + 1 < piles)
+                .then(|| starts[pile + 1] - ends[pile]..ends[pile + 1] - ends[pile]);
+            visit(&mut keys[starts[pile]..], &later[next.unwrap_or_default()]);
+        }
     }
 }
 
@@ -113,7 +118,7 @@ mod tests {
                 keys.chunks(100).for_each(take);
             };
             let mut index = 0;
-            piles.deal(most, wanted, feed, |pile| {
+            piles.deal(most, wanted, feed, |pile, _| {
                 assert!(pile.iter().all(|&key| *pile_of.entry(key).or_insert(index) == index));
                 dealt.extend_from_slice(pile);
                 index += 1;
