@@ -113,8 +113,7 @@ pub(crate) fn puzzle_name(puzzle: &Puzzle) -> String {
 /// The puzzle with a name such as `burnt-pancake-10`.
 fn family_member(name: &str) -> Option<Puzzle> {
     let (family, size) = name.rsplit_once('-')?;
-    let (family, size) = (Some(family.parse().ok()?), Some(size.parse().ok()?));
-    PuzzleOptions { family, size, ..Default::default() }.build().ok()
+    PuzzleOptions::member(family.parse().ok()?, size.parse().ok()?)
 }
 
 /// The puzzle that [`puzzle_name`] gives this name, unless the name ends in a hash.
@@ -214,8 +213,8 @@ pub(crate) fn results() -> Vec<ResultFile> {
     let read = |&(file, bytes): &(&'static str, &[u8])| {
         let path = Path::new(file);
         let name = path.parent()?.file_name()?.display().to_string();
-        // A variant, such as `A349244-literal`, has the offset of its entry.
-        let id = name.split('-').next()?.parse::<ANumber>().ok();
+        // A variant has the offset of its entry.
+        let id = ANumber::of_name(&name);
         let first = usize::from(
             transpositions
                 .iter()
@@ -239,7 +238,9 @@ mod tests {
         for result in results().into_iter().filter(|result| result.first == 0) {
             let puzzle = puzzle_named(&result.name).expect(result.path);
             assert_eq!(puzzle_name(&puzzle), result.name);
-            assert!(known(&puzzle, &Known::default()).sources.contains(&result.into_source()));
+            let known = known(&puzzle, &Known::default());
+            assert!(known.terms().starts_with(&result.terms), "{}", result.name);
+            assert!(known.sources.contains(&result.into_source()));
         }
     }
 }

@@ -106,12 +106,15 @@ impl DerivedSequence {
             Puzzles::Triangle => (1..=n).map(|k| board(n, k)).collect(),
             Puzzles::Antidiagonals => (1..=n).map(|k| board(k, n + 1 - k)).collect(),
             Puzzles::Family(family) => {
-                let options =
-                    PuzzleOptions { family: Some(family), size: Some(n), ..Default::default() };
-                vec![options.build().ok().map(|puzzle| (puzzle.to_string(), puzzle))]
+                vec![PuzzleOptions::member(family, n).map(|it| (it.to_string(), it))]
             }
         });
         all.map_while(|named| named)
+    }
+
+    /// Its first terms, from the complete `tables` of its first puzzles.
+    pub(crate) fn terms_from(&self, tables: impl Iterator<Item = Vec<u64>>) -> Vec<u64> {
+        (1..).zip(tables).flat_map(|(size, table)| self.quantity.of(size, &table)).collect()
     }
 
     /// Whether its puzzles are boards.

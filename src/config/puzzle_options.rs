@@ -61,6 +61,11 @@ pub struct PuzzleOptions {
 }
 
 impl PuzzleOptions {
+    /// A family's puzzle of one size, if it has one.
+    pub(super) fn member(family: Family, size: usize) -> Option<Puzzle> {
+        Self { family: Some(family), size: Some(size), ..Self::default() }.build().ok()
+    }
+
     /// These choices, and those of `base` where these make none. Naming another kind of puzzle
     /// here drops all that `base` says.
     pub fn or(self, base: Self) -> Self {

@@ -29,6 +29,11 @@ impl ANumber {
     pub fn b_file_name(self) -> String {
         format!("b{:06}.txt", self.0)
     }
+
+    /// The entry of a sequence or of its variant, such as `A349244-literal`.
+    pub(crate) fn of_name(name: &str) -> Option<Self> {
+        name.split('-').next()?.parse().ok()
+    }
 }
 
 impl fmt::Display for ANumber {

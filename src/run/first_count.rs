@@ -1,10 +1,8 @@
 //! The record of `--first-count`: reading it, keeping it, and comparing layers with it.
 
-use super::provenance::Provenance;
 use super::{Evidence, Record, Request, RunError};
 use crate::job::JobError;
 use crate::puzzle::Layer;
-use crate::store::Manifest;
 
 impl Request {
     /// Reads the record, which asks for a double check.
@@ -31,18 +29,26 @@ impl Request {
         Ok(())
     }
 
-    /// Goes on with the longer of its own record and that of the `earlier` run, if all agree.
-    pub(super) fn keep_first_count(&mut self, earlier: &Manifest) -> Result<(), RunError> {
-        let kept = Provenance::of(earlier).first_count;
+    /// Goes on with the longer of its own record and the one that an earlier run has `kept`, if
+    /// they agree with each other and with that run's `layers`.
+    pub(super) fn keep_first_count(
+        &mut self,
+        kept: Option<Record>,
+        layers: &[Layer],
+    ) -> Result<(), RunError> {
         if let Some(record) = &self.first_count {
-            record.check_layers(&earlier.layers)?;
+            record.check_layers(layers)?;
             record.check_layers(kept.iter().flat_map(|it| &it.counts).map(|it| &it.by_end_cell))?;
         }
-        let records = self.first_count.take().into_iter().chain(kept);
-        self.first_count = records.max_by_key(|record| record.counts.len());
+        self.first_count = longer(self.first_count.take(), kept);
         self.options.double_check |= self.first_count.is_some();
         Ok(())
     }
+}
+
+/// The first count that has more terms.
+pub(super) fn longer(one: Option<Record>, other: Option<Record>) -> Option<Record> {
+    one.into_iter().chain(other).max_by_key(|record| record.counts.len())
 }
 
 impl Record {

@@ -55,11 +55,11 @@ impl Run {
         RunDirectory::admit(&dir, &request.identity(engine))?;
         let earlier = RunDirectory::find(&dir)?;
         let earlier = earlier.as_ref().map(RunDirectory::manifest);
-        earlier.map_or(Ok(()), |earlier| request.keep_first_count(earlier))?;
+        let kept = earlier.map(Provenance::of).unwrap_or_default();
+        request.keep_first_count(kept.first_count, earlier.map_or(&[], |run| &run.layers))?;
 
         // The user's terms stay with the run until others replace them, so that leaving them out
         // cannot hide a disagreement.
-        let kept = earlier.map(Provenance::of).unwrap_or_default();
         let against =
             request.options.against.as_deref().map_or(Ok(kept.against), Known::from_b_file)?;
         let warnings = match earlier.filter(|manifest| request.is_answered_by(manifest)) {

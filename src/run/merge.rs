@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::first_count::longer;
 use super::provenance::Provenance;
 use super::{Record, RunError};
 use crate::config::{Known, RunOptions};
@@ -24,9 +25,10 @@ pub fn merge(
             let path = share.path().display();
             return Err(JobError::Disagreement(format!("{path}: {problem}")).into());
         }
-        let other = Provenance::of(share.manifest());
+        let mut other = Provenance::of(share.manifest());
         other.first_count.iter().try_for_each(|first| first.check_layers(&manifest.layers))?;
         provenance.add_terms_of(&other);
+        provenance.first_count = longer(provenance.first_count, other.first_count.take());
         provenance = provenance.with_history(other);
     }
     let mut there = None;

@@ -90,8 +90,6 @@ impl Provenance {
         self.other_commits.retain(|commit| !commit.is_empty() && *commit != self.commit);
         self.other_commits.sort();
         self.other_commits.dedup();
-        let records = self.first_count.take().into_iter().chain(other.first_count);
-        self.first_count = records.max_by_key(|record| record.counts.len());
         if !other.started.is_empty() && other.started < self.started {
             self.started = other.started;
         }

@@ -106,7 +106,7 @@ pub(crate) struct RecordedLayer {
     /// other runs.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub confirmed: Option<bool>,
-    /// The product engine's splits that counted it.
+    /// The product engine's splits on the direct route, for which a first count may stand.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub splits: BTreeSet<u32>,
     /// Its size for each cell that the blank ends in, in the order of the puzzle's grid.

@@ -90,7 +90,7 @@ fn the_results_agree_with_the_catalogue_each_other_and_the_identities() {
 }
 
 #[test]
-fn every_term_in_results_is_confirmed_by_the_records_beside_it() {
+fn every_b_file_in_results_has_the_terms_that_the_records_beside_it_confirm() {
     for result in catalogue::results().into_iter().filter(|it| !is_of_rows(it)) {
         let reports = reports_in(&result.name);
         let derived = catalogue::derived().into_iter().find(|it| it.id.to_string() == result.name);
@@ -100,11 +100,10 @@ fn every_term_in_results_is_confirmed_by_the_records_beside_it() {
                 let tables = sequence.puzzles().map_while(|(_, puzzle)| {
                     reports.iter().find(|report| report.puzzle == puzzle).map(confirmed_terms)
                 });
-                let parts = (1..).zip(tables);
-                parts.flat_map(|(size, table)| sequence.quantity.of(size, &table)).collect()
+                sequence.terms_from(tables)
             },
         );
-        assert!(confirmed.starts_with(&result.terms), "{}", result.name);
+        assert_eq!(confirmed, result.terms, "{}", result.name);
     }
 }
 

@@ -62,10 +62,7 @@ impl Family {
     fn terms(&self) -> Vec<u64> {
         let tables =
             self.members[..self.confirmed()].iter().map(|(_, layers)| layers.submission().terms);
-        (1..)
-            .zip(tables)
-            .flat_map(|(size, table)| self.sequence.quantity.of(size, &table))
-            .collect()
+        self.sequence.terms_from(tables)
     }
 
     fn cheapest(layers: &Layers) -> Option<StageCost> {

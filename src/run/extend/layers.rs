@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::sequence::{Leader, Sequence, StageCost};
 use super::submission::Submission;
-use super::ways::{METHODS, Method, WAYS};
-use crate::config::{EngineChoice, Known, MAX_DEPTH, RunOptions, catalogue};
+use super::ways::{METHODS, Method, WAYS, is_allowed};
+use crate::config::{Known, MAX_DEPTH, RunOptions, catalogue};
 use crate::engine::EngineKind::{self, Frontier, Product};
 use crate::job::JobError;
 use crate::run::export::Format;
@@ -24,6 +24,8 @@ const FIRST_COUNT: &str = "first-count";
 pub struct Layers {
     request: Request,
     planner: Planner,
+    /// The indices of the [`WAYS`] that the puzzle and the options allow.
+    ways: Vec<usize>,
     costs: RefCell<HashMap<(EngineKind, usize), Option<Cost>>>,
     against: Known,
     known: Known,
@@ -45,6 +47,7 @@ impl Layers {
         request.options = options;
         let against = Known::from_file(request.options.against.as_deref(), 0)?;
         Ok(Self {
+            ways: (0..WAYS.len()).filter(|&way| is_allowed(WAYS[way], &request)).collect(),
             planner: Planner::timed(&request, machine),
             known: catalogue::known(&request.puzzle, &request.known).with(&against),
             against,
@@ -74,18 +77,6 @@ impl Layers {
             let cost = self.planner.cost(engine, &budget, self.depth(stage, engine)).ok()?;
             cost.excess(&budget).is_none().then_some(cost)
         })
-    }
-
-    fn request_for(&self, method: Method) -> Request {
-        Request { options: method.options(&self.request.options), ..self.request.clone() }
-    }
-
-    /// Whether the puzzle and the options allow a way to confirm its terms.
-    fn allows(&self, way: &[Method]) -> bool {
-        let RunOptions { engine, first_count, .. } = &self.request.options;
-        let named = first_count.as_ref().map(|_| Product).or(engine.and_then(EngineChoice::named));
-        named.is_none_or(|named| way.iter().any(|method| method.engine == named))
-            && way.iter().all(|&method| self.request_for(method).check_renumber().is_ok())
     }
 
     /// Lets a corrected `--against` file replace the one that `run` keeps. A layer that was
@@ -148,7 +139,7 @@ impl Sequence for Layers {
     fn refresh(&mut self) -> Result<(), RunError> {
         self.runs.clear();
         for method in METHODS {
-            let request = self.request_for(method);
+            let request = method.request(&self.request);
             let dir = request.dir(method.engine);
             if RunDirectory::find(&dir)?.is_some() {
                 RunDirectory::admit(&dir, &request.identity(method.engine))?;
@@ -204,9 +195,9 @@ impl Sequence for Layers {
     }
 
     fn costs(&self, stage: usize) -> Vec<StageCost> {
-        let cost = |(way, methods): (usize, &&[Method])| {
+        let cost = |&way: &usize| {
             let mut sum = StageCost { way, ..StageCost::default() };
-            for method in *methods {
+            for method in WAYS[way] {
                 let cost = self.cost(method.engine, stage)?;
                 let run = self.runs.iter().find(|(own, _)| own == method);
                 sum.seconds += cost.seconds;
@@ -215,12 +206,12 @@ impl Sequence for Layers {
             }
             Some(sum)
         };
-        WAYS.iter().enumerate().filter(|(_, way)| self.allows(way)).filter_map(cost).collect()
+        self.ways.iter().filter_map(cost).collect()
     }
 
     fn advance(&mut self, stage: usize, way: usize, leader: &mut Leader) -> Result<(), RunError> {
         WAYS[way].iter().try_for_each(|&method| {
-            let mut request = self.request_for(method);
+            let mut request = method.request(&self.request);
             request.options.depth = self.depth(stage, method.engine);
             leader.count(request)
         })

@@ -85,8 +85,7 @@ impl Submission {
     }
 
     fn b_file_name(&self) -> String {
-        let has_number =
-            self.name.split('-').next().is_some_and(|it| it.parse::<ANumber>().is_ok());
+        let has_number = ANumber::of_name(&self.name).is_some();
         format!("b{}.txt", self.name.strip_prefix('A').filter(|_| has_number).unwrap_or(&self.name))
     }
 

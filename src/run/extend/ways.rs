@@ -2,7 +2,7 @@
 
 use crate::config::{EngineChoice, RunOptions};
 use crate::engine::EngineKind::{self, Bitmap, Frontier, Product, Reference};
-use crate::run::request::RENUMBERED;
+use crate::run::request::{RENUMBERED, Request};
 
 /// One of the runs that a sequence may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,14 +35,23 @@ impl Method {
         format!("{}{}", self.engine, if self.is_renumbered { RENUMBERED } else { "" })
     }
 
-    /// The options of its run, where `base` are those of the sequence.
-    pub fn options(self, base: &RunOptions) -> RunOptions {
-        RunOptions {
+    /// The request for its run, where `base` is that of the sequence.
+    pub fn request(self, base: &Request) -> Request {
+        let options = RunOptions {
             engine: Some(EngineChoice::Named(self.engine)),
             double_check: self.engine == Product,
             renumber: self.is_renumbered,
-            dir: base.dir.as_ref().map(|dir| dir.with_file_name(self.name())),
-            ..base.clone()
-        }
+            dir: base.options.dir.as_ref().map(|dir| dir.with_file_name(self.name())),
+            ..base.options.clone()
+        };
+        Request { options, ..base.clone() }
     }
+}
+
+/// Whether the puzzle and the options of a sequence allow a way to confirm its terms.
+pub fn is_allowed(way: &[Method], base: &Request) -> bool {
+    let RunOptions { engine, first_count, .. } = &base.options;
+    let named = first_count.as_ref().map(|_| Product).or(engine.and_then(EngineChoice::named));
+    named.is_none_or(|named| way.iter().any(|method| method.engine == named))
+        && way.iter().all(|method| method.request(base).check_renumber().is_ok())
 }
