@@ -73,8 +73,10 @@ fn reports_in(folder: &str) -> Vec<SequenceReport> {
     verify::cross_check(&runs, &|_| Known::default())
 }
 
+/// The terms that two of the project's own counts support, whoever else has them.
 fn confirmed_terms(report: &SequenceReport) -> Vec<u64> {
-    report.terms.iter().take_while(|term| term.is_confirmed()).map(|term| term.count).collect()
+    let terms = report.terms.iter().take_while(|term| !term.confirmations.is_empty());
+    terms.map(|term| term.count).collect()
 }
 
 #[test]
