@@ -116,8 +116,10 @@ impl Run {
         let budget = Budget::new(options, machine, &dir);
         let budget = budget.map_err(|error| fail_all_ranks(cluster, error))?;
         cluster.barrier()?;
+        let processors = cluster.gather(machine.processor.clone())?;
         let provenance = on_rank_0(cluster, || {
-            let now = Provenance::now(&self.request, &self.against, machine, &budget);
+            let now = Provenance::now(&self.request, &self.against, machine, &budget)
+                .with_processors(processors);
             Ok(match RunDirectory::find(&dir)?.as_ref().map(RunDirectory::manifest) {
                 Some(done) if self.request.is_answered_by(done) => {
                     now.counted_by(Provenance::of(done))

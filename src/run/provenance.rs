@@ -22,6 +22,8 @@ pub(super) struct Provenance {
     /// When the run first started.
     pub started: String,
     pub machine: Machine,
+    /// Other processors that did some of the work.
+    pub other_processors: Vec<String>,
     pub threads: usize,
     pub memory: u64,
     /// How many shares were merged, if the run is a merge.
@@ -56,6 +58,7 @@ impl Provenance {
             other_commits: Vec::new(),
             started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             machine: machine.clone(),
+            other_processors: Vec::new(),
             threads: budget.threads,
             memory: budget.memory,
             shares: None,
@@ -84,19 +87,31 @@ impl Provenance {
         self.against = mem::take(&mut self.against).with(&other.against);
     }
 
-    /// With the builds and the first start of an earlier time slice, or of another share.
+    /// With the builds, the processors and the first start of an earlier time slice, or of another share.
     pub fn with_history(mut self, other: Self) -> Self {
-        self.other_commits.extend(other.other_commits.into_iter().chain([other.commit]));
-        self.other_commits.retain(|commit| !commit.is_empty() && *commit != self.commit);
-        self.other_commits.sort();
-        self.other_commits.dedup();
+        let commits = other.other_commits.into_iter().chain([other.commit]);
+        add_others(&mut self.other_commits, commits, &self.commit);
         if !other.started.is_empty() && other.started < self.started {
             self.started = other.started;
         }
+        self.with_processors(other.other_processors.into_iter().chain([other.machine.processor]))
+    }
+
+    /// With more processors that did some of the work.
+    pub fn with_processors(mut self, processors: impl IntoIterator<Item = String>) -> Self {
+        add_others(&mut self.other_processors, processors, &self.machine.processor);
         self
     }
 
     pub fn to_json(&self) -> serde_json::Value {
         serde_json::to_value(self).unwrap_or_default()
     }
+}
+
+/// Adds `more` to `others`, which stay sorted and distinct, and never hold `own`.
+fn add_others(others: &mut Vec<String>, more: impl IntoIterator<Item = String>, own: &str) {
+    others.extend(more);
+    others.retain(|name| !name.is_empty() && name != own);
+    others.sort();
+    others.dedup();
 }

@@ -42,6 +42,9 @@ pub struct Record {
     /// Where.
     #[serde(serialize_with = "on_one_line")]
     pub(crate) machine: Machine,
+    /// Other processors that did some of the work.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) other_processors: Vec<String>,
     /// When the run first started, in UTC.
     pub(crate) started: String,
     /// What it cost.
@@ -163,6 +166,7 @@ impl Record {
                 sample: Sampler::size(identity),
             },
             machine: provenance.machine,
+            other_processors: provenance.other_processors,
             started: provenance.started,
             time,
             known: Known { id: None, ..own },

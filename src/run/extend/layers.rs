@@ -105,9 +105,9 @@ impl Layers {
                 "`slidecount run {puzzle} --engine {engine}{depth}{flags}`: slidecount {} ({}), {} of \
                  processor time on {}",
                 record.version,
-                [&record.other_commits[..], std::slice::from_ref(&record.commit)].concat().join(", "),
+                listed(&record.other_commits, &record.commit, ", "),
                 seconds(record.time.cpu_seconds),
-                record.machine.processor.trim(),
+                listed(&record.other_processors, &record.machine.processor, " and "),
             ));
             submission.records.push((name, Format::Json.write(record, &self.terms)));
         };
@@ -235,4 +235,10 @@ impl Sequence for Layers {
         self.add_evidence("", &mut submission);
         submission
     }
+}
+
+/// A record's `others` and then its `last`, in one line.
+fn listed(others: &[String], last: &str, separator: &str) -> String {
+    let names: Vec<_> = others.iter().map(String::as_str).chain([last]).map(str::trim).collect();
+    names.join(separator)
 }

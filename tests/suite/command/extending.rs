@@ -7,6 +7,9 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use slidecount::cluster::Cluster;
+use slidecount::job::{Silent, Stop};
+use slidecount::{Machine, Run, RunOptions};
 
 use super::{Printed, Sandbox, published};
 
@@ -31,6 +34,26 @@ fn a_submission_has_the_confirmed_terms_and_says_how_to_repeat_them() {
 
     sandbox.run("extend A090574").shows("new and confirmed: a(17)");
     assert!(read("b090574.txt") == b_file && read("extensions.txt").contains("Other"));
+}
+
+#[test]
+fn a_run_that_moved_names_each_processor_that_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run A090574 --depth 5 --engine product --double-check --dir runs/A090574/product");
+    // The last start has nothing to count.
+    for (processor, depth) in [("Second", 6), ("Third", 7), ("Second", 8), ("Idle", 8)] {
+        let mut machine = Machine::detect();
+        machine.processor = processor.into();
+        let options = RunOptions { depth: Some(depth), ..RunOptions::default() };
+        let run = Run::reopen(&sandbox.path("runs/A090574/product"), options, &machine).unwrap();
+        run.execute(&machine, &Cluster::alone(), &Stop::new(), &mut Silent).unwrap();
+    }
+    sandbox.run("extend A090574 --depth 8");
+    let mut earlier = [Machine::detect().processor, "Third".into()];
+    earlier.sort();
+    let names = format!("time on {} and {} and Second.", earlier[0].trim(), earlier[1].trim());
+    let method = sandbox.read("runs/A090574/submission/method.md");
+    assert!(method.contains(&names), "{method}");
 }
 
 #[test]
