@@ -2,10 +2,12 @@
 
 use std::io::{self, BufRead, BufReader};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
+use signal_hook::consts::SIGHUP;
 
 use super::{Printed, Sandbox, published};
 
@@ -66,6 +68,8 @@ fn long_run(engine: &str, name: &str, depth: usize) -> String {
 
 #[test]
 fn each_signal_stops_each_engine_at_a_checkpoint() {
+    // Under `nohup` a child would inherit SIGHUP as ignored; `exec` resets one that is handled.
+    signal_hook::flag::register(SIGHUP, Arc::default()).unwrap();
     for (engine, name, far, near) in LONG_RUNS {
         let sandbox = Sandbox::new();
         for (depth, signal) in
