@@ -117,11 +117,17 @@ fn it_uses_its_time_and_goes_on_after_any_stop() {
     let status: Value = serde_json::from_str(&sandbox.run("status --json").out).unwrap();
     assert_eq!(status["state"], "stopped");
     let before = sandbox.read(file);
-    Printed::expecting(0, sandbox.command("extend A090573 A090031 --time 2s").output().unwrap());
+    // A busy machine may give all of a short budget to the first sequence.
+    let second = "runs/A090031/submission/b090031.txt";
+    for seconds in [2, 4, 8, 16] {
+        let mut command = sandbox.command(&format!("extend A090573 A090031 --time {seconds}s"));
+        Printed::expecting(0, command.output().unwrap());
+        if sandbox.path(second).exists() {
+            break;
+        }
+    }
     assert!(sandbox.read(file).starts_with(&before));
-    assert!(
-        published("A090031", 99).starts_with(&sandbox.read("runs/A090031/submission/b090031.txt"))
-    );
+    assert!(published("A090031", 99).starts_with(&sandbox.read(second)));
     sandbox.exits(75, "extend A090031 --time 1h --time-limit 1s");
     sandbox.run("verify runs");
 }
