@@ -11,7 +11,7 @@ use slidecount::cluster::Cluster;
 use slidecount::job::{Silent, Stop};
 use slidecount::{Machine, Run, RunOptions};
 
-use super::{Printed, Sandbox, published};
+use super::{Sandbox, published};
 
 #[test]
 fn a_submission_has_the_confirmed_terms_and_says_how_to_repeat_them() {
@@ -120,8 +120,7 @@ fn it_uses_its_time_and_goes_on_after_any_stop() {
     // A busy machine may give all of a short budget to the first sequence.
     let second = "runs/A090031/submission/b090031.txt";
     for seconds in [2, 4, 8, 16] {
-        let mut command = sandbox.command(&format!("extend A090573 A090031 --time {seconds}s"));
-        Printed::expecting(0, command.output().unwrap());
+        sandbox.run(&format!("extend A090573 A090031 --time {seconds}s"));
         if sandbox.path(second).exists() {
             break;
         }
