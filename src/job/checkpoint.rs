@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::error::agree;
 use super::{Engine, Job, JobError, Observer, Progress};
 use crate::puzzle::Layer;
-use crate::store::{Effort, Heartbeat, Manifest, StepProgress, StoreError};
+use crate::store::{Effort, EngineState, Heartbeat, Manifest, StepProgress, StoreError};
 
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(1);
 
@@ -147,7 +147,7 @@ impl<'a> Checkpointer<'a> {
     /// Puts the engine's state and files in the manifest, for the next commit.
     pub fn copy_state(&mut self, engine: &impl Engine) -> Result<(), JobError> {
         let state =
-            serde_json::to_value(engine.state()).map_err(|error| self.unwritable(error.into()))?;
+            EngineState::new(&engine.state()).map_err(|error| self.unwritable(error.into()))?;
         (self.manifest.state, self.manifest.files) = (Some(state), engine.files());
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::coordinator::run_step;
 use super::error::agree;
 use super::{Engine, Job, JobError, Saved, Stop};
 use crate::cluster::FaultKind;
-use crate::store::{FileName, Manifest, SealedFile};
+use crate::store::{EngineState, FileName, Manifest, SealedFile};
 
 /// How many files written by this very process may go bad before the machine is blamed.
 const MAX_FRESH_DAMAGE: usize = 3;
@@ -68,8 +68,8 @@ fn file_names(manifest: &Manifest) -> HashSet<FileName> {
 }
 
 /// What a checkpoint would keep of the engine.
-fn kept_work(engine: &impl Engine) -> (Option<serde_json::Value>, Vec<SealedFile>) {
-    (serde_json::to_value(engine.state()).ok(), engine.files())
+fn kept_work(engine: &impl Engine) -> (Option<EngineState>, Vec<SealedFile>) {
+    (EngineState::new(&engine.state()).ok(), engine.files())
 }
 
 /// Opens the engine on the last checkpoint, and those of its files that are left.
@@ -93,7 +93,7 @@ fn open_engine<E: Engine>(
     }
     job.store.delete_unnamed()?;
     let intact = &file_names(manifest) - &missing.into_iter().collect();
-    let state = manifest.state.clone().map(serde_json::from_value).transpose();
+    let state = manifest.state.as_ref().map(EngineState::read).transpose();
     let state = state.map_err(|error| {
         let dir = job.settings.dir.display();
         JobError::Failed(format!("the engine's state in {dir} cannot be read: {error}"))

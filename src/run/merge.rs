@@ -46,7 +46,7 @@ pub fn merge(
     let Some(dir) = dir else { return Ok(manifest) };
     match there {
         None => RunDirectory::write(dir, &mut manifest)?,
-        Some(there) if there.manifest().state == manifest.state => {}
+        Some(there) if product::have_equal_counts(there.manifest(), &manifest) => {}
         Some(there) if is_outdone(there.manifest(), &manifest) => {
             manifest.generation = there.manifest().generation;
             RunDirectory::write(dir, &mut manifest)?;

@@ -127,14 +127,15 @@ impl Record {
         let identity = &manifest.identity;
         let own = provenance.known.with(&provenance.against).into_given();
         let known = catalogue::known(&identity.puzzle, &own);
-        let double_checked = product::double_checked(manifest);
+        let (double_checked, splits) =
+            (product::double_checked(manifest), product::splits(manifest));
         let layer = |(n, layer): (usize, &Layer)| RecordedLayer {
             n,
             count: layer.total(),
             status: known.status(n),
             double_checked: n < double_checked,
             confirmed: None,
-            splits: product::splits(manifest, n as u32),
+            splits: splits.get(n).cloned().unwrap_or_default(),
             by_end_cell: layer.clone(),
             sample: manifest
                 .samples

@@ -8,7 +8,7 @@ use crate::store::Manifest;
 /// For a run that has nothing left to count.
 pub fn unused_split(request: &Request, done: &Manifest) -> Option<String> {
     let (split, depth) = request.options.split.zip(request.options.depth)?;
-    (!product::splits(done, depth).contains(&split))
+    (!product::splits(done).get(depth as usize).is_some_and(|used| used.contains(&split)))
         .then(|| format!("this run is done; to count again with --split {split}, give a new --dir"))
 }
 

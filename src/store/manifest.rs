@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::envelope::{self, FORMAT_VERSION};
 use super::layout::{MANIFEST_FILES, if_found};
-use super::{Disk, Identity, SealedFile, StoreError};
+use super::{Disk, EngineState, Identity, SealedFile, StoreError};
 use crate::puzzle::Layer;
 
 /// A checkpoint.
@@ -50,7 +50,7 @@ pub struct Manifest {
     /// The files that the engine needs to go on.
     pub files: Vec<SealedFile>,
     /// The engine's own state, once it has one.
-    pub state: Option<Value>,
+    pub(crate) state: Option<EngineState>,
 }
 
 /// Positions drawn from the layers.

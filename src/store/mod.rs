@@ -8,6 +8,7 @@
 
 mod budget;
 mod disk;
+mod engine_state;
 mod envelope;
 mod error;
 mod identity;
@@ -24,6 +25,7 @@ mod writer;
 
 pub use disk::Disk;
 pub(crate) use disk::RealDisk;
+pub(crate) use engine_state::EngineState;
 pub use error::StoreError;
 pub use identity::Identity;
 pub(crate) use layout::rank_dirs;

@@ -20,7 +20,7 @@ use slidecount::puzzle::Layer;
 use slidecount::store::{Compression, Identity, Manifest, RunDirectory, SealedFile};
 use tempfile::tempdir;
 
-use crate::tests::support::{QuickDisk, store_in};
+use crate::tests::support::{QuickDisk, state_of, store_in};
 
 const TASKS: usize = 40;
 
@@ -178,8 +178,8 @@ fn checkpoints_fall_inside_a_step_and_outlast_a_panic() {
     settings.checkpoint_every = Duration::ZERO;
     let path = dir.path().to_owned();
     let saved = move || {
-        let state = RunDirectory::open(&path).unwrap().manifest().state.clone();
-        state.map_or(0, |done| done.as_array().unwrap().len())
+        let state = state_of(RunDirectory::open(&path).unwrap().manifest());
+        state.as_array().map_or(0, Vec::len)
     };
     let panicking = script(move |task, _| {
         while task == 30 && saved() < 30 {
@@ -307,7 +307,7 @@ fn nine_workers_do_tasks_at_once_and_each_once() {
         Ok(())
     });
     let manifest = run(&Settings { threads: 9, ..settings(dir.path()) }, &together).unwrap();
-    let mut done: Vec<usize> = serde_json::from_value(manifest.state.unwrap()).unwrap();
+    let mut done: Vec<usize> = manifest.state.unwrap().read().unwrap();
     done.sort();
     assert_eq!(done, Vec::from_iter(0..TASKS));
 }

@@ -1,7 +1,5 @@
 //! The farthest positions of a complete search.
 
-use serde::Deserialize;
-
 use super::snapshot::SavedState;
 use crate::engine::EngineKind;
 use crate::puzzle::{Label, Ranking};
@@ -9,6 +7,15 @@ use crate::store::RunDirectory;
 
 /// The largest last layer whose positions are kept.
 pub const MAX_ANTIPODES: u64 = 1 << 16;
+
+/// What a listed position takes in the engine's sets and the copies of a manifest: for itself, and
+/// for each of its labels.
+const LISTED_BYTES: (u64, u64) = (160, 16);
+
+/// How many positions of `slots` labels can be listed in `memory` bytes.
+pub(super) fn most_listed(slots: usize, memory: u64) -> u64 {
+    MAX_ANTIPODES.min(memory / (LISTED_BYTES.0 + LISTED_BYTES.1 * slots as u64))
+}
 
 /// Why a run cannot give its farthest positions.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +32,9 @@ pub enum AntipodeError {
     #[error("there are {0} farthest positions, and at most {MAX_ANTIPODES} are kept")]
     TooMany(u64),
     /// The checkpoint does not have them.
-    #[error("the run's checkpoint lacks the farthest positions; run it again in a new directory")]
+    #[error(
+        "the run's checkpoint lacks the farthest positions; run it again in a new directory, with more --memory"
+    )]
     NotKept,
 }
 
@@ -41,8 +50,7 @@ pub fn antipodes(run: &RunDirectory) -> Result<Vec<Vec<Label>>, AntipodeError> {
         return Err(AntipodeError::TooMany(count));
     }
     let unranked = || {
-        let SavedState { antipodes, farthest, .. } =
-            SavedState::deserialize(manifest.state.as_ref()?).ok()?;
+        let SavedState { antipodes, farthest, .. } = manifest.state.as_ref()?.read().ok()?;
         let ranking = Ranking::new(&manifest.identity.puzzle.grid());
         let unranked =
             farthest.into_iter().map(|rank| Some(ranking.as_ref()?.unrank(rank.into())?.labels()));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use super::allowance::Allowance;
-use super::antipodes::MAX_ANTIPODES;
+use super::antipodes::{MAX_ANTIPODES, most_listed};
 use super::array::{Array, Staging};
 use super::ball::Ball;
 use super::block::{Block, Index};
@@ -44,6 +44,8 @@ pub struct Bitmap {
     layers: Vec<Layer>,
     /// The positions of the last layer, if all of them were listed.
     listed: BTreeSet<Index>,
+    /// The largest layer that the budget has room to list.
+    most_listed: u64,
     /// Whether the side to be written still has the ball before, which tells what is new.
     has_both_sides: bool,
     next: NextBall,
@@ -69,6 +71,8 @@ struct NextBall {
     counts: Vec<u32>,
     /// Some of the new positions: all of them, in a small layer.
     listed: BTreeSet<Index>,
+    /// How many it may list.
+    most_listed: u64,
     /// See [`Sweep::found`].
     found: Arc<AtomicU64>,
 }
@@ -80,7 +84,7 @@ impl NextBall {
 
     fn record(&mut self, Computed { counts, listed }: Computed) {
         counts.into_iter().for_each(|(block, count)| self.counts[block as usize] = count);
-        if (self.listed.len() as u64) < MAX_ANTIPODES {
+        if (self.listed.len() as u64) < self.most_listed {
             self.listed.extend(listed);
         }
     }
@@ -142,6 +146,7 @@ impl Engine for Bitmap {
         job.pool.install(|| layout.prepare(&allowance))?;
         release_freed_memory();
         let footprint = place(&layout)?;
+        let spare = cluster.gather(memory.saturating_sub(footprint.memory))?.into_iter().min();
         let side_bytes = reached.len() as u64 * layout.block_bytes() / 2 / cluster.ranks() as u64;
         let task_bytes = (side_bytes / TASKS_PER_SIDE).clamp(TASK_BYTES.0, TASK_BYTES.1);
         let blocks_per_task = tuning.task_bytes.unwrap_or(task_bytes) / layout.block_bytes();
@@ -155,6 +160,7 @@ impl Engine for Bitmap {
             },
             layers: Vec::new(),
             listed: BTreeSet::new(),
+            most_listed: most_listed(model.slot_count(), spare.unwrap_or(0)),
             has_both_sides: true,
             next: NextBall::default(),
             phase: Phase::Resuming,
@@ -336,7 +342,8 @@ impl Bitmap {
             due: self.ball.table.due(self.layout(), self.ball.depth),
             counts: vec![0; self.layout().blocks().len()],
             listed: BTreeSet::new(),
-            found: Arc::new(AtomicU64::new(if will_list { 0 } else { MAX_ANTIPODES })),
+            most_listed: if will_list { self.most_listed } else { 0 },
+            found: Arc::default(),
         };
     }
 
@@ -347,7 +354,8 @@ impl Bitmap {
         let limit = limit.min(self.tuning.remote_bytes);
         let (round, remote) = next_round(job, &self.ball, &self.owners, &remaining, limit)?;
         let (found, deadline) = (self.next.found.clone(), self.schedule.deadline());
-        let sweep = Sweep { ball: self.ball.clone(), remote, found, deadline };
+        let (ball, most_listed) = (self.ball.clone(), self.next.most_listed);
+        let sweep = Sweep { ball, remote, found, most_listed, deadline };
         let (blocks, tasks) = self.divide_into_tasks(&round);
         let label = format!("depth {}", self.ball.depth + 1);
         let done = |left: usize| 1.0 - left as f64 / self.next.due.len().max(1) as f64;

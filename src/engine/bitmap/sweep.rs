@@ -13,7 +13,6 @@ use std::{array, iter, mem};
 
 use serde::{Deserialize, Serialize};
 
-use super::antipodes::MAX_ANTIPODES;
 use super::array::{Resident, Staging, malformed};
 use super::ball::Ball;
 use super::block::{Block, Edge, Index};
@@ -34,6 +33,7 @@ pub struct Sweep {
     pub deadline: Option<Instant>,
     /// How many positions this rank has found in the new layer. While they are few, they are listed.
     pub found: Arc<AtomicU64>,
+    pub most_listed: u64,
 }
 
 /// What a task has found of the next ball.
@@ -90,13 +90,15 @@ impl Sweep {
         buffers.carries.resize_with(self.ball.array.layout.longest_move(), Union::default);
         let mut computed = Computed::default();
         for &block in blocks {
-            let is_listing = self.found.load(Relaxed) < MAX_ANTIPODES;
+            let is_listing = self.found.load(Relaxed) < self.most_listed;
             let (count, is_written) = self.unite(block, is_listing || sampler.is_on(), buffers)?;
             let gain = count.checked_sub(self.ball.table.count(block));
             let gain = u64::from(gain.ok_or_else(|| lost_positions(self.ball.depth + 1))?);
             let (words, staging) = (buffers.union.words(), &mut buffers.staging);
             computed.counts.push((block, count));
-            if gain > 0 && is_listing && self.found.fetch_add(gain, Relaxed) + gain <= MAX_ANTIPODES
+            if gain > 0
+                && is_listing
+                && self.found.fetch_add(gain, Relaxed) + gain <= self.most_listed
             {
                 self.list_new(block, words, staging, &mut |index| computed.listed.push(index))?;
             }

@@ -96,7 +96,7 @@ impl Counts {
     /// The counts of a product run; `None` for other runs.
     pub fn of(manifest: &Manifest) -> Option<Self> {
         EngineKind::of(&manifest.identity).filter(|&engine| engine == EngineKind::Product)?;
-        manifest.state.as_ref().map_or(Some(Self::default()), |state| Self::deserialize(state).ok())
+        manifest.state.as_ref().map_or(Some(Self::default()), |state| state.read().ok())
     }
 
     pub fn on(&self, route: Route) -> &[DepthCounts] {
@@ -205,11 +205,15 @@ impl Counts {
     }
 }
 
-/// The splits with which a product run counted the positions within `depth` moves; none for other
-/// runs.
-pub fn splits(manifest: &Manifest, depth: u32) -> BTreeSet<u32> {
-    let splits = || manifest.state.as_ref()?.get("depths")?.get(depth as usize)?.get("splits");
-    splits().and_then(|splits| BTreeSet::deserialize(splits).ok()).unwrap_or_default()
+/// The splits with which a product run counted each depth; none for other runs.
+pub fn splits(manifest: &Manifest) -> Vec<BTreeSet<u32>> {
+    let depths = Counts::of(manifest).into_iter().flat_map(|counts| counts.depths);
+    depths.map(|entry| entry.splits).collect()
+}
+
+/// Whether two runs have the same finished tasks.
+pub fn have_equal_counts(first: &Manifest, second: &Manifest) -> bool {
+    Counts::of(first) == Counts::of(second)
 }
 
 /// The depth that a product run is at, also if it is a share; `None` for other runs.

@@ -8,7 +8,7 @@ use super::counts::{Counts, DepthCounts};
 use super::graph::Graph;
 use super::share::Share;
 use crate::puzzle::Layer;
-use crate::store::{Identity, Manifest, RunDirectory};
+use crate::store::{EngineState, Identity, Manifest, RunDirectory};
 
 /// Why some directories do not add up to a run.
 #[derive(Debug, thiserror::Error)]
@@ -149,7 +149,7 @@ pub fn merge(runs: &[RunDirectory]) -> Result<Manifest, MergeError> {
     manifest.check_total().map_err(MergeError::Disagreement)?;
     (manifest.depth, manifest.finished) = (depth, true);
     manifest.request = shares[0].run.manifest().request.clone();
-    manifest.state = serde_json::to_value(counts).ok();
+    manifest.state = EngineState::new(&counts).ok();
     for effort in shares.iter().map(|share| share.run.manifest().effort) {
         manifest.effort.wall_seconds += effort.wall_seconds;
         manifest.effort.cpu_seconds += effort.cpu_seconds;

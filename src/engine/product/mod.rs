@@ -58,7 +58,7 @@ mod tuning;
 mod walks;
 
 pub use cache::{SHARED_DIR, delete_shared_tables};
-pub use counts::{double_checked, last_given, next_depth, splits};
+pub use counts::{double_checked, have_equal_counts, last_given, next_depth, splits};
 pub use engine::Product;
 pub use estimate::{KeptGraph, estimate, set_up_seconds};
 pub use merge::{MergeError, merge};

@@ -12,6 +12,7 @@ use tempfile::tempdir;
 
 use super::support::{on_create, trial};
 use crate::tests::support::Notes;
+use crate::tests::support::state_of;
 
 fn bytes_read_by_this_thread() -> u64 {
     let counters = fs::read_to_string("/proc/thread-self/io").unwrap();
@@ -55,7 +56,7 @@ fn shards_far_larger_than_memory_are_read_a_few_times() {
     let manifest = trial.run(&settings, &mut Notes::default()).unwrap();
     let largest_shard = manifest.layers[10].ends().map(|(_, keys)| keys).max().unwrap();
     assert!(largest_shard > 20 * MERGE_KEYS, "{largest_shard}");
-    let sectors = manifest.state.as_ref().unwrap()["parents"].as_array().unwrap().len();
+    let sectors = state_of(&manifest)["parents"].as_array().unwrap().len();
     assert!(sectors <= 4, "{sectors} sectors");
     let (read, written) =
         (by_thread.lock().unwrap().values().sum::<u64>(), manifest.effort.bytes_written);

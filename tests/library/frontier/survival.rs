@@ -13,6 +13,7 @@ use slidecount::store::{Manifest, RunDirectory};
 use tempfile::tempdir;
 
 use super::support::{on_create, trial};
+use crate::tests::support::state_of;
 use crate::tests::support::{Fault, FaultyDisk, Notes, Trial, copy_of, puzzle};
 
 /// A run of a few layers whose last two have several sectors.
@@ -147,7 +148,7 @@ fn ranks_end_in_time_slices_that_are_shorter_than_their_exchange() {
         let result = trial.run_ranks(&vec![settings.clone(); 3]).remove(0);
         let Err(error) = result else { break trial.assert_right(result, "in time slices") };
         assert_eq!(error.kind(), FaultKind::Stopped, "{error}");
-        let state = RunDirectory::open(&settings.dir).unwrap().manifest().state.clone().unwrap();
+        let state = state_of(RunDirectory::open(&settings.dir).unwrap().manifest());
         let step = Some(state["next"].clone());
         slices_of_sending += usize::from(step == last_step);
         last_step = step;
@@ -193,8 +194,7 @@ fn the_backup_layer_is_given_up_before_a_disk_budget_stops_the_run() {
     let mut trial = trial("2x4".parse().unwrap(), Some(12));
     trial.tuning.sector_keys = [30, 30];
     let has_backup = |manifest: &Manifest| {
-        let state = manifest.state.as_ref();
-        state.is_some_and(|state| !state["backup"].as_array().unwrap().is_empty())
+        state_of(manifest)["backup"].as_array().is_some_and(|backup| !backup.is_empty())
     };
     for ranks in [1, 2] {
         for budget in (1..).map(|step| 700 * step) {

@@ -7,7 +7,7 @@ use slidecount::job::JobError;
 use tempfile::tempdir;
 
 use super::trial;
-use crate::tests::support::Notes;
+use crate::tests::support::{Notes, state_of};
 
 /// The fault alone changes a count of the cube, and struck on both routes alike it is caught.
 fn check_caught(depth: u32, fault: fn(&mut Counter)) {
@@ -78,7 +78,7 @@ fn a_finished_run_is_checked_later_without_counting_its_first_route_again() {
     trial.tuning.double_check = true;
     let second = trial.run(&trial.settings(root.path()), &mut Notes::default()).unwrap();
     assert_eq!(product::double_checked(&second), 15);
-    let [first_state, state] = [&first, &second].map(|run| run.state.as_ref().unwrap());
+    let [first_state, state] = [&first, &second].map(state_of);
     assert_eq!(state["depths"], first_state["depths"]);
     let [direct, inverse] = ["depths", "inverse_depths"].map(|route| &state[route][14]);
     assert_ne!(direct["splits"], inverse["splits"]);

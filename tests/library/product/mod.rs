@@ -15,7 +15,9 @@ use slidecount::puzzle::{Metric, Puzzle};
 use slidecount::store::{Manifest, RunDirectory};
 use tempfile::tempdir;
 
-use crate::tests::support::{Notes, Trial, depth_within, from_flags, puzzle, random_puzzle};
+use crate::tests::support::{
+    Notes, Trial, depth_within, edit_state, from_flags, puzzle, random_puzzle, state_of,
+};
 
 fn trial(puzzle: Puzzle, depth: u32) -> Trial<Product> {
     Trial::new(EngineKind::Product, puzzle, Some(depth))
@@ -120,7 +122,7 @@ fn stopped_at_last_depth(trial: &mut Trial<Product>, root: &std::path::Path) -> 
 fn a_resume_maps_the_tables_that_were_built_and_the_end_deletes_them() {
     let (mut trial, root) = (trial("3x3x3".parse().unwrap(), 9), tempdir().unwrap());
     trial.tuning.worth_a_file = Duration::ZERO;
-    let written = |run: &Manifest| run.state.as_ref().unwrap()["tables_written"].as_u64().unwrap();
+    let written = |run: &Manifest| state_of(run)["tables_written"].as_u64().unwrap();
     let in_one_go = written(&finished(&trial));
     stopped_at_last_depth(&mut trial, root.path());
     assert_eq!(root.path().join("run/tables").read_dir().unwrap().count(), 2);
@@ -134,23 +136,28 @@ fn tasks_of_another_list_are_kept_and_never_added_to() {
     let (mut trial, root) = (trial("3x3x3".parse().unwrap(), 9), tempdir().unwrap());
     let (mut manifest, settings) =
         (stopped_at_last_depth(&mut trial, root.path()), trial.settings(root.path()));
-    let ball = &mut manifest.state.as_mut().unwrap()["depths"][9]["balls"][0];
-    (ball["plan"], ball["counts"]["0"]) = (1.into(), 77.into());
+    edit_state(&mut manifest, |state| {
+        let ball = &mut state["depths"][9]["balls"][0];
+        (ball["plan"], ball["counts"]["0"]) = (1.into(), 77.into());
+    });
     RunDirectory::write(&settings.dir, &mut manifest).unwrap();
     let error = trial.run(&settings, &mut Notes::default()).unwrap_err();
     assert!(error.to_string().contains("finished tasks of depth 9"), "{error}");
-    assert_eq!(RunDirectory::open(&settings.dir).unwrap().manifest().state, manifest.state);
+    assert_eq!(
+        state_of(RunDirectory::open(&settings.dir).unwrap().manifest()),
+        state_of(&manifest)
+    );
 }
 
 #[test]
 fn the_limit_on_tasks_changes_no_count() {
     let (mut trial, root) = (trial("3x3x3".parse().unwrap(), 0), tempdir().unwrap());
     let mut manifest = trial.run(&trial.settings(root.path()), &mut Notes::default()).unwrap();
-    manifest.state.as_mut().unwrap()["max_tasks"] = 2.into();
+    edit_state(&mut manifest, |state| state["max_tasks"] = 2.into());
     RunDirectory::write(&root.path().join("run"), &mut manifest).unwrap();
     trial = self::trial("3x3x3".parse().unwrap(), 10);
     let done = trial.run(&trial.settings(root.path()), &mut Notes::default()).unwrap();
-    assert_eq!(done.state.as_ref().unwrap()["depths"][10]["balls"][1]["tasks"], 2);
+    assert_eq!(state_of(&done)["depths"][10]["balls"][1]["tasks"], 2);
     trial.assert_right(Ok(done), "with two tasks to a ball");
 }
 
@@ -184,12 +191,12 @@ fn finished(trial: &Trial<Product>) -> Manifest {
 fn a_chosen_split_differs_from_the_usual_one_at_earlier_depths_too() {
     let mut trial = trial("3x3x3".parse().unwrap(), 9);
     let usual = finished(&trial);
-    let other = product::splits(&usual, 9).first().unwrap() + 1;
+    let other = product::splits(&usual)[9].first().unwrap() + 1;
     trial.tuning.split = Some(other);
     let chosen = finished(&trial);
-    assert_eq!(product::splits(&chosen, 9), BTreeSet::from([other]));
+    assert_eq!(product::splits(&chosen)[9], BTreeSet::from([other]));
     for depth in 5..9 {
-        assert!(product::splits(&usual, depth).is_disjoint(&product::splits(&chosen, depth)));
+        assert!(product::splits(&usual)[depth].is_disjoint(&product::splits(&chosen)[depth]));
     }
 }
 
@@ -202,7 +209,9 @@ fn recomputing_finds_a_wrong_task() {
     assert_eq!(all.tasks, all.of);
     assert!(0 < some.tasks && some.tasks < all.tasks / 2);
 
-    let count = &mut manifest.state.as_mut().unwrap()["depths"][9]["balls"][1]["counts"]["1"];
-    *count = (count.as_u64().unwrap() ^ 2).into();
+    edit_state(&mut manifest, |state| {
+        let count = &mut state["depths"][9]["balls"][1]["counts"]["1"];
+        *count = (count.as_u64().unwrap() ^ 2).into();
+    });
     assert!(matches!(recompute(&manifest, 1.0), Err(JobError::Disagreement(_))));
 }

@@ -9,7 +9,7 @@ use slidecount::store::RunDirectory;
 use tempfile::tempdir;
 
 use super::{trial, vary};
-use crate::tests::support::{Notes, Trial};
+use crate::tests::support::{Notes, Trial, state_of};
 
 /// Runs a share in `root/name`; if it is not to `finish`, it is stopped at once.
 fn share(trial: &Trial<Product>, root: &Path, part: (u32, u32), finish: bool) -> RunDirectory {
@@ -73,9 +73,7 @@ fn later_shares_build_no_table_that_an_earlier_one_did() {
         RunDirectory::open(&settings.dir).unwrap()
     };
     let shares = [0, 1, 2].map(run);
-    let written = |run: &RunDirectory| {
-        run.manifest().state.as_ref().unwrap()["tables_written"].as_u64().unwrap()
-    };
+    let written = |run: &RunDirectory| state_of(run.manifest())["tables_written"].as_u64().unwrap();
     let folder = root.path().join("slidecount-tables");
     let files = folder.read_dir().unwrap().flat_map(|dir| dir.unwrap().path().read_dir().unwrap());
     assert_eq!(shares.iter().map(written).sum::<u64>(), files.count() as u64);

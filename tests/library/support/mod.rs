@@ -9,11 +9,13 @@ mod disk;
 mod files;
 mod puzzles;
 mod sliced;
+mod state;
 mod trial;
 mod words;
 
 pub use disk::{Fault, FaultyDisk, QuickDisk, store_in};
 pub use files::copy_of;
 pub use puzzles::{depth_within, from_flags, puzzle, random_puzzle};
+pub use state::{edit_state, state_of};
 pub use trial::{Notes, Trial};
 pub use words::with_a_word;

@@ -160,6 +160,9 @@ fn tables_and_long_keys_keep_a_small_budget() {
         &Sandbox::new(),
         &[
             ("run A090573 --depth 18 --engine product", 32, 0),
+            // Its last layer has 5,804 positions, which only the larger budget can list.
+            ("run --family pancake --size 9 --engine bitmap", 13, 0),
+            ("run --family pancake --size 9 --engine bitmap --antipodes far.txt", 20, 0),
             ("run --family burnt-pancake --size 128 --depth 3 --engine frontier", 20, 0),
         ],
     );
