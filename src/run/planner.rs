@@ -225,12 +225,12 @@ impl Planner {
         let engine = EngineKind::of(&run.identity)?;
         let budget = self.budget(engine).ok()?;
         let seconds = |depth| self.cost(engine, &budget, depth).ok().map(|cost| cost.seconds);
-        let (next, all) =
-            (product::next_depth(run).unwrap_or(run.layers.len() as u32), seconds(depth)?);
+        let (known, all) = (run.layers.len() as u32, seconds(depth)?);
+        let (next, last) = product::next_depths(run).unwrap_or(known..=known).into_inner();
         if run.exhausted || depth.is_some_and(|depth| depth < next) {
             return Some(0.0);
         }
-        let (before, after) = (seconds(Some(next.saturating_sub(1)))?, seconds(Some(next))?);
+        let (before, after) = (seconds(Some(next.saturating_sub(1)))?, seconds(Some(last))?);
         let fraction = run.progress.as_ref().map_or(0.0, |progress| progress.fraction);
         let measured = run.progress.as_ref().and_then(|progress| progress.seconds_left);
         let measured = measured.filter(|_| Provenance::of(run).threads == budget.threads);

@@ -94,7 +94,8 @@ impl Status {
 
 /// A run's progress in its layer. Where it has measured no time, that comes from the forecast.
 fn progress(dir: &Path, manifest: Manifest) -> Option<StepProgress> {
-    let depth = product::next_depth(&manifest).unwrap_or(manifest.layers.len() as u32);
+    let depth =
+        product::next_depths(&manifest).map_or(manifest.layers.len() as u32, |it| *it.end());
     let unbegun =
         StepProgress { step: format!("depth {depth}"), fraction: 0.0, seconds_left: None };
     let mut progress = manifest.progress.clone().unwrap_or(unbegun);

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The version of the run directory's format that this release writes. It reads all earlier ones.
-pub(super) const FORMAT_VERSION: u64 = 2;
+pub(super) const FORMAT_VERSION: u64 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<'a> {

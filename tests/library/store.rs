@@ -165,7 +165,7 @@ fn a_directory_in_use_is_refused_until_it_is_free() {
 #[test]
 fn a_newer_format_is_refused_even_beside_an_older_backup() {
     let (trial, root) = half_done();
-    edit(&root, "manifest.json", "\"format\": 2", "\"format\": 99");
+    edit(&root, "manifest.json", "\"format\": 3", "\"format\": 99");
     edit(&root, "manifest.json", "\"generation\"", "\"new\":0,\"generation\"");
     let error = refusal(&trial, &root);
     assert!(matches!(error, StoreError::NewerFormat { found: 99, .. }));
@@ -174,9 +174,9 @@ fn a_newer_format_is_refused_even_beside_an_older_backup() {
 
 #[test]
 fn a_changed_format_digit_is_damage_that_the_backup_covers() {
-    for digit in [0, 1, 3, 6] {
+    for digit in [0, 1, 2, 7] {
         let (trial, root) = half_done();
-        edit(&root, "manifest.json", "\"format\": 2", &format!("\"format\": {digit}"));
+        edit(&root, "manifest.json", "\"format\": 3", &format!("\"format\": {digit}"));
         let run = RunDirectory::open(&root.path().join("run")).unwrap();
         assert_eq!((run.manifest().layers.len(), run.damaged_manifests().len()), (5, 1));
         trial.assert_right(trial.run(&trial.settings(root.path()), &mut Notes::default()), "");

@@ -1,107 +1,213 @@
-//! The balls that make up one depth, on either route.
+//! The balls that make up one pass, on either route.
 
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
+use super::forest::Tree;
 use super::graph::{Graph, images};
-use super::moves::Slot;
-use super::region::Region;
+use super::moves::{Slot, Vertex};
+use super::order::order_of_tails;
+use super::origins::{Mask, Origin, Origins};
+use super::pass::{Pass, Route};
+use super::region::{Region, Role};
 use super::walks::Walks;
-use crate::job::JobError;
+use crate::job::{JobError, Stop};
 use crate::puzzle::Mode;
 
-/// The inverse route uses no symmetry in a ball of fewer walks, which checks the weights outright.
+/// The second route uses no symmetry in a ball of fewer walks, which checks the weights outright.
 const PLAIN_WALKS: f64 = (1 << 18) as f64;
 /// The most symmetries that a ball uses, since a set of them is a `u128`. Only a box has more.
 const MAX_SYMMETRIES: usize = 127;
 
-/// One of the two independent ways to count a ball.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Route {
-    /// The positions themselves.
-    Direct,
-    /// Their inverses: the paths from the end cell back to the start, with slots numbered in
-    /// reverse. Heads, tails, buckets and the images that stand for a class all differ.
-    Inverse,
-}
-
-/// The positions within `depth` moves whose blank is in one end cell.
+/// The positions within a pass's depth whose blank is in one tree.
+///
+/// Their paths are walked backwards, from the tree to the start, so that the long tails all end in
+/// one cell. Only the first route with the empty forest walks forwards.
 #[derive(Debug, Clone)]
 pub struct Ball {
-    pub depth: u32,
-    /// The end cell that the ball is counted for, on either route.
-    pub end_mode: Mode,
+    pub pass: Pass,
     pub route: Route,
+    /// The root of its tree.
+    pub root: Mode,
     pub region: Region,
-    /// Where this route's paths end.
-    pub end: Slot,
-    /// Where each symmetry that keeps the end cell sends each slot. The identity comes first.
+    /// Where its paths begin, and where they end.
+    pub origins: Origins,
+    pub end: Vertex,
+    /// The fewest moves to each vertex from an origin of any ball that has the same tails.
+    pub head_distances: Arc<[u32]>,
+    /// The order of those tails' levels, in whole orbits, unless the ball has its own.
+    pub shared_order: Option<Arc<[Vec<Slot>]>>,
+    /// The slots that have a tile at the first origin, and at the end.
+    pub first_tiles: Vec<Slot>,
+    pub last_tiles: Vec<Slot>,
+    /// What it counts, the deepest first.
+    pub sizes: Vec<Size>,
+    /// Where each symmetry that keeps the tree sends each slot. The identity comes first.
     pub symmetries: Vec<Vec<Slot>>,
-    /// How many end cells have a ball of this size, by symmetry.
+    /// What each slot counts as when images are compared: all of the tree's core count as one.
+    pub slot_classes: Vec<Slot>,
+    /// How many trees have a ball of this size, by symmetry.
     pub copies: usize,
     /// [`Ball::walks`], once it is known.
     walks: OnceLock<f64>,
 }
 
+/// One of the numbers that a ball gives: the positions within a depth, in one orbit of end cells.
+#[derive(Debug, Clone, Copy)]
+pub struct Size {
+    pub depth: u32,
+    /// The first mode of the orbit.
+    pub end: Mode,
+    /// A bit for each of the tree's cells in the orbit.
+    pub bits: Mask,
+}
+
 impl Ball {
-    /// The walks that end where the ball does.
+    /// The balls of the trees that have one region. A tree has two where paths of both parities end
+    /// in its root.
+    pub fn all_of(
+        graph: &Graph,
+        trees: &[Tree],
+        region: Region,
+        (pass, route): (Pass, Route),
+        stop: &Stop,
+    ) -> Result<Vec<Self>, JobError> {
+        let (group, has_forest) = (graph.model.symmetries(), pass.method.tree_cells > 1);
+        let is_forwards = route == Route::First && !has_forest;
+        let region = if is_forwards { region } else { region.reversed() };
+        let tiles = |mode| {
+            let blanks = graph.blanks(&region, mode);
+            Vec::from_iter(region.slots().filter(|slot| !blanks.contains(slot)))
+        };
+        let vertices =
+            |modes: &[Mode]| Vec::from_iter(modes.iter().map(|&mode| region.vertex(mode)));
+        let distances = |vertices: Vec<_>| Arc::<[u32]>::from(region.forwards.distances(vertices));
+        let shared = has_forest.then(|| {
+            let symmetries = match trees {
+                [tree] => symmetries(graph, &region, tree),
+                _ => images(&region, group.elements().iter()),
+            };
+            let order = order_of_tails(
+                &region,
+                (region.vertex(graph.start), &tiles(graph.start)),
+                &symmetries,
+                pass.depth,
+            );
+            (
+                distances(trees.iter().flat_map(|tree| vertices(&tree.modes)).collect()),
+                Arc::from(order),
+            )
+        });
+        let mut balls = Vec::new();
+        for (tree, lag) in
+            trees.iter().flat_map(|tree| (0..graph.period).map(move |lag| (tree, lag)))
+        {
+            stop.check()?;
+            let root = tree.modes[0];
+            let (first, last) = if is_forwards {
+                (&[graph.start][..], root)
+            } else {
+                (&tree.modes[..], graph.start)
+            };
+            let origins = Origins::new(
+                &region.forwards,
+                &vertices(first),
+                &tree.parents,
+                (lag, graph.period),
+            );
+            let sizes = sizes(graph, tree, &origins, pass);
+            if sizes.is_empty() {
+                continue;
+            }
+            let (head_distances, shared_order) = shared.clone().unzip();
+            let mut ball = Self {
+                pass,
+                route,
+                root,
+                region: region.clone(),
+                origins,
+                end: region.vertex(last),
+                head_distances: head_distances.unwrap_or_else(|| distances(vertices(first))),
+                shared_order,
+                first_tiles: tiles(first[0]),
+                last_tiles: tiles(last),
+                sizes,
+                symmetries: symmetries(graph, &region, tree),
+                slot_classes: slot_classes(&region, tree),
+                copies: group.order() / tree.symmetries(&graph.model).count(),
+                walks: OnceLock::new(),
+            };
+            if route == Route::Second && ball.symmetries.len() > 1 && ball.walks() < PLAIN_WALKS {
+                ball.symmetries.truncate(1);
+            }
+            balls.push(ball);
+        }
+        Ok(balls)
+    }
+
+    /// The walks that end where the ball's paths do.
     pub fn walks_to_end(&self) -> Walks<'_> {
-        let walks = Walks::to(&self.region.forwards, self.end, self.depth);
-        let _ = self.walks.set(walks.from(self.region.start, self.depth));
+        Walks::to(&self.region.forwards, Some(self.end), self.pass.depth)
+    }
+
+    /// For each origin, how many of the longest walks `to_end` leave the tree there.
+    pub fn walks_by_origin(&self, to_end: &Walks) -> Vec<f64> {
+        let of_origin = |origin: &Origin| {
+            let moves = self.pass.depth.checked_sub(origin.lag);
+            moves.map_or(0.0, |moves| to_end.allowed_from(origin.vertex, &origin.exits, moves))
+        };
+        let walks: Vec<_> = self.origins.cells.iter().map(of_origin).collect();
+        let _ = self.walks.set(walks.iter().sum());
         walks
     }
 
-    /// How many walks of the ball's depth lead from the start to its end.
+    /// The sum of those, which the ball's work is in proportion to.
     pub fn walks(&self) -> f64 {
-        let count = || self.walks_to_end().from(self.region.start, self.depth);
+        let count = || self.walks_by_origin(&self.walks_to_end()).iter().sum();
         self.walks.get().copied().unwrap_or_else(count)
+    }
+
+    /// The fewest moves from any origin to each vertex.
+    pub fn distances_from_origins(&self) -> Vec<u32> {
+        self.region.forwards.distances(self.origins.cells.iter().map(|origin| origin.vertex))
+    }
+
+    /// How many positions of the last depth's ball these `sizes` and their images make.
+    pub fn positions(&self, sizes: &[u64]) -> f64 {
+        let last = self.sizes.iter().zip(sizes).filter(|(size, _)| size.depth == self.pass.depth);
+        last.map(|(_, &positions)| positions as f64).sum::<f64>() * self.copies as f64
     }
 }
 
-/// One cell of each orbit that the blank can be in after `depth` moves.
-pub fn end_modes(graph: &Graph, depth: u32) -> impl Iterator<Item = Mode> {
-    let is_first = |mode| graph.model.symmetries().first_of_orbit(mode) == mode;
-    graph.model.modes().filter(move |&mode| graph.can_end_in(mode, depth) && is_first(mode))
+fn sizes(graph: &Graph, tree: &Tree, origins: &Origins, pass: Pass) -> Vec<Size> {
+    let mut sizes = BTreeMap::<_, Mask>::new();
+    for (bit, cell, below) in origins.bits(pass.method.span) {
+        let end = graph.model.symmetries().first_of_orbit(tree.modes[usize::from(cell)]);
+        if graph.can_end_in(end, pass.depth - below) {
+            *sizes.entry((below, end)).or_default() |= bit;
+        }
+    }
+    let size = |((below, end), bits)| Size { depth: pass.depth - below, end, bits };
+    sizes.into_iter().map(size).collect()
 }
 
-/// The balls of one depth: one for each of its [`end_modes`], in the region that `region_of` gives.
-pub fn balls(
-    graph: &Graph,
-    depth: u32,
-    route: Route,
-    region_of: impl Fn(Mode) -> Result<Region, JobError>,
-) -> Result<Vec<Ball>, JobError> {
-    let group = graph.model.symmetries();
-    let ball = |end_mode: Mode| {
-        let region = region_of(end_mode)?;
-        let [first, last] = [graph.start, end_mode].map(|mode| region.slot(graph.role(mode)));
-        let (region, end) = match route {
-            Route::Direct => (region, last),
-            Route::Inverse => (region.starting_at(last), first),
-        };
-        let keeping = group.elements().iter().filter(|each| each.mode(end_mode) == end_mode);
-        let mut symmetries = images(&region, keeping);
-        // Those that also keep one more slot are a subgroup.
-        for slot in region.slots() {
-            if symmetries.len() > MAX_SYMMETRIES {
-                symmetries.retain(|images| images[usize::from(slot)] == slot);
-            }
+fn slot_classes(region: &Region, tree: &Tree) -> Vec<Slot> {
+    let core: Vec<_> =
+        tree.core.iter().map(|slot| region.slot(Role::Whole(slot.index()))).collect();
+    region.slots().map(|slot| if core.contains(&slot) { core[0] } else { slot }).collect()
+}
+
+/// The symmetries that keep a tree, or as large a subgroup as a ball can use.
+fn symmetries(graph: &Graph, region: &Region, tree: &Tree) -> Vec<Vec<Slot>> {
+    let mut symmetries = images(region, tree.symmetries(&graph.model));
+    // Those that also keep one more slot are a subgroup.
+    for slot in region.slots() {
+        if symmetries.len() > MAX_SYMMETRIES {
+            symmetries.retain(|images| images[usize::from(slot)] == slot);
         }
-        let copies = group.mode_orbit(end_mode).len();
-        let mut ball = Ball {
-            depth,
-            end_mode,
-            route,
-            region,
-            end,
-            symmetries,
-            copies,
-            walks: OnceLock::new(),
-        };
-        let is_plain = route == Route::Inverse && ball.walks() < PLAIN_WALKS;
-        if is_plain || ball.symmetries.len() > MAX_SYMMETRIES {
-            ball.symmetries.truncate(1);
-        }
-        Ok(ball)
-    };
-    end_modes(graph, depth).map(ball).collect()
+    }
+    if symmetries.len() > MAX_SYMMETRIES {
+        symmetries.truncate(1);
+    }
+    symmetries
 }

@@ -5,10 +5,13 @@
 //! come from one stretch of rows for each path, and stretches are cut by longer prefixes until
 //! their results fit the cache. Each such *batch* is then made and sorted on its own, in parallel.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::moves::{MAX_SLOTS, Moves, Slot};
-use super::path::{DirectionBits, Directions, Path};
+use super::moves::{MAX_SLOTS, Slot};
+use super::path::Path;
+use crate::engine::simd::vectorised;
 use crate::job::{JobError, Stop};
 
 /// The most results of a batch, unless they are all the same position.
@@ -19,29 +22,18 @@ const JOBS: usize = 1 << 10;
 const KEY_PLACES: usize = 5;
 const INDEX_BITS: usize = 64 - 8 * KEY_PLACES;
 
-/// A position of a search, and its way back to the centre.
+/// A position, and what a search knows about it.
 #[derive(Clone, Copy)]
-pub struct Row<const WIDTH: usize> {
-    /// Where each tile is, the blank first.
+pub struct Row<const WIDTH: usize, T> {
+    /// Where each tile is.
     pub places: [Slot; WIDTH],
-    pub depth: u8,
-    /// The least of the shortest paths back.
-    pub way_back: Directions,
-}
-
-impl<const WIDTH: usize> Row<WIDTH> {
-    /// Whether the last move of its path allows one in this direction.
-    #[inline]
-    pub fn allows(&self, (moves, bits): (&Moves, DirectionBits), direction: usize) -> bool {
-        self.depth == 0
-            || moves.arrival(self.places[0], bits.get(self.way_back, 0)).allows[direction]
-    }
+    pub data: T,
 }
 
 /// Sorted rows, and a path to follow from each.
 #[derive(Clone, Copy)]
-pub struct Source<'a, const WIDTH: usize> {
-    pub rows: &'a [Row<WIDTH>],
+pub struct Source<'a, const WIDTH: usize, T> {
+    pub rows: &'a [Row<WIDTH, T>],
     /// The caller's number for the first of these rows, and for the path.
     pub first_row: u32,
     pub path_id: u32,
@@ -56,56 +48,62 @@ pub struct Reached<const WIDTH: usize> {
 }
 
 /// Sources whose results agree in their first `shared` places.
-struct Group<'a, const WIDTH: usize> {
-    sources: Vec<Source<'a, WIDTH>>,
+struct Group<'a, const WIDTH: usize, T> {
+    sources: Vec<Source<'a, WIDTH, T>>,
     rows: usize,
     shared: usize,
 }
 
 /// Gives `visit` the results of all sources, in sorted batches, and returns its values in order.
-/// Equal positions are in one batch. `rank` gets a source and the index of one of its rows, and
+/// Only the first `compared` places count, and results that agree in them are in one batch.
+/// `rank` gets a source and the index of one of its rows, and
 /// gives `None` to leave that result out.
-pub fn map_batches<const WIDTH: usize, T: Send>(
-    sources: Vec<Source<WIDTH>>,
-    rank: impl Fn(&Source<WIDTH>, usize) -> Option<u64> + Sync,
-    visit: impl Fn(&[Reached<WIDTH>]) -> T + Sync,
+pub fn map_batches<const WIDTH: usize, T: Copy + Sync, U: Send>(
+    (sources, compared): (Vec<Source<WIDTH, T>>, usize),
+    rank: impl Fn(&Source<WIDTH, T>, usize) -> Option<u64> + Sync,
+    visit: impl Fn(&[&Reached<WIDTH>]) -> U + Sync,
     stop: &Stop,
-) -> Result<Vec<T>, JobError> {
+) -> Result<Vec<U>, JobError> {
     let rows = sources.iter().map(|source| source.rows.len()).sum::<usize>();
-    let jobs: Vec<_> = Group { sources, rows, shared: 0 }.cut(BATCH.max(rows / JOBS)).collect();
-    let job = |group: Group<WIDTH>| {
-        let (mut made, mut keys, mut sorted) = (Vec::new(), Vec::new(), Vec::new());
-        let batch = |batch: Group<WIDTH>| {
+    let jobs: Vec<_> =
+        Group { sources, rows, shared: 0 }.cut(BATCH.max(rows / JOBS), compared).collect();
+    let job = |group: Group<WIDTH, T>| {
+        let (mut made, mut keys) = (Vec::new(), Vec::new());
+        let batch = |batch: Group<WIDTH, T>| {
             stop.check()?;
             made.clear();
-            for source in &batch.sources {
-                for (index, row) in source.rows.iter().enumerate() {
-                    let reached = |rank| Reached { places: source.path.images(&row.places), rank };
-                    made.extend(rank(source, index).map(reached));
-                }
-            }
+            vectorised(
+                true,
+                #[inline(always)]
+                || {
+                    for source in &batch.sources {
+                        for (index, row) in source.rows.iter().enumerate() {
+                            let Some(rank) = rank(source, index) else { continue };
+                            made.push(Reached { places: source.path.images(&row.places), rank });
+                        }
+                    }
+                },
+            );
             keys.clear();
             keys.extend(0..made.len() as u64);
-            sort(&made, &mut keys, batch.shared);
-            sorted.clear();
-            sorted.extend(keys.iter().map(|&key| made[index_of(key)]));
-            Ok(visit(&sorted))
+            sort(&made, &mut keys, batch.shared..compared);
+            Ok(visit(&Vec::from_iter(keys.iter().map(|&key| &made[index_of(key)]))))
         };
-        group.cut(BATCH).map(batch).collect()
+        group.cut(BATCH, compared).map(batch).collect()
     };
-    let done: Result<Vec<Vec<T>>, JobError> =
+    let done: Result<Vec<Vec<U>>, JobError> =
         jobs.into_par_iter().with_max_len(1).map(job).collect();
     Ok(done?.into_iter().flatten().collect())
 }
 
-impl<'a, const WIDTH: usize> Group<'a, WIDTH> {
+impl<'a, const WIDTH: usize, T: Copy> Group<'a, WIDTH, T> {
     /// Groups of at most `most` rows, in the order of their results.
-    fn cut(self, most: usize) -> impl Iterator<Item = Self> {
+    fn cut(self, most: usize, compared: usize) -> impl Iterator<Item = Self> {
         let mut stack = vec![self];
         std::iter::from_fn(move || {
             loop {
                 let group = stack.pop()?;
-                if group.rows <= most || group.shared == WIDTH {
+                if group.rows <= most || group.shared == compared {
                     return Some(group);
                 }
                 stack.extend(group.cut_by_next_place(most).into_iter().rev());
@@ -116,7 +114,16 @@ impl<'a, const WIDTH: usize> Group<'a, WIDTH> {
     /// Small neighbours are joined again, up to `most` rows.
     fn cut_by_next_place(self, most: usize) -> Vec<Self> {
         let level = self.shared;
-        let mut by_place: [Vec<Source<WIDTH>>; MAX_SLOTS] = std::array::from_fn(|_| Vec::new());
+        let image =
+            |source: &Source<WIDTH, T>, row: &Row<WIDTH, T>| source.path.image(row.places[level]);
+        let mut ends = self.sources.iter().flat_map(|it| {
+            it.rows.first().into_iter().chain(it.rows.last()).map(|row| image(it, row))
+        });
+        // On a wide board most levels are the same for all.
+        if ends.next().is_none_or(|first| ends.all(|place| place == first)) {
+            return vec![Self { shared: level + 1, ..self }];
+        }
+        let mut by_place: [Vec<Source<WIDTH, T>>; MAX_SLOTS] = std::array::from_fn(|_| Vec::new());
         for mut source in self.sources {
             while let Some(place) = source.rows.first().map(|row| row.places[level]) {
                 let length = source.rows.partition_point(|row| row.places[level] == place);
@@ -144,9 +151,10 @@ fn index_of(key: u64) -> usize {
     (key % (1 << INDEX_BITS)) as usize
 }
 
-/// Sorts the indices of results that agree in `shared` places, by a few more places at a time.
-fn sort<const WIDTH: usize>(made: &[Reached<WIDTH>], keys: &mut [u64], shared: usize) {
-    if shared >= WIDTH {
+/// Sorts the indices of results by the places of some `levels`, a few at a time.
+fn sort<const WIDTH: usize>(made: &[Reached<WIDTH>], keys: &mut [u64], levels: Range<usize>) {
+    let shared = levels.start;
+    if levels.is_empty() {
         return keys.sort_unstable_by_key(|&key| made[index_of(key)].rank);
     }
     let start = shared.min(WIDTH - 8);
@@ -160,7 +168,7 @@ fn sort<const WIDTH: usize>(made: &[Reached<WIDTH>], keys: &mut [u64], shared: u
         let first = &made[index_of(ties[0])].places;
         let agreeing =
             ties[1..].iter().map(|&key| shared_places(first, &made[index_of(key)].places));
-        sort(made, ties, agreeing.min().unwrap_or(WIDTH));
+        sort(made, ties, agreeing.min().unwrap_or(WIDTH)..levels.end);
     }
 }
 

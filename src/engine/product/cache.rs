@@ -16,7 +16,7 @@ use crate::job::JobError;
 use crate::store::{Identity, MappedFile, StoreError};
 
 /// Part of every key. Raise it with any change to what a table holds.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 /// The folder, beside the run directories of shares, that holds their tables.
 pub const SHARED_DIR: &str = "slidecount-tables";
 
@@ -83,23 +83,16 @@ impl Cache {
         Some(self.dir.as_ref()?.join(format!("{:016x}.table", xxh3_64(key))))
     }
 
-    /// Frees the latest tails, whose ball is done, and if `delete` is set their file.
-    pub fn drop_tails(&mut self, delete: bool) {
-        let latest = self.latest[Kind::Tails as usize].take().filter(|_| delete);
-        if let Some(path) = latest.and_then(|(key, _)| self.path(&key)) {
-            let _ = fs::remove_file(path);
-        }
-    }
-
     /// The bytes that the folder's files take.
     pub fn bytes_on_disk(&self) -> u64 {
         let files = self.dir.iter().flat_map(fs::read_dir).flatten().flatten();
         files.flat_map(|file| file.metadata()).map(|file| file.len()).sum()
     }
 
-    /// Deletes every file.
-    pub fn clear(&self) {
-        let _ = self.dir.as_ref().map(fs::remove_dir_all);
+    /// Frees the latest tables, and if `delete` is set every file.
+    pub fn clear(&mut self, delete: bool) {
+        self.latest = Default::default();
+        let _ = self.dir.as_ref().filter(|_| delete).map(fs::remove_dir_all);
     }
 }
 

@@ -1,27 +1,34 @@
 //! What the finished tasks found. It is the engine's whole state, kept in the checksummed manifest.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::ball::{Route, end_modes};
+use super::ball::{Ball, Size};
 use super::graph::Graph;
 use super::options::GivenLayer;
+use super::pass::{MAX_SPAN, MAX_TREE_CELLS, Method, Pass, Route};
 use super::share::Share;
-use super::tasks::MAX_TASKS;
+use super::tasks::{MAX_TASKS, TaskList};
 use crate::engine::EngineKind;
 use crate::job::JobError;
 use crate::puzzle::{Layer, Mode};
 use crate::store::Manifest;
 
+/// What each further size of a ball adds to the factor that it has in a task's sum.
+const SUM_STEP: u64 = 0x9e37_79b9_7f4a_7c16;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
-    /// By depth, from 0.
-    pub depths: Vec<DepthCounts>,
-    /// The same for the inverse route, as far as the run was double-checked.
+    /// The passes of the first route, each at its last depth.
+    pub depths: Vec<PassCounts>,
+    /// The same for the second route, as far as the run was double-checked.
+    #[serde(default, rename = "inverse_depths")]
+    pub second_depths: Vec<PassCounts>,
+    /// What the passes that have not begun get. A share keeps it for life.
     #[serde(default)]
-    pub inverse_depths: Vec<DepthCounts>,
+    pub tree_cells: Option<usize>,
     /// The most tasks of a ball. A run keeps it for life, so that its shares have the same tasks.
     #[serde(default = "max_tasks_of_format_1")]
     pub max_tasks: usize,
@@ -36,12 +43,20 @@ fn max_tasks_of_format_1() -> usize {
 
 impl Default for Counts {
     fn default() -> Self {
-        Self { depths: vec![], inverse_depths: vec![], max_tasks: MAX_TASKS, tables_written: 0 }
+        Self {
+            depths: vec![],
+            second_depths: vec![],
+            tree_cells: Some(MAX_TREE_CELLS),
+            max_tasks: MAX_TASKS,
+            tables_written: 0,
+        }
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct DepthCounts {
+pub struct PassCounts {
+    #[serde(default)]
+    pub method: Method,
     /// Whether every task of this share has its count.
     pub is_done: bool,
     /// The splits that its tasks were done with.
@@ -49,31 +64,108 @@ pub struct DepthCounts {
     /// How many keys they made.
     pub products: u64,
     pub balls: Vec<BallCounts>,
-    /// The sizes of the balls by a first count, if that stands for the direct route. They are only
-    /// compared with those of the inverse route, which gives the layer.
+    /// The sizes of the balls by a first count, if that stands for the first route. They are only
+    /// compared with those of the second route, which gives the layer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub given: Option<Vec<u64>>,
 }
 
-impl DepthCounts {
-    fn ball_sizes(&self) -> Vec<u64> {
-        self.given.clone().unwrap_or_else(|| self.balls.iter().map(BallCounts::positions).collect())
+impl PassCounts {
+    /// For the first cell of each orbit, the positions within `depth` that have the blank there.
+    fn ball_sizes(&self, depth: usize) -> Result<BallSizes, JobError> {
+        let sizes = self.balls.iter().flat_map(|ball| &ball.sizes);
+        let per_cell = |&SizeCount { end, cells, positions, .. }: &SizeCount| {
+            let even = positions.checked_div(cells).filter(|each| each * cells == positions);
+            even.map(|each| (end, each)).ok_or_else(|| {
+                JobError::Disagreement(format!(
+                    "{cells} end cells are alike by symmetry, but have {positions} positions within \
+                     {depth} moves in all"
+                ))
+            })
+        };
+        sizes.filter(|size| size.depth as usize == depth).map(per_cell).collect()
     }
 }
 
+type BallSizes = BTreeMap<Mode, u64>;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BallCounts {
+    /// The root of its tree.
     pub end: Mode,
     /// That of the list that defines the tasks.
     #[serde(rename = "plan")]
     pub fingerprint: u64,
     /// How many tasks all shares have.
     pub tasks: usize,
-    /// The positions in each finished task.
+    /// The [`task_sum`] of each finished task.
     pub counts: BTreeMap<usize, u64>,
+    /// What those tasks found in all.
+    #[serde(default)]
+    pub sizes: Vec<SizeCount>,
+}
+
+/// The positions within `depth` moves that have the blank in one of a tree's `cells` cells in the
+/// orbit of `end`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SizeCount {
+    pub depth: u32,
+    pub end: Mode,
+    pub cells: u64,
+    pub positions: u64,
+}
+
+/// One number for all that a task found, by which it can be checked: with one size, that size.
+pub fn task_sum(positions: &[u64]) -> u64 {
+    let factors = (0..).map(|index| SUM_STEP.wrapping_mul(index).wrapping_add(1));
+    positions
+        .iter()
+        .zip(factors)
+        .map(|(count, factor)| count.wrapping_mul(factor))
+        .fold(0, u64::wrapping_add)
 }
 
 impl BallCounts {
+    /// A ball with no task done.
+    pub fn new(ball: &Ball, list: &TaskList) -> Self {
+        let size = |&Size { depth, end, bits }| SizeCount {
+            depth,
+            end,
+            cells: bits.count_ones().into(),
+            positions: 0,
+        };
+        let sizes = ball.sizes.iter().map(size).collect();
+        Self {
+            end: ball.root,
+            fingerprint: list.fingerprint(),
+            tasks: list.len(),
+            counts: BTreeMap::new(),
+            sizes,
+        }
+    }
+
+    /// Whether both have the same tasks, done or not.
+    pub fn has_tasks_of(&self, other: &Self) -> bool {
+        let kind = |size: &SizeCount| (size.depth, size.end, size.cells);
+        (self.end, self.fingerprint, self.tasks) == (other.end, other.fingerprint, other.tasks)
+            && self.sizes.iter().map(kind).eq(other.sizes.iter().map(kind))
+    }
+
+    /// Takes in finished tasks, with their sums and the positions that they found in all.
+    pub fn add(&mut self, tasks: impl IntoIterator<Item = (usize, u64)>, positions: &[u64]) {
+        self.counts.extend(tasks);
+        self.sizes.iter_mut().zip(positions).for_each(|(size, more)| size.positions += more);
+    }
+
+    pub fn positions(&self) -> Vec<u64> {
+        self.sizes.iter().map(|size| size.positions).collect()
+    }
+
+    /// Whether the sizes are those that the tasks' sums stand for.
+    pub fn adds_up(&self) -> bool {
+        task_sum(&self.positions()) == self.counts.values().copied().fold(0, u64::wrapping_add)
+    }
+
     /// The tasks that fall to a share. The stretches are handed out from another share in each
     /// ball, to even out the rounding.
     pub fn tasks_of(&self, share: Share) -> Range<usize> {
@@ -86,76 +178,124 @@ impl BallCounts {
     pub fn tasks_left(&self, share: Share) -> impl Iterator<Item = usize> {
         self.tasks_of(share).filter(|task| !self.counts.contains_key(task))
     }
-
-    pub fn positions(&self) -> u64 {
-        self.counts.values().sum()
-    }
 }
 
 impl Counts {
     /// The counts of a product run; `None` for other runs.
     pub fn of(manifest: &Manifest) -> Option<Self> {
         EngineKind::of(&manifest.identity).filter(|&engine| engine == EngineKind::Product)?;
-        manifest.state.as_ref().map_or(Some(Self::default()), |state| state.read().ok())
+        let read = manifest.state.as_ref().map_or(Some(Self::default()), |state| state.read().ok());
+        read.map(Self::upgraded)
     }
 
-    pub fn on(&self, route: Route) -> &[DepthCounts] {
+    /// In formats 1 and 2 a ball has one size, which is the sum of its tasks.
+    pub fn upgraded(mut self) -> Self {
+        for (depth, pass) in (0..).zip(&mut self.depths).chain((0..).zip(&mut self.second_depths)) {
+            for ball in pass.balls.iter_mut().filter(|ball| ball.sizes.is_empty()) {
+                let positions = ball.counts.values().sum();
+                ball.sizes.push(SizeCount { depth, end: ball.end, cells: 1, positions });
+            }
+        }
+        self
+    }
+
+    pub fn on(&self, route: Route) -> &[PassCounts] {
         match route {
-            Route::Direct => &self.depths,
-            Route::Inverse => &self.inverse_depths,
+            Route::First => &self.depths,
+            Route::Second => &self.second_depths,
         }
     }
 
-    /// The counts of a depth, which are made if it is the next.
-    pub fn at(&mut self, route: Route, depth: u32) -> &mut DepthCounts {
+    /// The counts of the pass that ends at a depth, which are made if it has none.
+    pub fn at(&mut self, route: Route, depth: u32) -> &mut PassCounts {
         let depths = match route {
-            Route::Direct => &mut self.depths,
-            Route::Inverse => &mut self.inverse_depths,
+            Route::First => &mut self.depths,
+            Route::Second => &mut self.second_depths,
         };
-        depths.resize_with(depths.len().max(depth as usize + 1), DepthCounts::default);
+        depths.resize_with(depths.len().max(depth as usize + 1), PassCounts::default);
         &mut depths[depth as usize]
     }
 
-    /// How many depths, from 0, are done.
-    pub fn depths_done(&self, route: Route) -> usize {
-        self.on(route).iter().take_while(|entry| entry.is_done).count()
+    /// The passes that this run has begun or finished.
+    pub fn begun(&self, route: Route) -> impl Iterator<Item = (Pass, &PassCounts)> {
+        let passes =
+            (0..).zip(self.on(route)).map(|(depth, it)| (Pass { depth, method: it.method }, it));
+        passes.filter(|(_, it)| it.given.is_none() && (it.is_done || !it.balls.is_empty()))
     }
 
-    /// Lets a first count stand for the direct route, at the depths that this run has not done. It
+    /// The finished passes of this run that count a depth, each with how much deeper it ends.
+    fn counting(&self, route: Route, depth: usize) -> impl Iterator<Item = (u32, &PassCounts)> {
+        let later = (0..MAX_SPAN).zip(self.on(route).iter().skip(depth));
+        later.filter(|&(deeper, it)| it.is_done && it.given.is_none() && deeper < it.method.span)
+    }
+
+    fn given(&self, depth: usize) -> Option<&Vec<u64>> {
+        self.depths.get(depth)?.given.as_ref()
+    }
+
+    /// How many depths, from 0, are counted or given.
+    pub fn depths_done(&self, route: Route) -> usize {
+        let is_done = |&depth: &usize| {
+            route == Route::First && self.given(depth).is_some()
+                || self.counting(route, depth).next().is_some()
+        };
+        (0..).take_while(is_done).count()
+    }
+
+    /// The moves of the heads with which the first route has counted a depth.
+    pub fn splits(&self, depth: usize) -> BTreeSet<u32> {
+        let given = self.depths.get(depth).filter(|it| it.given.is_some()).map(|it| (0, it));
+        let passes = self.counting(Route::First, depth).chain(given);
+        passes
+            .flat_map(|(deeper, it)| {
+                it.splits.iter().filter_map(move |head| head.checked_sub(deeper))
+            })
+            .collect()
+    }
+
+    /// Lets a first count stand for the first route, at the depths that this run has not done. It
     /// takes the place of any earlier first count, which may have been wrong.
     pub fn take_first_count(&mut self, layers: &[GivenLayer], graph: &Graph) {
         for entry in self.depths.iter_mut().filter(|it| it.given.is_some() && !layers.is_empty()) {
-            *entry = DepthCounts::default();
+            *entry = PassCounts::default();
         }
         for (depth, layer) in layers.iter().enumerate() {
-            if self.depths.get(depth).is_some_and(|entry| entry.is_done) {
+            if self.counting(Route::First, depth).next().is_some() {
                 continue;
             }
             let within = layers[..=depth].iter().rev().step_by(graph.period as usize);
             let size = |end: Mode| {
                 within.clone().fold(0, |sum: u64, it| sum.saturating_add(it.layer.ending_at(end)))
             };
-            *self.at(Route::Direct, depth as u32) = DepthCounts {
+            *self.at(Route::First, depth as u32) = PassCounts {
                 is_done: true,
                 splits: layer.splits.clone(),
-                given: Some(end_modes(graph, depth as u32).map(size).collect()),
-                ..DepthCounts::default()
+                given: Some(graph.end_modes(depth as u32).map(size).collect()),
+                ..PassCounts::default()
             };
         }
     }
 
-    /// The last depth at which a first count stands for the direct route.
+    /// The last depth at which a first count stands for the first route.
     pub fn last_given(&self) -> Option<usize> {
         self.depths.iter().rposition(|entry| entry.given.is_some())
     }
 
-    /// The depths that this run has itself counted, from 0: on the direct route, unless that is given.
-    pub fn counted(&self) -> impl Iterator<Item = &DepthCounts> {
-        self.depths.iter().enumerate().map_while(|(depth, direct)| {
-            let own =
-                direct.given.as_ref().map_or(Some(direct), |_| self.inverse_depths.get(depth));
-            own.filter(|own| own.is_done)
-        })
+    /// The sizes that a route has counted for a depth, if it has. Passes that overlap must agree.
+    fn ball_sizes(&self, route: Route, depth: usize) -> Result<Option<BallSizes>, JobError> {
+        let mut found: Option<BallSizes> = None;
+        for (_, pass) in self.counting(route, depth) {
+            let sizes = pass.ball_sizes(depth)?;
+            if let Some(first) = found.as_ref().filter(|first| **first != sizes) {
+                let [first, second] = [first, &sizes].map(|it| Vec::from_iter(it.values()));
+                return Err(JobError::Disagreement(format!(
+                    "depth {depth} was counted twice and differs: by end cell, {first:?} positions \
+                     within that many moves, then {second:?}"
+                )));
+            }
+            found = Some(sizes);
+        }
+        Ok(found)
     }
 
     /// The layers of counts that hold all shares, as far as the first empty one. It is an error if
@@ -164,51 +304,66 @@ impl Counts {
     pub fn layers(&self, graph: &Graph) -> Result<Vec<Layer>, JobError> {
         let (model, period) = (&graph.model, graph.period as usize);
         let mut layers: Vec<Layer> = Vec::new();
-        for (depth, entry) in self.counted().enumerate() {
-            if self.depths[depth].given.is_none() {
-                self.compare_routes(depth)?;
+        while layers.last().is_none_or(|last| !last.is_empty()) {
+            let depth = layers.len();
+            let [first, second] =
+                [self.ball_sizes(Route::First, depth)?, self.ball_sizes(Route::Second, depth)?];
+            if let (Some(first), Some(second)) = (&first, &second) {
+                compare_routes(depth, first.values(), second)?;
             }
+            let Some(sizes) = (if self.given(depth).is_some() { second } else { first }) else {
+                break;
+            };
             let mut by_mode = vec![0; model.mode_count()];
-            for ball in &entry.balls {
-                let within = ball.positions();
+            for (end, within) in sizes {
                 let inner = layers.iter().skip(depth % period).step_by(period);
-                let nearer: u64 = inner.map(|layer| layer.ending_at(ball.end)).sum();
+                let nearer: u64 = inner.map(|layer| layer.ending_at(end)).sum();
                 let count = within.checked_sub(nearer).ok_or_else(|| {
                     JobError::Disagreement(format!(
                         "{within} positions of one end cell lie within {depth} moves, but {nearer} \
                          within fewer"
                     ))
                 })?;
-                let orbit = model.symmetries().mode_orbit(ball.end);
+                let orbit = model.symmetries().mode_orbit(end);
                 orbit.into_iter().for_each(|mode| by_mode[mode.index()] = count);
             }
             layers.push(by_mode.into());
-            if layers[depth].is_empty() {
-                break;
-            }
         }
         Ok(layers)
     }
 
-    fn compare_routes(&self, depth: usize) -> Result<(), JobError> {
-        let Some(inverse) = self.inverse_depths.get(depth).filter(|entry| entry.is_done) else {
-            return Ok(());
-        };
-        let [first, second] = [&self.depths[depth], inverse].map(DepthCounts::ball_sizes);
-        if first == second {
-            return Ok(());
-        }
-        Err(JobError::Disagreement(format!(
-            "the double check of depth {depth} failed: by end cell, the first route found \
-             {first:?} positions within that many moves, and the second {second:?}"
-        )))
+    /// Whether the second route has found what the first has, or what stands for the first.
+    fn routes_agree(&self, depth: usize) -> bool {
+        let [first, second] =
+            [Route::First, Route::Second].map(|route| self.ball_sizes(route, depth));
+        let (Ok(first), Ok(Some(second))) = (first, second) else { return false };
+        let own = first.map(|first| first.into_values().collect());
+        own.iter()
+            .chain(self.given(depth))
+            .all(|first| compare_routes(depth, first.iter(), &second).is_ok())
     }
+}
+
+fn compare_routes<'a>(
+    depth: usize,
+    first: impl Iterator<Item = &'a u64>,
+    second: &'a BallSizes,
+) -> Result<(), JobError> {
+    let (first, second) = (Vec::from_iter(first), Vec::from_iter(second.values()));
+    if first == second {
+        return Ok(());
+    }
+    Err(JobError::Disagreement(format!(
+        "the double check of depth {depth} failed: by end cell, the first route found \
+         {first:?} positions within that many moves, and the second {second:?}"
+    )))
 }
 
 /// The splits with which a product run counted each depth; none for other runs.
 pub fn splits(manifest: &Manifest) -> Vec<BTreeSet<u32>> {
-    let depths = Counts::of(manifest).into_iter().flat_map(|counts| counts.depths);
-    depths.map(|entry| entry.splits).collect()
+    let of_all =
+        |counts: Counts| (0..counts.depths.len()).map(|depth| counts.splits(depth)).collect();
+    Counts::of(manifest).map(of_all).unwrap_or_default()
 }
 
 /// Whether two runs have the same finished tasks.
@@ -216,14 +371,17 @@ pub fn have_equal_counts(first: &Manifest, second: &Manifest) -> bool {
     Counts::of(first) == Counts::of(second)
 }
 
-/// The depth that a product run is at, also if it is a share; `None` for other runs.
-pub fn next_depth(manifest: &Manifest) -> Option<u32> {
+/// The depths that a product run is at, also if it is a share; `None` for other runs.
+pub fn next_depths(manifest: &Manifest) -> Option<RangeInclusive<u32>> {
     let counts = Counts::of(manifest)?;
-    let is_checked = !counts.inverse_depths.is_empty() || counts.last_given().is_some();
-    Some(counts.depths_done(if is_checked { Route::Inverse } else { Route::Direct }) as u32)
+    let is_checked = !counts.second_depths.is_empty() || counts.last_given().is_some();
+    let first = counts.depths_done(if is_checked { Route::Second } else { Route::First }) as u32;
+    let begun =
+        counts.begun(Route::First).map(|(pass, _)| pass.depth).find(|&depth| depth >= first);
+    Some(first..=begun.unwrap_or(first).min(manifest.depth.unwrap_or(u32::MAX)).max(first))
 }
 
-/// The last depth at which a first count stands for the direct route of a run.
+/// The last depth at which a first count stands for the first route of a run.
 pub fn last_given(manifest: &Manifest) -> Option<usize> {
     Counts::of(manifest)?.last_given()
 }
@@ -232,7 +390,7 @@ pub fn last_given(manifest: &Manifest) -> Option<usize> {
 /// depths it has done on both.
 pub fn double_checked(manifest: &Manifest) -> usize {
     let Some(counts) = Counts::of(manifest) else { return 0 };
-    let done = counts.depths_done(Route::Direct).min(counts.depths_done(Route::Inverse));
+    let done = counts.depths_done(Route::First).min(counts.depths_done(Route::Second));
     let is_share = Share::of(&manifest.identity).is_some();
-    (0..done).take_while(|&depth| is_share || counts.compare_routes(depth).is_ok()).count()
+    (0..done).take_while(|&depth| is_share || counts.routes_agree(depth)).count()
 }

@@ -13,35 +13,35 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::ball::Ball;
+use super::ball::{Ball, Size};
 use super::buckets::Buckets;
-use super::distinct::Distinct;
 use super::encoding::{Bucket, KEY_CELLS, Pair};
 use super::heads::{Heads, Split};
-use super::keys::{KEYS_AT_ONCE, KeyMaker, key_bits};
+use super::keys::{KeyMaker, Output, STRETCH};
 use super::lists::Lists;
 use super::moves::{Label, MAX_SLOTS};
+use super::origins::Masks;
 use super::piles::{self, Piles};
+use super::pool::Pool;
 use super::region::{Region, with_width};
+use super::sums::Sums;
 use super::table::Table;
 use super::tails::{SHORTCUT_LEVELS, Tails};
 use super::tasks::{NO_SYMMETRY, Span, SymmetrySet, TaskList};
 use super::tuning::Tuning;
 use crate::job::{JobError, Stop, TaskContext, Work};
 
-/// How many piles would together have as many products as the cache is trusted with.
-const PILES_PER_CACHE: usize = 6;
-
 /// With more symmetries than this, shortcuts from inside an orbit sort lists only to drop them.
 const FEW_SYMMETRIES: u32 = 8;
-
-/// The start of a list that is not to be made.
-const UNWANTED: usize = usize::MAX / 2;
 
 /// The tasks and the tables of one ball.
 pub struct Counter {
     pub tasks: TaskList,
     region: Region,
+    /// The labels that the positions have.
+    tiles: Vec<Label>,
+    pub sizes: Vec<Size>,
+    pub masks: Masks,
     /// How many levels lie above the leaves, and below.
     levels: (usize, usize),
     split: Split,
@@ -49,16 +49,15 @@ pub struct Counter {
     pub tails: Arc<Table>,
     /// Each head with all tails from its junction.
     pub roots: Vec<Pair>,
-    pub key_bits: u64,
     pub weights: Vec<u64>,
     tuning: Tuning,
 }
 
 /// What a task found.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Tally {
-    /// How many positions of the ball it stands for.
-    pub positions: u64,
+    /// How many positions it stands for, for each of the ball's sizes.
+    pub positions: Vec<u64>,
     /// How many keys it made.
     pub products: u64,
     pub split: u32,
@@ -78,8 +77,10 @@ struct Buffers {
     /// For the shortcuts to the leaves, and to each higher level.
     buckets: [Buckets; MAX_SLOTS / SHORTCUT_LEVELS],
     keys: Vec<u64>,
-    piles: Piles,
-    distinct: Distinct,
+    /// For a bucket, and for one of its piles.
+    piles: [Piles; 2],
+    pool: Pool,
+    sums: Sums,
     /// The most pairs that have been kept at once.
     most_pairs: usize,
 }
@@ -91,7 +92,7 @@ impl Scratch {
         most_pairs * size_of::<Pair>()
             + buckets.iter().map(Buckets::bytes).sum::<usize>()
             + size_of_val(&keys[..])
-            + piles.bytes()
+            + piles.iter().map(Piles::bytes).sum::<usize>()
     }
 }
 
@@ -102,13 +103,27 @@ impl Counter {
         (split, tuning): (Split, Tuning),
         (heads, tails): (Arc<Table>, Arc<Table>),
     ) -> Self {
-        let (region, mut by_junction) = (ball.region.clone(), [None; MAX_SLOTS]);
+        let (region, tiles, sizes) =
+            (ball.region.clone(), ball.first_tiles.clone(), ball.sizes.clone());
         let levels = (tasks.order.len() - region.free_cells, region.free_cells);
-        Tails::of(&tails, levels).roots(|slot, pair| by_junction[usize::from(slot)] = Some(pair));
-        let root = |(head, junction)| Some(Pair { head, ..by_junction[usize::from(junction)]? });
-        let roots = Heads::of(&heads).towards(ball, split).filter_map(root).collect();
-        let (key_bits, weights) = (key_bits(region.free_cells), tasks.weights());
-        Self { tasks, region, levels, split, heads, tails, roots, key_bits, weights, tuning }
+        let root = |(head, &junction)| Tails::of(&tails, levels).root(junction, head);
+        let roots = (0..).zip(Heads::of(&heads).junctions).filter_map(root).collect();
+        let weights = tasks.weights();
+        let masks = ball.origins.masks(ball.pass.method.span);
+        Self {
+            tasks,
+            region,
+            tiles,
+            sizes,
+            masks,
+            levels,
+            split,
+            heads,
+            tails,
+            roots,
+            weights,
+            tuning,
+        }
     }
 
     /// The memory that all workers share.
@@ -122,28 +137,46 @@ impl Counter {
         scratch: &mut Scratch,
         stop: &Stop,
     ) -> Result<Tally, JobError> {
+        self.descend(task, true, scratch, stop)
+    }
+
+    /// Leaves `scratch` with the lists that it would have after a task, without counting that.
+    pub fn skip(&self, task: usize, scratch: &mut Scratch, stop: &Stop) {
+        let _ = self.descend(task, false, scratch, stop);
+    }
+
+    fn descend(
+        &self,
+        task: usize,
+        is_counted: bool,
+        scratch: &mut Scratch,
+        stop: &Stop,
+    ) -> Result<Tally, JobError> {
         let Scratch { pairs, common, buffers } = scratch;
         let Tuning { kept_pairs, cached_products, bucket_products, .. } = self.tuning;
         if buffers.keys.is_empty() {
             // Zeroed by the system, so that only the pages in use take memory.
             *pairs = bytemuck::zeroed_vec(kept_pairs);
-            buffers.piles = Piles::new(bucket_products);
-            buffers.keys.resize((cached_products + KEYS_AT_ONCE).max(piles::BATCH), 0);
+            let [first, second] = piles::MIXERS;
+            buffers.piles =
+                [Piles::new(bucket_products, first), Piles::new(bucket_products / 64, second)];
+            buffers.keys.resize((cached_products + STRETCH).max(piles::BATCH), 0);
         }
         let (heads, tails) = (Heads::of(&self.heads), Tails::of(&self.tails, self.levels));
         with_width!(self.region, WIDTH => {
             let mut descent = Descent::<WIDTH> {
                 counter: self,
                 lists: Lists { heads, tails },
-                keys: KeyMaker::new(heads, tails, self.key_bits, self.tuning.vectors),
+                keys: KeyMaker::new(heads, tails, self.tuning.vectors),
                 buffers,
                 stop,
                 kept_pairs,
                 prefix: Vec::new(),
                 products: 0,
             };
-            let positions = descent.begin(self.tasks.span(task), common, pairs)?;
-            Ok(Tally { positions, products: descent.products, split: self.split.head })
+            let ended = descent.begin(self.tasks.span(task), (common, pairs), is_counted);
+            let positions = descent.buffers.sums.take(&self.masks, &self.sizes);
+            ended.map(|()| Tally { positions, products: descent.products, split: self.split.head })
         })
     }
 }
@@ -181,14 +214,14 @@ struct Descent<'a, const WIDTH: usize> {
 }
 
 impl<const WIDTH: usize> Descent<'_, WIDTH> {
-    /// How many positions a task has. Tasks in a row begin with mostly the same tiles, so the lists
+    /// Counts a task. Tasks in a row begin with mostly the same tiles, so the lists
     /// of those are kept from one to the next, in up to a quarter of the room.
     fn begin(
         &mut self,
         mut span: Span,
-        common: &mut Vec<(Label, Range<usize>)>,
-        room: &mut [Pair],
-    ) -> Result<u64, JobError> {
+        (common, room): (&mut Vec<(Label, Range<usize>)>, &mut [Pair]),
+        is_counted: bool,
+    ) -> Result<(), JobError> {
         let Counter { tasks, roots, .. } = self.counter;
         let (mut keeping, most) = (tasks.all_symmetries(), room.len() / 4);
         while let Some(tile) = span.only_tile() {
@@ -204,7 +237,7 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
             }
             self.prefix.push(tile);
             let Some(next) = span.after(tile).zip(tasks.narrow(keeping, &self.prefix)) else {
-                return Ok(0);
+                return Ok(());
             };
             (span, keeping) = next;
         }
@@ -212,10 +245,11 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         let last = common.last().map(|kept| kept.1.clone());
         let (lists, room) = room.split_at_mut(last.as_ref().map_or(0, |last| last.end));
         let pairs = last.map_or(&roots[..], |last| &lists[last]);
-        self.visit(List { pairs, level: common.len() }, room, span, keeping)
+        let list = List { pairs, level: common.len() };
+        if is_counted { self.visit(list, room, span, keeping) } else { Ok(()) }
     }
 
-    /// How many positions in `span` begin with the prefix, with those that it stands for by
+    /// Counts the positions in `span` that begin with the prefix, with those that it stands for by
     /// symmetry. `keeping` may leave the prefix as it is. `room` is for longer prefixes' lists.
     fn visit(
         &mut self,
@@ -223,43 +257,45 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         room: &mut [Pair],
         span: Span,
         keeping: SymmetrySet,
-    ) -> Result<u64, JobError> {
+    ) -> Result<(), JobError> {
         self.stop.check()?;
-        self.buffers.most_pairs = self.buffers.most_pairs.max(self.kept_pairs - room.len());
+        self.note_pairs(room.len());
         let (Counter { tasks, weights, .. }, level) = (self.counter, self.prefix.len());
         let (tails, tiles) = (self.lists.tails, &self.prefix[list.level..]);
-        let is_decided =
-            span.is_everything() && (keeping == NO_SYMMETRY || level >= tasks.symmetric_levels);
+        let may_decide =
+            span.is_everything() && (keeping == NO_SYMMETRY || tasks.may_end_symmetry(level));
+        let is_decided = may_decide && (keeping == NO_SYMMETRY || level >= tasks.symmetric_levels);
         let weight = weights[keeping.count_ones() as usize];
         if let Some(tile) = span.only_tile() {
             return self.visit_tile(tile, list, room, span, keeping);
         }
         if is_decided && level >= tails.trie_levels + tails.free_cells.min(KEY_CELLS) {
-            let has_it = |&pair: &Pair| self.lists.follow(pair, list.level, tiles).is_some();
-            return Ok(weight * u64::from(list.pairs.iter().any(has_it)));
+            self.count_key(list, weight);
+            return Ok(());
         }
         if tiles.is_empty() {
             let below = list.pairs.iter().map(|pair| pair.range().len()).sum();
             let (pairs, is_at_leaves) = (list.pairs, level >= tails.trie_levels);
-            let count = match pairs {
-                _ if !is_decided => None,
-                [pair] => Some(tails.count(*pair, level) as u64),
-                _ if is_at_leaves => {
-                    self.count_bucket(Bucket { pairs, onwards: pairs, products: below })
-                }
-                _ => None,
-            };
+            if let (true, &[pair]) = (may_decide, pairs) {
+                self.count_pair(pair, tails.count(pair, level), weight);
+                return Ok(());
+            }
+            let bucket = Bucket { pairs, onwards: pairs, products: below };
+            let is_short = below < self.counter.tuning.short_pairs * pairs.len();
+            if (is_decided || may_decide && is_short)
+                && is_at_leaves
+                && self.count_bucket(bucket, weight)
+            {
+                return Ok(());
+            }
             let is_narrow = is_decided
                 || tasks.all_symmetries().count_ones() <= FEW_SYMMETRIES
                 || keeping.count_ones() <= FEW_SYMMETRIES && tasks.begins_orbit(level);
             let may_skip =
                 span.is_everything() && is_narrow && below <= self.counter.tuning.sorted_pairs;
-            return match count {
-                Some(count) => Ok(count * weight),
-                None if may_skip && !is_at_leaves => {
-                    self.take_shortcuts((list, below), room, keeping)
-                }
-                None => self.fork(list, room, span, keeping),
+            return match may_skip && !is_at_leaves {
+                true => self.take_shortcuts((list, below), room, keeping),
+                false => self.fork(list, room, span, keeping),
             };
         }
         let half = room.len() / 2;
@@ -267,8 +303,8 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
             let (pairs, room) = room.split_at_mut(length);
             return self.visit(List { pairs, level }, room, span, keeping);
         }
-        let tiles = self.counter.region.slots();
-        tiles.map(|tile| self.visit_tile(tile, list, room, span, keeping)).sum()
+        let mut tiles = self.counter.tiles.iter();
+        tiles.try_for_each(|&tile| self.visit_tile(tile, list, room, span, keeping))
     }
 
     /// Visits each next tile, making as many of their lists at once as a quarter of the room holds.
@@ -278,40 +314,50 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         room: &mut [Pair],
         span: Span,
         keeping: SymmetrySet,
-    ) -> Result<u64, JobError> {
+    ) -> Result<(), JobError> {
         // No list is longer than this one. Where there is room for that, they need no counting.
         let (slots, most) = (self.counter.region.len(), list.pairs.len() | 1);
-        let lengths = match slots * most <= room.len() / 4 {
-            true => [most; WIDTH],
+        let mut lengths = match slots * most <= room.len() / 4 {
+            true => [most as u32; WIDTH],
             false => self.lists.lengths(list.pairs, list.level),
         };
-        let (mut first, mut positions) = (0, 0);
+        let mut first = 0;
         while first < slots {
-            let (mut starts, mut used, mut end) = ([UNWANTED; WIDTH], 0, first);
-            let most = (room.len() / 4).max(lengths[first]).min(room.len() / 2);
-            while end < slots {
-                if span.after(end as Label).is_some() {
-                    if used + lengths[end] > most {
-                        break;
-                    }
-                    (starts[end], used) = (used, used + lengths[end]);
+            let most = (room.len() / 4).max(lengths[first] as usize).min(room.len() / 2);
+            let (mut used, mut end) = (0, first);
+            while let Some(length) = lengths[..slots].get_mut(end) {
+                *length *= u32::from(span.after(end as Label).is_some());
+                if used + *length as usize > most {
+                    break;
                 }
-                end += 1;
+                (used, end) = (used + *length as usize, end + 1);
             }
-            let (lists, room) = room.split_at_mut(used);
             if end == first {
-                positions += self.visit_tile(first as Label, list, room, span, keeping)?;
+                self.visit_tile(first as Label, list, room, span, keeping)?;
             } else if used > 0 {
-                let ends = self.lists.fork(list.pairs, list.level, &starts, lists);
-                for tile in (first..end).filter(|&tile| starts[tile] < ends[tile].min(UNWANTED)) {
-                    let pairs = &lists[starts[tile]..ends[tile]];
+                self.note_pairs(room.len() - used);
+                let kept = self.lists.fork(
+                    list.pairs,
+                    list.level,
+                    (first..end, &mut lengths),
+                    &mut room[..used],
+                );
+                let (lists, room) = room.split_at_mut(kept);
+                let mut lists = &*lists;
+                for tile in (first..end).filter(|&tile| lengths[tile] > 0) {
+                    let pairs;
+                    (pairs, lists) = lists.split_at(lengths[tile] as usize);
                     let list = List { pairs, level: list.level + 1 };
-                    positions += self.visit_tile(tile as Label, list, room, span, keeping)?;
+                    self.visit_tile(tile as Label, list, room, span, keeping)?;
                 }
             }
             first = end.max(first + 1);
         }
-        Ok(positions)
+        Ok(())
+    }
+
+    fn note_pairs(&mut self, room_left: usize) {
+        self.buffers.most_pairs = self.buffers.most_pairs.max(self.kept_pairs - room_left);
     }
 
     /// Visits the prefix that goes on with `tile`, unless another task or an image counts it.
@@ -322,13 +368,13 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         room: &mut [Pair],
         span: Span,
         keeping: SymmetrySet,
-    ) -> Result<u64, JobError> {
-        let Some(span) = span.after(tile) else { return Ok(0) };
+    ) -> Result<(), JobError> {
+        let Some(span) = span.after(tile) else { return Ok(()) };
         self.prefix.push(tile);
         let keeping = self.counter.tasks.narrow(keeping, &self.prefix);
-        let positions = keeping.map_or(Ok(0), |keeping| self.visit(list, room, span, keeping));
+        let result = keeping.map_or(Ok(()), |keeping| self.visit(list, room, span, keeping));
         self.prefix.pop();
-        positions
+        result
     }
 
     /// Visits the prefixes that the list's `pieces` shortcuts lead to.
@@ -337,63 +383,105 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         (list, pieces): (List, usize),
         room: &mut [Pair],
         keeping: SymmetrySet,
-    ) -> Result<u64, JobError> {
+    ) -> Result<(), JobError> {
         let (Counter { tasks, weights, tuning, .. }, Lists { heads, tails }) =
             (self.counter, self.lists);
         let level = tails.shortcut_level(list.level);
         let to_leaves = level == tails.trie_levels;
         let height = (tails.trie_levels - level) / SHORTCUT_LEVELS;
         let mut sorted = mem::take(&mut self.buffers.buckets[height]);
-        sorted.fill::<WIDTH>((heads, tails), list.pairs, pieces, to_leaves, tuning.vectors);
-        let mut positions = 0;
-        for (tiles, bucket) in sorted.iter() {
-            // Most lists are buckets that no symmetry keeps, and need no prefix.
-            if to_leaves
-                && keeping == NO_SYMMETRY
-                && let Some(count) = self.count_bucket(bucket)
-            {
-                positions += count * weights[1];
+        sorted.fill::<WIDTH>((heads, tails), list.pairs, pieces, tuning.vectors);
+        // Most lists are kept by no symmetry, and then need no prefix to be counted.
+        let is_symmetric = keeping != NO_SYMMETRY;
+        if !is_symmetric {
+            let lone_pairs = sorted.lone_pairs().iter();
+            lone_pairs.for_each(|&pair| self.count_pair(pair, pair.tails() as usize, weights[1]));
+        }
+        if !to_leaves {
+            sorted.find_nodes(tails, is_symmetric);
+        }
+        for (tiles, bucket) in sorted.iter(is_symmetric) {
+            if to_leaves && !is_symmetric && self.count_bucket(bucket, weights[1]) {
                 continue;
             }
-            let mut tiles = tiles[..level - list.level].iter().rev();
-            let keeping = tiles.try_fold(keeping, |keeping, &tile| {
-                self.prefix.push(tile);
-                tasks.narrow(keeping, &self.prefix)
-            });
+            self.prefix.extend(tiles[..level - list.level].iter().rev());
+            let mut ends = (list.level + 1..=level).filter(|_| is_symmetric);
+            let keeping =
+                ends.try_fold(keeping, |keeping, end| tasks.narrow(keeping, &self.prefix[..end]));
             if let Some(keeping) = keeping {
                 let list = List { pairs: bucket.pairs, level };
-                positions += self.visit(list, room, Span::EVERYTHING, keeping)?;
+                self.visit(list, room, Span::EVERYTHING, keeping)?;
             }
             self.prefix.truncate(list.level);
         }
         self.buffers.buckets[height] = sorted;
-        Ok(positions)
+        Ok(())
     }
 
-    /// How many distinct products a bucket has, unless it is too large.
-    fn count_bucket(&mut self, bucket: Bucket) -> Option<u64> {
-        let Buffers { keys, piles, distinct, .. } = self.buffers;
-        let (tuning, mut count) = (self.counter.tuning, 0);
-        if bucket.pairs.len() <= 1 {
-            // One head makes no product twice.
-            count = bucket.products;
-        } else if bucket.products > tuning.bucket_products {
-            return None;
-        } else if bucket.products <= tuning.cached_products {
-            let made = self.keys.make(bucket, keys, &mut |_| unreachable!("the keys fit"));
-            self.products += made as u64;
-            count = distinct.count(&mut keys[..made], &[], tuning.vectors);
-        } else {
-            let feed = |deal: &mut dyn FnMut(&[u64])| {
-                let made = self.keys.make(bucket, &mut keys[..piles::BATCH], deal);
-                deal(&keys[..made]);
-            };
-            let wanted = bucket.products * PILES_PER_CACHE / tuning.cached_products.max(1);
-            piles.deal(bucket.products, wanted, feed, |pile, next| {
-                self.products += pile.len() as u64;
-                count += distinct.count(pile, next, tuning.vectors);
-            });
+    /// Counts the one key that the prefix has become, if any of the list's pairs makes it.
+    fn count_key(&mut self, list: List, weight: u64) {
+        let (tiles, sums, mut before) = (&self.prefix[list.level..], &mut self.buffers.sums, 0);
+        for pair in list.pairs.iter().filter_map(|&pair| self.lists.follow(pair, list.level, tiles))
+        {
+            let number = usize::from(self.lists.heads.mask::<WIDTH>(pair.head));
+            sums.products[number] += weight;
+            sums.parts(weight).1.add(before & self.counter.masks[number]);
+            before |= self.counter.masks[number];
         }
-        Some(count as u64)
+    }
+
+    /// Counts the only pair of a list. One head makes no product twice.
+    #[inline]
+    fn count_pair(&mut self, pair: Pair, tails: usize, weight: u64) {
+        let number = self.lists.heads.mask::<WIDTH>(pair.head);
+        self.buffers.sums.products[usize::from(number)] += tails as u64 * weight;
+    }
+
+    /// Counts a bucket, unless it is too large. Returns whether it did.
+    #[inline]
+    fn count_bucket(&mut self, bucket: Bucket, weight: u64) -> bool {
+        match bucket.pairs {
+            &[pair] => self.count_pair(pair, bucket.products, weight),
+            _ if bucket.products > self.counter.tuning.bucket_products => return false,
+            _ => self.pool_bucket(bucket, weight),
+        }
+        true
+    }
+
+    fn pool_bucket(&mut self, bucket: Bucket, weight: u64) {
+        let Buffers { keys, piles: [piles, small_piles], pool, sums, .. } = self.buffers;
+        let Counter { masks, tuning, .. } = self.counter;
+        let (products, overlaps) = sums.parts(weight);
+        let mut pool = |keys: &mut [u64]| {
+            self.products += keys.len() as u64;
+            pool.add_overlaps(keys, masks, overlaps, tuning.vectors);
+        };
+        if bucket.products <= tuning.cached_products {
+            let flush = &mut |_: &[u64]| unreachable!("the keys fit");
+            let made = self.keys.make(bucket, Output { buffer: keys, flush, products, weight });
+            return pool(&mut keys[..made]);
+        }
+        let before = *products;
+        let feed = |flush: &mut dyn FnMut(&[u64])| {
+            // A void deal makes the keys again.
+            *products = before;
+            let buffer = &mut keys[..piles::BATCH];
+            let made = self.keys.make(bucket, Output { buffer, flush, products, weight });
+            flush(&keys[..made]);
+        };
+        piles.deal(
+            bucket.products,
+            bucket.products / tuning.pile_products,
+            feed,
+            |pile| match pile.len() {
+                length if length <= tuning.cached_products => pool(pile),
+                length => small_piles.deal(
+                    length,
+                    length / tuning.pile_products,
+                    |deal| deal(pile),
+                    &mut pool,
+                ),
+            },
+        );
     }
 }

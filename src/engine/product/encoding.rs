@@ -15,6 +15,38 @@ pub const LANES: usize = 4;
 /// How many keys, or records, a cache line holds.
 pub const KEYS_PER_LINE: usize = 8;
 
+/// A product: the nibbles of its tiles, and below them the number of its mask.
+pub type Key = u64;
+
+/// The bits of a key that number its mask.
+pub const MASK_NUMBER: Key = u8::MAX as Key;
+
+/// The key of `tiles`, which are laid out as in a record.
+#[inline(always)]
+pub fn with_mask(tiles: u64, number: u8) -> Key {
+    tiles << u8::BITS | Key::from(number)
+}
+
+#[inline(always)]
+pub fn mask_number(key: Key) -> usize {
+    usize::from(key as u8)
+}
+
+/// Whether two keys have the same tiles.
+#[inline(always)]
+pub fn are_copies(first: Key, second: Key) -> bool {
+    first ^ second <= MASK_NUMBER
+}
+
+/// A number of 1 to 32 `bits` that depends on a key's tiles. Vectors multiply only 32 bits quickly.
+#[inline(always)]
+pub fn hash(key: Key, mixer: u64, bits: u32) -> u32 {
+    let [low, high] = [key as u32 >> u8::BITS, (key >> 32) as u32];
+    let mixed =
+        low.wrapping_mul(mixer as u32).wrapping_add(high.wrapping_mul((mixer >> 32) as u32 | 1));
+    mixed >> (u32::BITS - bits)
+}
+
 /// A head, and a branch of the trie: those tails whose products with it have some prefix.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -28,6 +60,12 @@ pub struct Pair {
 }
 
 impl Pair {
+    /// How many tails it has, if it is at or below a leaf, or comes straight from a shortcut.
+    #[inline]
+    pub fn tails(self) -> u32 {
+        self.end.wrapping_sub(self.start)
+    }
+
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
@@ -44,9 +82,30 @@ pub struct Bucket<'a> {
     pub products: usize,
 }
 
-/// Where a record, or a key, keeps the nibble of the free cell with this index.
+/// Where a record keeps the nibble of the free cell with this index.
 pub const fn nibble_shift(index: usize) -> usize {
     4 * (KEY_CELLS - 1 - index)
+}
+
+/// A record with each nibble replaced by its entry in `names`, and the top byte as it is.
+#[inline]
+pub fn rename(record: u64, names: [u8; 16]) -> u64 {
+    let name = |shift: usize| u64::from(names[(record >> shift & 15) as usize]) << shift;
+    (0..KEY_CELLS).fold(record >> OPENING_SHIFT << OPENING_SHIFT, |all, index| {
+        all | name(nibble_shift(index))
+    })
+}
+
+/// Appends the [`rename`] of each record.
+#[inline]
+pub fn rename_all(records: &[u64], names: [u8; 16], renamed: &mut Vec<u64>, vectors: bool) {
+    #[cfg(target_arch = "x86_64")]
+    if vectors && crate::engine::simd::has_avx2() {
+        // SAFETY: the processor has the features that the function is compiled for.
+        return unsafe { super::avx2::rename_all(records, names, renamed) };
+    }
+    let _ = vectors;
+    renamed.extend(records.iter().map(|&record| rename(record, names)));
 }
 
 /// The entries of `table` at 16 indices.

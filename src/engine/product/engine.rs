@@ -1,21 +1,22 @@
-//! The product engine as a series of steps: one for each depth, route and end cell.
+//! The product engine as a series of steps: one for each pass, route and ball.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::ball::{Ball, Route};
+use super::ball::Ball;
 use super::cache::{Cache, shared_dir};
-use super::counts::{BallCounts, Counts, double_checked};
-use super::depth::{Depth, Depths};
+use super::counts::{BallCounts, Counts, PassCounts, double_checked, task_sum};
 use super::descent::{Counter, Tally};
 use super::graph::Graph;
 use super::heads::Split;
 use super::options::Options;
+use super::pass::{Pass, Route};
+use super::plan::{Plan, Plans};
 use super::share::Share;
 use super::sizing::{MAX_DEPTH, Resources};
 use super::tasks::TaskList;
 use crate::job::{Engine, Job, JobError, Saved, Step, Task};
-use crate::puzzle::{Layer, Model};
+use crate::puzzle::Layer;
 use crate::store::{Manifest, SealedFile};
 
 /// How many times sooner a table is worth a file if other processes can use it.
@@ -26,59 +27,99 @@ pub struct Product {
     options: Options,
     last_depth: u32,
     share: Option<Share>,
-    depths: Depths,
+    plans: Plans,
+    /// Whether the last depth may never come. Each pass then goes only one depth further.
+    is_open_ended: bool,
     /// How many more moves than this engine would choose the user wants in a head.
     split_offset: Option<i64>,
+    /// About how many positions a walk of the current pass stands for.
+    density: f64,
     counts: Counts,
     layers: Vec<Layer>,
     current: Option<Current>,
     cache: Cache,
 }
 
-/// The depth and route that are being counted.
+/// The pass and route that are being counted.
 struct Current {
-    number: u32,
     route: Route,
-    depth: Depth,
+    plan: Plan,
     split: Split,
     /// How many balls have had their step, and how many have had their tables built by some rank.
     begun: usize,
     prepared: usize,
 }
 
+impl Current {
+    fn entry<'a>(&self, counts: &'a mut Counts) -> &'a mut PassCounts {
+        let entry = counts.at(self.route, self.plan.pass.depth);
+        entry.method = self.plan.pass.method;
+        entry
+    }
+}
+
 impl Product {
-    /// The next depth and route to count, if any. The inverse route keeps up with the direct one.
-    fn begin_depth(&mut self) -> Result<Option<Current>, JobError> {
-        let [direct, inverse] = [Route::Direct, Route::Inverse].map(|r| self.counts.depths_done(r));
-        let is_checking = self.options.double_check && inverse < direct;
-        let mut is_exhausted = false;
+    /// The next pass and route to count, if any. The second route keeps up with the first.
+    fn begin_pass(&mut self) -> Result<Option<Current>, JobError> {
+        let [first, second] = [Route::First, Route::Second].map(|it| self.counts.depths_done(it));
         if self.share.is_none() {
-            self.layers = self.counts.layers(&self.depths.graph)?;
-            self.layers.truncate(if is_checking { inverse } else { direct });
-            is_exhausted = self.layers.iter().any(Layer::is_empty);
+            self.layers = self.counts.layers(&self.plans.graph)?;
+            self.layers.truncate(if self.options.double_check { second.min(first) } else { first });
+            if self.layers.iter().any(Layer::is_empty) {
+                return Ok(None);
+            }
         }
-        let (number, route) = match is_checking {
-            true => (inverse as u32, Route::Inverse),
-            false => (direct as u32, Route::Direct),
-        };
-        if number > self.last_depth || is_exhausted {
-            return Ok(None);
-        }
-        let depth = self.depths.at(number, route)?;
+        let next = |route| Some((*self.passes_left(route).first()?, route));
+        let check = next(Route::Second).filter(|(pass, _)| (pass.depth as usize) < first);
+        let Some((pass, route)) = check.or_else(|| next(Route::First)) else { return Ok(None) };
+        #[cfg_attr(not(test), allow(unused_mut))]
+        let mut plan = self.plans.of(pass, route)?;
+        #[cfg(test)]
+        plan.balls.iter_mut().for_each(self.options.tamper_with_ball);
         let split = match route {
-            Route::Direct => self.direct_split(&depth, number)?,
-            Route::Inverse => depth.other_split(&self.counts.depths[inverse].splits)?,
+            Route::First => self.first_split(&plan)?,
+            Route::Second => plan.other_split(&self.counts.splits(pass.depth as usize))?,
         };
-        Ok(Some(Current { number, route, depth, split, begun: 0, prepared: 0 }))
+        Ok(Some(Current { route, plan, split, begun: 0, prepared: 0 }))
+    }
+
+    /// The passes that a route has yet to do, in order.
+    ///
+    /// All shares must do the same passes, so theirs follow from the last depth alone. A whole run
+    /// skips what it knows, and first ends any pass that it has begun.
+    fn passes_left(&self, route: Route) -> Vec<Pass> {
+        if route == Route::Second && !self.options.double_check {
+            return Vec::new();
+        }
+        let (passes, last) = (self.plans.passes, self.last_depth);
+        let (done, entries) = (self.counts.depths_done(route) as u32, self.counts.on(route));
+        let mut left: Vec<_> = match (self.is_open_ended, self.share) {
+            (true, None) => {
+                (done..=last.min(MAX_DEPTH + 1)).map(|depth| passes.at(depth)).collect()
+            }
+            _ => passes.down_from(last.min(MAX_DEPTH + 1)).collect(),
+        };
+        if self.share.is_none() {
+            left.retain(|pass| pass.depth >= done);
+            for (begun, _) in
+                self.counts.begun(route).filter(|it| (done..=last).contains(&it.0.depth))
+            {
+                left.retain(|pass| pass.depth != begun.depth);
+                left.push(begun);
+            }
+        }
+        left.retain(|pass| entries.get(pass.depth as usize).is_none_or(|entry| !entry.is_done));
+        left.sort_by_key(|pass| pass.depth);
+        left
     }
 
     /// `--split` names the split of the last depth. Earlier depths keep its distance from the
     /// engine's own choice.
-    fn direct_split(&self, depth: &Depth, number: u32) -> Result<Split, JobError> {
-        let own = depth.split(None)?;
+    fn first_split(&self, plan: &Plan) -> Result<Split, JobError> {
+        let own = plan.split(None)?;
         let Some(offset) = self.split_offset else { return Ok(own) };
-        let head = (i64::from(own.head) + offset).clamp(0, number.into());
-        Ok(depth.split(Some(head as u32)).unwrap_or(own))
+        let head = (i64::from(own.head) + offset).clamp(0, plan.pass.depth.into());
+        Ok(plan.split(Some(head as u32)).unwrap_or(own))
     }
 
     /// The step of the next ball, unless this share has nothing left to do there.
@@ -89,35 +130,29 @@ impl Product {
     ) -> Result<Option<Step<Counter>>, JobError> {
         let (index, share) = (current.begun - 1, self.share.unwrap_or(Share::WHOLE));
         let list = self.task_list(job, current, index);
-        let fresh = BallCounts {
-            end: current.depth.balls[index].end_mode,
-            fingerprint: list.fingerprint(),
-            tasks: list.len(),
-            counts: Default::default(),
-        };
-        let entry = &self.counts.on(current.route).get(current.number as usize);
+        let (fresh, depth) =
+            (BallCounts::new(&current.plan.balls[index], &list), current.plan.pass.depth);
+        let entry = &self.counts.on(current.route).get(depth as usize);
         let saved = entry.and_then(|entry| entry.balls.get(index)).unwrap_or(&fresh);
-        if (saved.end, saved.fingerprint) != (fresh.end, fresh.fingerprint) {
+        if !saved.has_tasks_of(&fresh) {
             return Err(JobError::Failed(format!(
-                "the finished tasks of depth {} in {} are not those that this build would make, so \
+                "the finished tasks of depth {depth} in {} are not those that this build would make, so \
                  it cannot add to them; they are kept, for the build that began the run",
-                current.number,
                 job.settings.dir.display()
             )));
         }
         let (left, done) = (saved.tasks_left(share).collect::<Vec<_>>(), saved.counts.len());
         let counter = (!left.is_empty()).then(|| self.counter(job, current, list)).transpose()?;
-        let balls = &mut self.counts.at(current.route, current.number).balls;
+        let balls = &mut current.entry(&mut self.counts).balls;
         balls.extend((balls.len() == index).then_some(fresh));
         let Some(counter) = counter else { return Ok(None) };
 
-        let (density, balls) = (self.density(&job.model), &current.depth.balls);
+        let (density, balls) = (self.density, &current.plan.balls);
         let walks = counter.tasks.walks * balls[index].copies as f64;
         let weight = (walks * density / counter.tasks.len() as f64).max(1.0);
         let tasks = left.into_iter().map(|id| Task { id, rank: None, weight }).collect();
-        let route = if current.route == Route::Inverse { " double check," } else { "" };
-        let label =
-            format!("depth {}:{route} end cell {} of {}", current.number, index + 1, balls.len());
+        let route = if current.route == Route::Second { " double check," } else { "" };
+        let label = format!("depth {depth}:{route} ball {} of {}", index + 1, balls.len());
         Ok(Some(Step {
             weight_done: done as f64 * weight,
             of_layer: self.of_layer(current),
@@ -128,7 +163,7 @@ impl Product {
 
     fn task_list(&self, job: &Job, current: &Current, index: usize) -> TaskList {
         let max_tasks = self.counts.max_tasks;
-        job.pool.install(|| TaskList::new(&current.depth.balls[index], max_tasks))
+        job.pool.install(|| TaskList::new(&current.plan.balls[index], max_tasks))
     }
 
     /// The counter of the current ball. First each rank builds the tables of one of the next balls,
@@ -143,8 +178,9 @@ impl Product {
         if ranks > 1 && index >= current.prepared {
             current.prepared = index + ranks;
             let own = index + job.cluster.rank();
-            if own < current.depth.balls.len() {
-                self.own_counter(job, current, own, self.task_list(job, current, own))?;
+            if own < current.plan.balls.len() {
+                let list = self.task_list(job, current, own);
+                self.own_counter(job, current, own, list)?;
             }
             job.cluster.barrier()?;
         }
@@ -154,16 +190,16 @@ impl Product {
     fn own_counter(
         &mut self,
         job: &Job,
-        current: &Current,
+        current: &mut Current,
         index: usize,
         list: TaskList,
     ) -> Result<Counter, JobError> {
-        let (ball, cache) = (&current.depth.balls[index], &mut self.cache);
+        let (ball, cache) = (&current.plan.balls[index], &mut self.cache);
         // Tables take at most half of the disk that is left, which the checkpoints need too.
         let used = cache.bytes_on_disk();
         cache.room = (job.store.usage().room().saturating_sub(used)) / 2;
-        let (split, stop) = (current.split, &job.settings.stop);
-        let counter = job.pool.install(|| current.depth.counter((ball, list), split, cache, stop));
+        let (split, stop) = (&mut current.split, &job.settings.stop);
+        let counter = job.pool.install(|| current.plan.counter((ball, list), split, cache, stop));
         #[cfg(test)]
         let counter = counter.map(|mut counter| {
             (self.options.tamper)(ball, &mut counter);
@@ -175,14 +211,14 @@ impl Product {
     /// The stretch of its depth's work that the current ball takes.
     fn of_layer(&self, current: &Current) -> Range<f64> {
         let classes = |ball: &Ball| ball.walks().max(1.0) / ball.symmetries.len() as f64;
-        let classes: Vec<_> = current.depth.balls.iter().map(classes).collect();
+        let classes: Vec<_> = current.plan.balls.iter().map(classes).collect();
         let is_given =
-            self.counts.depths.get(current.number as usize).is_some_and(|it| it.given.is_some());
+            self.counts.last_given().is_some_and(|last| last >= current.plan.pass.depth as usize);
         let has_both = self.options.double_check && !is_given;
         let after = |balls: usize| {
             let of_route = classes[..balls].iter().sum::<f64>() / classes.iter().sum::<f64>();
             if has_both {
-                (f64::from(current.route == Route::Inverse) + of_route) / 2.0
+                (f64::from(current.route == Route::Second) + of_route) / 2.0
             } else {
                 of_route
             }
@@ -190,25 +226,26 @@ impl Product {
         after(current.begun - 1)..after(current.begun)
     }
 
-    /// The walks of all balls after the current one.
+    /// The walks of all balls after the current one. Those of later passes are scaled from its pass.
     fn walks_later(&self, current: &Current) -> f64 {
-        let of_depths = |first: usize| self.depths.walks.iter().skip(first).sum::<f64>();
-        let later = current.depth.balls[current.begun..].iter();
-        let to_ends = later.map(|ball| ball.walks() * ball.copies as f64);
-        let routes = [Route::Direct, Route::Inverse].into_iter();
-        let routes = routes.take(1 + usize::from(self.options.double_check));
-        let next = |route| self.counts.depths_done(route) + usize::from(route == current.route);
-        to_ends.sum::<f64>() + routes.map(|route| of_depths(next(route))).sum::<f64>()
+        let (Plan { pass, balls, .. }, all_walks) = (&current.plan, &self.plans.walks);
+        let of_balls =
+            |balls: &[Ball]| balls.iter().map(|it| it.walks() * it.copies as f64).sum::<f64>();
+        let of_pass = |pass: &Pass| all_walks.get(pass.depth as usize).copied().unwrap_or(0.0);
+        let left = [Route::First, Route::Second].into_iter().flat_map(|it| self.passes_left(it));
+        let later = left.map(|pass| of_pass(&pass)).sum::<f64>() - of_pass(pass);
+        of_balls(&balls[current.begun..])
+            + later.max(0.0) * of_balls(balls) / of_pass(pass).max(1.0)
     }
 
-    /// How many positions there were to a walk at the last depth, to state weights in positions.
-    fn density(&self, model: &Model) -> f64 {
-        let Some((depth, last)) = self.counts.counted().enumerate().last() else { return 1.0 };
-        let copies = |ball: &BallCounts| model.symmetries().mode_orbit(ball.end).len() as f64;
-        let balls = last.balls.iter();
-        let positions: f64 = balls.map(|ball| ball.positions() as f64 * copies(ball)).sum();
-        let walks = self.depths.walks.get(depth).map_or(1.0, |walks| walks.max(1.0));
-        (positions * self.share.map_or(1.0, |share| share.count().into()) / walks).clamp(1e-9, 1.0)
+    /// How many positions the last finished pass has for each of its walks, to state weights in positions.
+    fn measure_density(&mut self, current: &Current) {
+        let (balls, entry) = (&current.plan.balls, current.entry(&mut self.counts));
+        let positions =
+            balls.iter().zip(&entry.balls).map(|(ball, it)| ball.positions(&it.positions()));
+        let walks: f64 = balls.iter().map(|ball| ball.walks() * ball.copies as f64).sum();
+        let shares = self.share.map_or(1.0, |share| share.count().into());
+        self.density = (positions.sum::<f64>() * shares / walks.max(1.0)).max(1e-9);
     }
 }
 
@@ -235,20 +272,27 @@ impl Engine for Product {
         }
         let (deepest, tuning) = (last_depth.min(MAX_DEPTH), options.tuning);
         let graph = Arc::new(Graph::new(&job.model)?);
-        let mut counts = saved.map(|saved| saved.state).unwrap_or_default();
+        let is_fixed = share.is_some() && saved.is_some();
+        let mut counts = saved.map(|saved| saved.state.upgraded()).unwrap_or_default();
+        counts.tree_cells = if is_fixed { counts.tree_cells } else { options.tree_cells };
         counts.take_first_count(&options.first_count, &graph);
         let double_check = options.double_check || counts.last_given().is_some();
         let resources = Resources { threads, memory, tuning, has_both_routes: double_check };
         // Every time slice must get past the set-up, or none would gain anything.
-        let depths = Depths::new(graph, deepest, resources, &settings.stop.interrupts_only())?;
-        let mut split_offset = None;
+        let stop = settings.stop.interrupts_only();
+        let plans = Plans::new(graph, (deepest, counts.tree_cells), resources, &stop)?;
+        let last_plan = |route| plans.of(plans.passes.at(deepest), route);
+        let (mut split_offset, mut is_open_ended) = (None, false);
         if options.must_fit {
-            let last = depths.at(deepest, Route::Direct)?;
+            let last = last_plan(Route::First)?;
             let (own, chosen) = (last.split(None)?.head, last.split(options.split)?.head);
             split_offset = options.split.map(|_| i64::from(chosen) - i64::from(own));
             if options.double_check {
-                depths.at(deepest, Route::Inverse)?.split(None)?;
+                last_plan(Route::Second)?.split(None)?;
             }
+        } else {
+            is_open_ended = deepest == MAX_DEPTH
+                || last_plan(Route::First).and_then(|it| it.split(None)).is_err();
         }
         let dir = match share {
             Some(_) => shared_dir(&settings.dir, &settings.identity),
@@ -262,7 +306,9 @@ impl Engine for Product {
             options: Options { double_check, ..options.clone() },
             last_depth,
             share,
-            depths,
+            plans,
+            is_open_ended,
+            density: 1.0,
             split_offset,
             counts,
             layers: Vec::new(),
@@ -281,23 +327,20 @@ impl Engine for Product {
     }
 
     fn next_step(&mut self, job: &Job) -> Result<Option<Step<Counter>>, JobError> {
-        // Other shares still need the files.
-        let owns_files = self.share.is_none();
-        self.cache.drop_tails(owns_files);
         loop {
             let Some(mut current) = self.current.take() else {
-                self.current = self.begin_depth()?;
+                self.current = self.begin_pass()?;
                 if self.current.is_none() {
                     return Ok(None);
                 }
                 continue;
             };
-            if current.begun == current.depth.balls.len() {
-                self.counts.at(current.route, current.number).is_done = true;
-                if owns_files {
-                    self.cache.clear();
-                    job.cluster.barrier()?;
-                }
+            if current.begun == current.plan.balls.len() {
+                current.entry(&mut self.counts).is_done = true;
+                self.measure_density(&current);
+                // Other shares still need the files.
+                self.cache.clear(self.share.is_none());
+                job.cluster.barrier()?;
                 continue;
             }
             current.begun += 1;
@@ -311,8 +354,9 @@ impl Engine for Product {
 
     fn record(&mut self, _: &Job, task: usize, tally: Tally) -> Result<(), JobError> {
         if let Some(current) = &self.current {
-            let entry = self.counts.at(current.route, current.number);
-            entry.balls[current.begun - 1].counts.insert(task, tally.positions);
+            let entry = current.entry(&mut self.counts);
+            entry.balls[current.begun - 1]
+                .add([(task, task_sum(&tally.positions))], &tally.positions);
             entry.splits.insert(tally.split);
             entry.products += tally.products;
         }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use super::ball::Route;
-use super::depth::{Depth, Depths};
 use super::graph::Graph;
 use super::heads::Split;
 use super::options::Options;
+use super::pass::{Pass, Passes, Route};
+use super::plan::{Plan, Plans};
 use super::sizing::{MAX_DEPTH, Resources, WORKER_BYTES};
 use crate::engine::{Estimate, Workload};
 use crate::job::{JobError, Stop};
@@ -26,33 +26,58 @@ impl KeptGraph {
 
 /// The time that one thread takes to prepare the balls up to `depth`, before any table.
 pub fn set_up_seconds(model: &Model, depth: u32, graph: &KeptGraph) -> Result<f64, JobError> {
-    Ok(graph.of(model)?.set_up(depth.min(MAX_DEPTH))?.seconds)
+    let graph = graph.of(model)?;
+    let passes = Passes::new(model, graph.period, Options::default().tree_cells);
+    Ok(graph.set_up(passes.at(depth.min(MAX_DEPTH)), passes)?.seconds)
 }
 
-/// The last depth of a run on each of its routes, with the split that the run would take.
-pub fn last_depths(
+/// The last pass of a run on one route, with the split that the run would take.
+pub struct LastPass {
+    pub plan: Plan,
+    pub split: Split,
+    /// How many of the balls' walks there are for each walk of the last depth.
+    pub walk_share: f64,
+    /// How many times this pass's time all passes of the route take.
+    pub whole_route: f64,
+}
+
+/// The last pass of a run on each of its routes.
+pub fn last_passes(
     workload: &Workload,
     options: &Options,
     graph: &KeptGraph,
-) -> Result<Vec<(Depth, Split)>, JobError> {
-    routes(workload, options, graph, Depths::at)
+) -> Result<Vec<LastPass>, JobError> {
+    routes(workload, options, graph, Plans::of)
 }
 
 fn routes(
     workload: &Workload,
     options: &Options,
     graph: &KeptGraph,
-    at: fn(&Depths, u32, Route) -> Result<Depth, JobError>,
-) -> Result<Vec<(Depth, Split)>, JobError> {
-    let (number, resources) = (last_number(workload), resources(workload, options));
-    let depths = Depths::new(graph.of(workload.model)?, number, resources, &Stop::new())?;
-    let direct = at(&depths, number, Route::Direct)?;
-    let split = direct.split(options.split.filter(|&head| head <= number))?;
-    let mut routes = vec![(direct, split)];
+    plan_of: fn(&Plans, Pass, Route) -> Result<Plan, JobError>,
+) -> Result<Vec<LastPass>, JobError> {
+    /// A position costs this much less for each depth before the last.
+    const CHEAPER: f64 = 0.94;
+    let (last, resources) = (last_number(workload), resources(workload, options));
+    let plans =
+        Plans::new(graph.of(workload.model)?, (last, options.tree_cells), resources, &Stop::new())?;
+    let cost = |depth: u32| {
+        ball(workload, plans.graph.period, depth as usize) * CHEAPER.powi((last - depth) as i32)
+    };
+    let last_pass = |plan: Plan, split, given: usize| {
+        let depths = plans.passes.down_from(last).map(|pass| pass.depth);
+        let all: f64 = depths.filter(|&depth| depth as usize >= given).map(cost).sum();
+        let walks: f64 = plan.balls.iter().map(|ball| ball.walks() * ball.copies as f64).sum();
+        let walk_share = walks / plans.walks[last as usize].max(1.0);
+        LastPass { plan, split, walk_share, whole_route: all / cost(last).max(1.0) }
+    };
+    let first = plan_of(&plans, plans.passes.at(last), Route::First)?;
+    let split = first.split(options.split.filter(|&head| head <= last))?;
+    let mut routes = vec![last_pass(first, split, options.first_count.len())];
     if options.double_check {
-        let inverse = at(&depths, number, Route::Inverse)?;
-        let other = inverse.other_split(&BTreeSet::from([split.head]))?;
-        routes.push((inverse, other));
+        let second = plan_of(&plans, plans.passes.at(last), Route::Second)?;
+        let other = second.other_split(&BTreeSet::from([split.head]))?;
+        routes.push(last_pass(second, other, 0));
     }
     Ok(routes)
 }
@@ -75,37 +100,25 @@ pub fn ball(workload: &Workload, period: u32, depth: usize) -> f64 {
     workload.layers[..=depth].iter().rev().step_by(period as usize).sum()
 }
 
-/// For each route, how many times the last depth's time all its depths take.
-pub fn whole_routes(workload: &Workload, options: &Options, period: u32) -> [f64; 2] {
-    /// A position costs this much less for each depth before the last.
-    const CHEAPER: f64 = 0.94;
-    let last = last_number(workload) as usize;
-    let cost = |depth| ball(workload, period, depth) * CHEAPER.powi((last - depth) as i32);
-    [options.first_count.len(), 0]
-        .map(|first| (first..=last).map(cost).sum::<f64>() / cost(last).max(1.0))
-}
-
 /// The expected cost of a run, or why this engine cannot do it.
 pub fn estimate(
     workload: &Workload,
     options: &Options,
     graph: &KeptGraph,
 ) -> Result<Estimate, JobError> {
-    let routes = routes(workload, options, graph, Depths::forecast)?;
+    let routes = routes(workload, options, graph, Plans::forecast)?;
     let set_up = set_up_seconds(workload.model, last_number(workload), graph)?;
-    let period = routes[0].0.sizes.period;
+    let period = routes[0].plan.sizes.period;
     let positions = ball(workload, period, last_number(workload) as usize);
     let classes = positions / workload.model.symmetries().order() as f64;
     let mut cost = Estimate::default();
-    for ((Depth { sizes, .. }, split), whole_route) in
-        routes.into_iter().zip(whole_routes(workload, options, period))
-    {
+    for LastPass { plan: Plan { sizes, .. }, split, walk_share, whole_route } in routes {
+        let classes = classes * walk_share;
         let tables = sizes.table_bytes(split);
         let most = sizes.tuning(split, tables, resources(workload, options)).bytes() as f64;
         // A worker's buffers grow with the largest bucket, which has a thousandth of the classes.
         let worker = WORKER_BYTES + most.min(4e6 + classes / 50.0);
-        let memory =
-            sizes.base_bytes + tables + sizes.build_bytes(split) + workload.threads as f64 * worker;
+        let memory = sizes.memory(split, tables, (workload.threads, worker));
         // The split fits the budget, and the buffers shrink to what it leaves.
         cost.memory = cost.memory.max(memory.min(workload.memory as f64));
         cost.cpu_seconds += sizes.seconds(split, classes) * whole_route;

@@ -1,21 +1,23 @@
-//! A model as this engine sees it: distinct tiles, and a blank that walks on a graph of modes.
+//! A model as this engine sees it: distinct tiles, and blanks that walk on a graph of modes.
 //!
-//! A puzzle with no blank gets one that stays in a slot of its own, so that every move is a loop.
+//! A puzzle with no blank has one mode, so that every move is a loop.
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::mem;
 use std::sync::{Arc, OnceLock};
 
-use super::ball::Route;
 use super::encoding::FREE_CELLS;
-use super::moves::{Changes, MAX_SLOTS, Moves, Slot};
+use super::moves::{Changes, MAX_SLOTS, Moves, Slot, Vertex};
+use super::pass::Route;
 use super::region::{Region, Role};
 use super::set_up::SetUps;
 use crate::job::{JobError, Stop};
-use crate::puzzle::{self, Mode, Model, Move, Symmetry, orbit_of};
+use crate::puzzle::{self, Label, Mode, Model, Move, Symmetry, orbit_of};
 
 /// The most moves from one mode.
 const MAX_DEGREE: usize = 1024;
+/// The most ways to place several blanks. Each ball's set-up takes time for all of them.
+const MAX_MODES: usize = 5000;
 /// On a larger board, each ball gets only the cells that its walks touch.
 const MAX_SHARED_CELLS: usize = 64;
 /// With no more symmetries than this, their orbits of sides are short enough to use as they are.
@@ -26,10 +28,17 @@ pub struct Graph {
     pub start: Mode,
     /// All paths to a position have the same length modulo this: 2 or 1.
     pub period: u32,
-    /// For each mode, the fewest moves that lead there with an even permutation, and with an odd.
+    /// For each mode, the fewest moves that lead there with an even sign, and with an odd.
     distances: Vec<[Option<u32>; 2]>,
-    /// All slots that can change.
+    /// For each mode that can be reached, the slots that have no tile.
+    blanks: Vec<Vec<Role>>,
+    /// Whether all paths to a mode have the same sign.
+    pub modes_have_signs: bool,
+    /// Whether the sign of a ball's products is the same for all.
+    is_sign_known: bool,
+    /// All slots that can change, and all modes that can be reached.
     pub roles: Vec<Role>,
+    pub modes: Vec<Mode>,
     /// Whether every ball has all of them.
     pub has_one_region: bool,
     /// Their region on each route, once it is built.
@@ -42,8 +51,8 @@ impl Graph {
     pub fn new(model: &Model) -> Result<Self, JobError> {
         let unfit =
             |what| JobError::Unfit(format!("the product engine {what}; use --engine frontier"));
-        if !model.has_distinct_labels() {
-            return Err(unfit("needs one start, at most one blank, and tiles that all differ"));
+        if !has_distinct_tiles(model) {
+            return Err(unfit("needs one start, and tiles that all differ"));
         }
         let moves = || model.modes().flat_map(|mode| model.moves(mode));
         if !model.forbidden().is_empty() || model.blank().is_none() && model.mode_count() > 1 {
@@ -52,27 +61,39 @@ impl Graph {
         if model.modes().any(|mode| model.moves(mode).len() > MAX_DEGREE) {
             return Err(unfit(&format!("takes at most {MAX_DEGREE} moves from a position")));
         }
-        let start = model.starts()[0].mode;
-        let period = if !model.is_directed() && moves().all(Move::is_odd) { 2 } else { 1 };
-        let mut graph = Self {
+        let (start, first_blanks) = (model.starts()[0].mode, first_blanks(model));
+        let has_several = first_blanks.len() > 1;
+        if has_several && model.mode_count() > MAX_MODES {
+            return Err(unfit(&format!("takes at most {MAX_MODES} ways to place the blanks")));
+        }
+        // Two blanks can change places unseen, so a move's sign as a permutation says nothing.
+        let distances = distances(model, start, |each| has_several || each.is_odd());
+        let modes_have_signs = distances.iter().all(|both| both.contains(&None));
+        let alternates = if has_several { modes_have_signs } else { moves().all(Move::is_odd) };
+        let period = if alternates && !model.is_directed() { 2 } else { 1 };
+        let blanks = blanks_by_mode(model, start, first_blanks);
+        let modes: Vec<_> = model.modes().filter(|mode| !blanks[mode.index()].is_empty()).collect();
+        let roles: Vec<_> = match model.blank() {
+            None => permuted_roles(model),
+            Some(_) => Vec::from_iter(blanks.iter().flatten().copied().collect::<BTreeSet<_>>()),
+        };
+        let is_large = model.max_depth().is_some() || roles.len() > MAX_SHARED_CELLS;
+        // A move of several tiles may pass cells that no walk in time stops at.
+        let is_all_swaps = model.blank().is_some() && moves().all(|each| each.changes.len() <= 2);
+        let graph = Self {
             model: model.clone(),
             start,
             period,
-            distances: distances(model, start),
-            roles: Vec::new(),
-            has_one_region: true,
+            distances,
+            blanks,
+            modes_have_signs,
+            is_sign_known: !has_several && (period == 2 || modes_have_signs),
+            roles,
+            modes,
+            has_one_region: !is_large || !is_all_swaps || has_several,
             whole_regions: Default::default(),
             set_ups: SetUps::default(),
         };
-        if model.blank().is_none() {
-            graph.roles = permuted_roles(model);
-        } else {
-            let cells = model.modes().filter(|&mode| graph.distance(mode).is_some());
-            graph.roles = cells.map(|mode| graph.role(mode)).collect();
-            let is_large = model.max_depth().is_some() || graph.roles.len() > MAX_SHARED_CELLS;
-            // A move of several tiles may pass cells that no walk in time stops at.
-            graph.has_one_region = !is_large || moves().any(|each| each.changes.len() > 2);
-        }
         if graph.has_one_region && graph.roles.len() > MAX_SLOTS {
             return Err(unfit(&format!("takes at most {} slots that move", MAX_SLOTS - 1)));
         }
@@ -89,31 +110,27 @@ impl Graph {
         distances.any(|moves| moves <= depth && (depth - moves).is_multiple_of(self.period))
     }
 
-    /// The slot of the blank in a mode.
-    pub fn role(&self, mode: Mode) -> Role {
-        self.model.blank().map_or(Role::Blank, |_| Role::Whole(mode.index()))
+    /// One mode of each orbit that a position can have after `depth` moves.
+    pub fn end_modes(&self, depth: u32) -> impl Iterator<Item = Mode> {
+        let is_first = |mode| self.model.symmetries().first_of_orbit(mode) == mode;
+        self.model.modes().filter(move |&mode| self.can_end_in(mode, depth) && is_first(mode))
     }
 
-    /// The moves of the model that are made from a slot.
-    pub fn moves_from(&self, role: Role) -> &[Move] {
-        match role {
-            Role::Blank => self.model.moves(self.start),
-            Role::Whole(cell) if self.model.blank().is_some() => {
-                self.model.moves(Mode(cell as u16))
-            }
-            _ => &[],
-        }
+    /// The slots of a region that have no tile in a mode.
+    pub fn blanks(&self, region: &Region, mode: Mode) -> Vec<Slot> {
+        self.blanks[mode.index()].iter().map(|&role| region.slot(role)).collect()
     }
 
-    /// The slots of the ball of this depth and end. On a large board they are those of the walks
-    /// that get to `end` in time.
-    pub fn roles_of_ball(&self, end: Mode, depth: u32) -> Result<Vec<Role>, JobError> {
+    /// The modes of the ball of this depth and these `ends`. On a large board they are those of the
+    /// walks that get to an end in time.
+    pub fn modes_of_ball(&self, ends: &[Mode], depth: u32) -> Result<Vec<Mode>, JobError> {
         if self.has_one_region {
-            return Ok(self.roles.clone());
+            return Ok(self.modes.clone());
         }
-        let (mut from_end, mut queue) = (vec![end], VecDeque::from([(end, 0)]));
+        let mut from_end = ends.to_vec();
+        let mut queue: VecDeque<_> = ends.iter().map(|&end| (end, 0)).collect();
         let mut is_seen = vec![false; self.model.mode_count()];
-        is_seen[end.index()] = true;
+        ends.iter().for_each(|end| is_seen[end.index()] = true);
         while let Some((mode, on)) = queue.pop_front().filter(|_| from_end.len() < self.roles.len())
         {
             for &Move { to, .. } in self.model.moves(mode) {
@@ -132,15 +149,30 @@ impl Graph {
                  the product engine can follow; use --engine frontier"
             )));
         }
-        Ok(from_end.into_iter().map(|mode| self.role(mode)).collect())
+        Ok(from_end)
     }
 
-    /// The region of some slots, which include the start's. Balls that have all slots share one.
-    pub fn region(&self, roles: Vec<Role>, route: Route, stop: &Stop) -> Result<Region, JobError> {
-        match roles.len() == self.roles.len() {
-            true => self.whole_region(route, stop),
-            false => self.new_region(roles, route, stop),
+    /// The modes near the start, which hold the walks to most trees of a depth. Balls that share their
+    /// region share their tails.
+    pub fn near_modes(&self, depth: u32) -> Vec<Mode> {
+        if self.has_one_region {
+            return self.modes.clone();
         }
+        let mut distances: Vec<_> =
+            self.modes.iter().filter_map(|&mode| self.distance(mode)).collect();
+        distances.sort_unstable();
+        let too_far =
+            distances.get(MAX_SLOTS).copied().unwrap_or(u32::MAX).min(depth - depth / 5 + 1);
+        self.modes.iter().copied().filter(|&mode| self.distance(mode) < Some(too_far)).collect()
+    }
+
+    /// The region of some modes, which include the start. Balls that have all modes share one.
+    pub fn region(&self, modes: Vec<Mode>, route: Route, stop: &Stop) -> Result<Region, JobError> {
+        if modes.len() == self.modes.len() {
+            return self.whole_region(route, stop);
+        }
+        let roles = modes.iter().flat_map(|mode| &self.blanks[mode.index()]).copied().collect();
+        self.new_region((roles, modes), route, stop)
     }
 
     /// The region of all slots. There must be no more than [`MAX_SLOTS`].
@@ -148,42 +180,47 @@ impl Graph {
         let kept = &self.whole_regions[route as usize];
         let region = match kept.get() {
             Some(region) => region.clone(),
-            None => self.new_region(self.roles.clone(), route, stop)?,
+            None => self.new_region((self.roles.clone(), self.modes.clone()), route, stop)?,
         };
         Ok(kept.get_or_init(|| region).clone())
     }
 
-    /// The direct route numbers the slots in this order, and the inverse one in reverse.
+    /// The first route numbers the slots and modes in this order, and the second in reverse.
     fn new_region(
         &self,
-        mut roles: Vec<Role>,
+        (mut roles, mut modes): (Vec<Role>, Vec<Mode>),
         route: Route,
         stop: &Stop,
     ) -> Result<Region, JobError> {
-        if route == Route::Inverse {
+        if route == Route::Second {
             roles.reverse();
+            modes.reverse();
         }
-        let numbers = Numbers::new(&roles);
-        let moves_from = |&role: &Role| {
+        let (numbers, mut vertices) = (Numbers::new(&roles), vec![None; self.model.mode_count()]);
+        for (vertex, mode) in modes.iter().enumerate() {
+            vertices[mode.index()] = Some(vertex as Vertex);
+        }
+        let moves_from = |&mode: &Mode| {
+            let blanks = &self.blanks[mode.index()];
             let within =
-                |each: &Move| Some((numbers.of(self.role(each.to))?, numbers.changes(each)));
-            self.moves_from(role).iter().filter_map(within).collect()
+                |each: &Move| Some((vertices[each.to.index()]?, numbers.changes(each, blanks)));
+            self.model.moves(mode).iter().filter_map(within).collect()
         };
-        let forwards = Moves::new(&roles.iter().map(moves_from).collect::<Vec<_>>(), stop)?;
-        let start = numbers.of(self.role(self.start)).unwrap_or_default();
-        // A key leaves out the last free cell, and one more where parity tells the order of the two.
-        let is_parity_known =
-            self.period == 2 || self.distances.iter().all(|both| both.contains(&None));
-        let region = Region {
-            distances: forwards.distances(start),
-            backwards: Arc::new(forwards.reversed()),
+        let mut forwards = Moves::new(&modes.iter().map(moves_from).collect::<Vec<_>>(), stop)?;
+        let (blanks, mut backwards) = (self.blanks[self.start.index()].len(), forwards.reversed());
+        if blanks > 1 {
+            [&mut forwards, &mut backwards].into_iter().for_each(Moves::order_independent_moves);
+        }
+        let tiles = roles.len() - blanks;
+        Ok(Region {
+            backwards: Arc::new(backwards),
             forwards: Arc::new(forwards),
-            start,
             period: self.period,
-            free_cells: (FREE_CELLS - usize::from(!is_parity_known)).min(roles.len() - 1),
+            // A key leaves out the last free cell, and one more where the sign tells the order of the two.
+            free_cells: (FREE_CELLS - usize::from(!self.is_sign_known)).min(tiles),
             roles,
-        };
-        Ok(if route == Route::Inverse { region.reversed() } else { region })
+            modes: modes.into(),
+        })
     }
 }
 
@@ -235,9 +272,10 @@ impl Numbers {
         self.of(Role::Piece(first))
     }
 
-    fn changes(&self, step: &Move) -> Changes {
+    fn changes(&self, step: &Move, blanks: &[Role]) -> Changes {
         let mut changes = Changes::new();
-        for (place, source) in step.changes.iter().map(|(a, b)| (a.index(), b.index())) {
+        let all = step.changes.iter().map(|(place, source)| (place.index(), source.index()));
+        for (place, source) in all.filter(|&(_, source)| !blanks.contains(&Role::Whole(source))) {
             changes.extend(self.slot(source).zip(self.slot(place)));
             changes.extend(self.piece(source).zip(self.piece(place)));
         }
@@ -290,13 +328,45 @@ fn permuted_roles(model: &Model) -> Vec<Role> {
     pieces.into_iter().chain(moved).chain([Role::Blank]).collect()
 }
 
-fn distances(model: &Model, from: Mode) -> Vec<[Option<u32>; 2]> {
+fn has_distinct_tiles(model: &Model) -> bool {
+    let [start] = model.starts() else { return false };
+    let tiles = || start.labels.iter().filter(|&&label| Some(label) != model.blank());
+    tiles().collect::<BTreeSet<&Label>>().len() == tiles().count()
+}
+
+/// The slots that have no tile at the start.
+fn first_blanks(model: &Model) -> Vec<Role> {
+    let Some(blank) = model.blank() else { return vec![Role::Blank] };
+    let labels = model.starts()[0].labels.iter().enumerate();
+    labels.filter(|&(_, &label)| label == blank).map(|(slot, _)| Role::Whole(slot)).collect()
+}
+
+fn blanks_by_mode(model: &Model, start: Mode, first: Vec<Role>) -> Vec<Vec<Role>> {
+    let (mut blanks, mut waiting) = (vec![Vec::new(); model.mode_count()], vec![start]);
+    blanks[start.index()] = first;
+    while let Some(mode) = waiting.pop() {
+        for each in model.moves(mode) {
+            let moved = |&blank: &Role| {
+                let change = each.changes.iter().find(|it| Role::Whole(it.1.index()) == blank);
+                change.map_or(blank, |(place, _)| Role::Whole(place.index()))
+            };
+            if blanks[each.to.index()].is_empty() {
+                blanks[each.to.index()] = blanks[mode.index()].iter().map(moved).collect();
+                waiting.push(each.to);
+            }
+        }
+    }
+    blanks
+}
+
+/// For each mode, the fewest moves that lead there with an even number of odd moves, and an odd.
+fn distances(model: &Model, from: Mode, is_odd: impl Fn(&Move) -> bool) -> Vec<[Option<u32>; 2]> {
     let mut distances = vec![[None; 2]; model.mode_count()];
     let mut queue = VecDeque::from([(from, false, 0)]);
     while let Some((mode, sign, moves)) = queue.pop_front() {
         if let unseen @ None = &mut distances[mode.index()][usize::from(sign)] {
             *unseen = Some(moves);
-            let next = |each: &Move| (each.to, sign ^ each.is_odd(), moves + 1);
+            let next = |each: &Move| (each.to, sign ^ is_odd(each), moves + 1);
             queue.extend(model.moves(mode).iter().map(next));
         }
     }

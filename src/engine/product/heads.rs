@@ -1,167 +1,240 @@
-//! The table of heads: positions at the split, each with the openings that may follow it.
+//! The table of heads: short paths from the origins, each with its mask and the openings that may follow.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
+use bytemuck::cast_slice;
 
 use super::ball::Ball;
-use super::batches::{Reached, Row, Source, map_batches};
-use super::moves::{Label, Moves, Slot};
-use super::openings::{Opening, OpeningSet, Openings};
-use super::path::DirectionBits;
-use super::region::{Region, with_width};
-use super::search::Search;
+use super::batches::{Reached, Source, map_batches};
+use super::moves::{FAR, Label, Vertex};
+use super::openings::{Openings, SET_BYTES};
+use super::region::with_width;
+use super::search::{Arrival, Rows, search};
 use super::table::Table;
+use super::tails::Junction;
 use crate::engine::memory::{prefetch, reserve_within};
 use crate::job::{JobError, Stop};
 
 /// Where heads end and tails begin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub struct Split {
-    /// The moves of a head.
+    /// The most moves of a head.
     pub head: u32,
     /// The most moves of an opening.
     pub lookahead: u32,
 }
 
+/// The set of openings that may follow a head, and then the number of its mask.
+pub type Tag = [u8; SET_BYTES + 1];
+
 #[derive(Clone, Copy)]
 pub struct Heads<'a> {
-    /// For each head, the tile in each slot and then its [`OpeningSet`].
+    /// For each head, the tile in each slot and then its [`Tag`].
     bytes: &'a [u8],
-    junctions: &'a [Slot],
-    /// Some heads are *early*: short of the split. They are there for the shallow positions, which
-    /// no path through the split reaches.
-    depths: &'a [u8],
+    pub junctions: &'a [Junction],
 }
 
 impl<'a> Heads<'a> {
-    /// Builds the table, on the threads of the current pool.
-    pub fn build(region: &Region, split: Split, stop: &Stop) -> Result<Table, JobError> {
-        with_width!(region, WIDTH => build::<WIDTH>(region, split, stop))
+    /// Builds the heads of at most `moves` moves, on the threads of the current pool.
+    pub fn build(
+        ball: &Ball,
+        moves: u32,
+        openings: &Openings,
+        stop: &Stop,
+    ) -> Result<Table, JobError> {
+        with_width!(ball.region, WIDTH => build::<WIDTH>(ball, moves, openings, stop))
     }
 
     pub fn of(table: &'a Table) -> Self {
-        let [bytes, junctions, depths] = table.sections();
-        Self { bytes, junctions, depths }
+        let [bytes, junctions, ..] = table.sections();
+        Self { bytes, junctions: cast_slice(junctions) }
     }
 
-    pub fn len(self) -> usize {
-        self.junctions.len()
-    }
-
-    /// The heads that a ball needs, with their junctions. Long tails reach the shallow positions
-    /// from the earliest heads. Otherwise each is at most one move, a short tail, from an early head.
-    pub fn towards(self, ball: &'a Ball, split: Split) -> impl Iterator<Item = (u32, Slot)> {
-        let has_long_tails = ball.depth >= 2 * split.head;
-        let is_near = move |junction| {
-            let moves = ball.region.forwards.from(junction);
-            junction == ball.end || moves.iter().any(|each| each.to == ball.end)
-        };
-        let is_needed =
-            move |&(head, junction): &(u32, Slot)| match u32::from(self.depths[head as usize]) {
-                depth if depth == split.head => true,
-                depth if has_long_tails => depth <= 1,
-                _ => is_near(junction),
-            };
-        (0..).zip(self.junctions.iter().copied()).filter(is_needed)
-    }
-
-    /// The tile in each slot, and the openings that may follow. `WIDTH` is the region's.
+    /// The tile in each slot, and the tag. `WIDTH` is the region's.
     #[inline(always)]
-    pub fn get<const WIDTH: usize>(&self, head: u32) -> (&'a [Label; WIDTH], &'a OpeningSet) {
-        let stride = WIDTH + size_of::<OpeningSet>();
+    pub fn get<const WIDTH: usize>(&self, head: u32) -> (&'a [Label; WIDTH], &'a Tag) {
+        let stride = WIDTH + size_of::<Tag>();
         let row = &self.bytes[head as usize * stride..(head as usize + 1) * stride];
         row.first_chunk().zip(row.last_chunk()).expect("the stride has room for both")
     }
 
+    /// The number of a head's mask.
+    #[inline(always)]
+    pub fn mask<const WIDTH: usize>(&self, head: u32) -> u8 {
+        self.get::<WIDTH>(head).1[SET_BYTES]
+    }
+
     #[inline(always)]
     pub fn prefetch<const WIDTH: usize>(&self, head: u32) {
-        let stride = WIDTH + size_of::<OpeningSet>();
+        let stride = WIDTH + size_of::<Tag>();
         prefetch(self.bytes, head as usize * stride);
         prefetch(self.bytes, head as usize * stride + stride - 1);
     }
 }
 
 fn build<const WIDTH: usize>(
-    region: &Region,
-    split: Split,
+    ball: &Ball,
+    radius: u32,
+    openings: &Openings,
     stop: &Stop,
 ) -> Result<Table, JobError> {
-    let others = region.slots().filter(|&slot| slot != region.start);
-    let labels: Vec<Label> = [region.start].into_iter().chain(others).collect();
-    let (moves, period) = (&*region.forwards, region.period);
-    let search = Search::<WIDTH>::new((moves, period), &labels, split.head, |_, _| true, stop)?;
-    let (openings, bits) = (Openings::new(moves, split.lookahead), DirectionBits::of(moves));
-    let needless = needless_openings(moves, &search.rows, &openings, stop)?;
+    let Ball { region, origins, pass, .. } = ball;
+    let (moves, labels) = (&*region.forwards, busiest_first(ball));
+    let to_end = region.backwards.distances([ball.end]);
+    let most_moves = |vertex: Vertex| pass.depth.saturating_sub(to_end[usize::from(vertex)]);
+    let mut rows = search::<WIDTH>((moves, origins), &labels, radius, most_moves, stop)?;
+    for vertex in moves.vertices().filter(|&vertex| most_moves(vertex) < radius) {
+        rows[usize::from(vertex)] = Vec::new();
+    }
+    let needless = needless_openings(ball, &rows, openings, stop)?;
 
-    let rows: Vec<&Row<WIDTH>> = search.rows.iter().flatten().collect();
-    let (stride, mut bytes) = (WIDTH + size_of::<OpeningSet>(), Vec::<u8>::new());
-    reserve_within(&mut bytes, rows.len() * stride, rows.len() * stride);
-    // A region that leaves room for padding has no tile with this number.
-    bytes.resize(rows.len() * stride, Label::MAX);
-    bytes.par_chunks_mut(stride).zip(&rows).zip(&needless).for_each(|((head, row), needless)| {
-        for (&label, &place) in labels.iter().zip(&row.places) {
-            head[usize::from(place)] = label;
-        }
-        let [low, high] = needless.each_ref().map(|half| u128::from(half.load(Relaxed)));
-        let first_moves = openings.branches(row.places[0]).iter().skip(1);
-        let first_moves = first_moves.take_while(|branch| branch.path.moves.len() == 1);
-        let barred = first_moves.filter(|first| !row.allows((moves, bits), first.path.moves[0].0));
-        let allowed = match u32::from(row.depth) {
-            depth if depth == split.head => {
-                !barred.fold(high << 64 | low, |set, branch| set | branch.openings)
+    let numbers = |cell| {
+        (0..=radius).map(|spare| origins.mask_numbers(cell, spare, pass.method.span)).collect()
+    };
+    let mask_numbers: Vec<Vec<_>> = (0..origins.cells.len() as u8).map(numbers).collect();
+    let mut heads = [Vec::new(), Vec::new()];
+    let all_rows =
+        moves.vertices().zip(&rows).flat_map(|(at, rows)| rows.iter().map(move |row| (at, row)));
+    for ((vertex, row), needless) in all_rows.zip(needless) {
+        let [low, high] = needless.map(|half| u128::from(half.into_inner()));
+        let branches = openings.branches(vertex);
+        let first_moves = branches[1..].iter().take_while(|branch| branch.path.moves.len() == 1);
+        let barred =
+            first_moves.filter(|first| !row.data.allows(moves, vertex, first.path.moves[0].0));
+        let barred = barred.fold(high << 64 | low, |set, branch| set | branch.openings);
+        let for_short_tails = if u32::from(row.data.depth) < region.period { u128::MAX } else { 0 };
+        for &mask in &mask_numbers[usize::from(row.data.origin)]
+            [radius as usize - usize::from(row.data.depth)]
+        {
+            for (is_short, allowed) in
+                [(false, branches[0].openings & !barred), (true, for_short_tails)]
+            {
+                let mut tag: Tag = allowed.to_le_bytes();
+                tag[SET_BYTES] = mask;
+                heads[usize::from(is_short)].extend((allowed != 0).then_some((
+                    row,
+                    tag,
+                    Junction::new(vertex, is_short),
+                )));
             }
-            0 | 1 => u128::MAX,
-            _ => Opening::SHORT.as_set(),
-        };
-        head[WIDTH..].copy_from_slice(&allowed.to_le_bytes());
-    });
-    let junctions: Vec<_> = rows.iter().map(|row| row.places[0]).collect();
-    let depths: Vec<_> = rows.iter().map(|row| row.depth).collect();
-    Ok(Table::Built([Box::new(bytes), Box::new(junctions), Box::new(depths)]))
+        }
+    }
+
+    let (heads, mut bytes) = (heads.iter().flatten(), Vec::<u8>::new());
+    let length = heads.clone().count() * (WIDTH + size_of::<Tag>());
+    reserve_within(&mut bytes, length, length);
+    // No tile has the label of a blank.
+    let blank = region.slots().find(|slot| !labels.contains(slot)).unwrap_or_default();
+    for (row, tag, _) in heads.clone() {
+        let mut tiles = [blank; WIDTH];
+        labels
+            .iter()
+            .zip(&row.places)
+            .for_each(|(&label, &place)| tiles[usize::from(place) % WIDTH] = label);
+        bytes.extend_from_slice(&tiles);
+        bytes.extend_from_slice(tag);
+    }
+    let junctions: Vec<_> = heads.map(|&(.., junction)| junction).collect();
+    let nothing = || Box::new(Vec::<u8>::new());
+    Ok(Table::Built([Box::new(bytes), Box::new(junctions), nothing(), nothing()]))
 }
 
-/// For each head, the openings that lead where a better path does, in two halves. Openings that
+/// The tiles, those near the origins first. Rows then differ early, which makes them quick to sort.
+fn busiest_first(ball: &Ball) -> Vec<Label> {
+    let (moves, mut soonest) = (&ball.region.forwards, vec![FAR; ball.region.len()]);
+    for (vertex, distance) in moves.vertices().zip(ball.distances_from_origins()) {
+        for &(source, _) in moves.from(vertex).iter().flat_map(|each| &each.changes) {
+            soonest[usize::from(source)] = distance.min(soonest[usize::from(source)]);
+        }
+    }
+    let mut labels = ball.first_tiles.clone();
+    labels.sort_by_key(|&label| soonest[usize::from(label)]);
+    labels
+}
+
+/// A head with the first moves of a tail. Shorter ways come first, then lesser heads.
+#[derive(Clone, Copy)]
+struct Way(u64);
+
+impl Way {
+    fn new(row_moves: u8, head: u32, origin: u8, (branch, moves): (u32, usize)) -> Self {
+        let (total, head) = (u64::from(row_moves) + moves as u64, u64::from(head));
+        Self(
+            total << 56
+                | head << 24
+                | (moves as u64) << 21
+                | u64::from(origin) << 16
+                | u64::from(branch),
+        )
+    }
+
+    fn total_moves(self) -> u32 {
+        (self.0 >> 56) as u32
+    }
+
+    fn head(self) -> usize {
+        (self.0 >> 24) as u32 as usize
+    }
+
+    fn opening_moves(self) -> u64 {
+        self.0 >> 21 & 7
+    }
+
+    fn origin(self) -> u8 {
+        (self.0 >> 16) as u8 & 31
+    }
+
+    fn branch(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+}
+
+/// For each head, the openings that lead where a better way does, in two halves. Openings that
 /// the head's last move does not allow are not even tried.
 fn needless_openings<const WIDTH: usize>(
-    moves: &Moves,
-    rows: &[Vec<Row<WIDTH>>],
+    ball: &Ball,
+    rows: &Rows<WIDTH>,
     openings: &Openings,
     stop: &Stop,
 ) -> Result<Vec<[AtomicU64; 2]>, JobError> {
-    let (mut sources, mut sets, mut first_row) = (Vec::new(), Vec::new(), 0);
-    for (junction, rows) in moves.slots().zip(rows).filter(|(_, rows)| !rows.is_empty()) {
-        for branch in openings.branches(junction) {
-            sources.push(Source {
-                rows,
-                first_row,
-                path_id: sets.len() as u32,
-                path: &branch.path,
-            });
-            sets.push(branch.openings);
+    let moves = &*ball.region.forwards;
+    let (mut by_target, mut junctions) = (vec![Vec::new(); rows.len()], Vec::new());
+    for (junction, rows) in moves.vertices().zip(rows).filter(|(_, rows)| !rows.is_empty()) {
+        for (path_id, branch) in (0..).zip(openings.branches(junction)) {
+            let source =
+                Source { rows, first_row: junctions.len() as u32, path_id, path: &branch.path };
+            by_target[usize::from(branch.path.to)].push(source);
         }
-        first_row += rows.len() as u32;
+        junctions.resize(junctions.len() + rows.len(), junction);
     }
-    let bits = DirectionBits::of(moves);
-    // A shorter way wins. Of equal ones, a head at the split beats an early head, whose path is
-    // longer; then the lesser head wins, and then the lesser opening.
-    let rank = |source: &Source<WIDTH>, index: usize| {
-        let (row, path) = (&source.rows[index], &source.path.moves);
-        let is_allowed = path.first().is_none_or(|first| row.allows((moves, bits), first.0));
-        let (length, head) = (path.len() as u64, u64::from(source.first_row) + index as u64);
-        let total = u64::from(row.depth) + length;
-        is_allowed.then_some(total << 56 | length << 52 | head << 20 | u64::from(source.path_id))
+    let rank = |source: &Source<WIDTH, Arrival>, index: usize| {
+        let (row, path) = (&source.rows[index], source.path);
+        let is_allowed =
+            path.moves.first().is_none_or(|first| row.data.allows(moves, path.from, first.0));
+        let (head, branch) = (source.first_row + index as u32, (source.path_id, path.moves.len()));
+        is_allowed.then_some(Way::new(row.data.depth, head, row.data.origin, branch).0)
     };
-    let needless: Vec<[AtomicU64; 2]> = (0..first_row).map(|_| Default::default()).collect();
-    let mark_losers = |batch: &[Reached<WIDTH>]| {
-        for pair in batch.windows(2).filter(|pair| pair[0].places == pair[1].places) {
-            let (head, path_id) = ((pair[1].rank >> 20) as u32, pair[1].rank % (1 << 20));
-            let (halves, set) = (&needless[head as usize], sets[path_id as usize]);
-            halves[0].fetch_or(set as u64, Relaxed);
-            halves[1].fetch_or((set >> 64) as u64, Relaxed);
+    // An equally short way is better only if its head ends as far from the end, and is another.
+    let beats = |better: Way, way: Way| {
+        let moves = better.total_moves() + ball.origins.distance(better.origin(), way.origin());
+        let is_rival = better.opening_moves() == way.opening_moves() && better.head() != way.head();
+        moves < way.total_moves() + u32::from(is_rival)
+    };
+    let needless: Vec<[AtomicU64; 2]> = junctions.iter().map(|_| Default::default()).collect();
+    let mark_losers = |batch: &[&Reached<WIDTH>]| {
+        for ways in batch.chunk_by(|a, b| a.places == b.places) {
+            for (index, way) in ways.iter().map(|it| Way(it.rank)).enumerate().skip(1) {
+                if ways[..index].iter().any(|better| beats(Way(better.rank), way)) {
+                    let set = openings.branches(junctions[way.head()])[way.branch()].openings;
+                    needless[way.head()][0].fetch_or(set as u64, Relaxed);
+                    needless[way.head()][1].fetch_or((set >> 64) as u64, Relaxed);
+                }
+            }
         }
     };
-    map_batches(sources, rank, mark_losers, stop)?;
+    for sources in by_target.into_iter().filter(|sources| !sources.is_empty()) {
+        map_batches((sources, ball.first_tiles.len()), rank, mark_losers, stop)?;
+    }
     Ok(needless)
 }

@@ -4,6 +4,8 @@
 //! that the head has in the piece's source. A head has at most one piece in any list. Lists are
 //! kept in the order of their branches, so that a branch is fetched once for all its heads.
 
+use std::ops::Range;
+
 use super::encoding::Pair;
 use super::heads::Heads;
 use super::moves::{Label, Slot};
@@ -11,6 +13,9 @@ use super::tails::Tails;
 
 /// How many pairs ahead to ask for memory.
 const PREFETCH_PAIRS: usize = 12;
+
+/// The start of a list that is not to be made.
+const UNWANTED: usize = usize::MAX / 2;
 
 /// The two tables.
 #[derive(Clone, Copy)]
@@ -22,30 +27,43 @@ pub struct Lists<'a, const WIDTH: usize> {
 impl<const WIDTH: usize> Lists<'_, WIDTH> {
     /// How many pairs the list of each next tile has.
     #[inline(never)]
-    pub fn lengths(&self, pairs: &[Pair], level: usize) -> [usize; WIDTH] {
+    pub fn lengths(&self, pairs: &[Pair], level: usize) -> [u32; WIDTH] {
         let mut lengths = [0; WIDTH];
         self.for_each_piece(pairs, level, |tile, _| lengths[tile] += 1);
         lengths
     }
 
-    /// Writes the list of each next tile into `lists`, from its place in `starts`, and returns
-    /// where each ends. The lists that start past the end are left out.
+    /// Writes the lists of some next `tiles` one after another, and returns how many pairs they have.
+    /// Their `lengths` may be too large, and are corrected. A list of length 0 is left out.
     #[inline(never)]
     pub fn fork(
         &self,
         pairs: &[Pair],
         level: usize,
-        starts: &[usize; WIDTH],
+        (tiles, lengths): (Range<usize>, &mut [u32; WIDTH]),
         lists: &mut [Pair],
-    ) -> [usize; WIDTH] {
-        let mut ends = *starts;
+    ) -> usize {
+        let (mut starts, mut used) = ([UNWANTED; WIDTH], 0);
+        for tile in tiles.clone().filter(|&tile| lengths[tile] > 0) {
+            (starts[tile], used) = (used, used + lengths[tile] as usize);
+        }
+        let mut ends = starts;
         self.for_each_piece(pairs, level, |tile, piece| {
             if let Some(place) = lists.get_mut(ends[tile]) {
                 *place = piece;
             }
             ends[tile] += 1;
         });
-        ends
+        // Closing the gaps keeps a deep descent on pages that it has used before.
+        let mut kept = 0;
+        for tile in tiles.filter(|&tile| starts[tile] != UNWANTED) {
+            if starts[tile] > kept && starts[tile] < ends[tile] {
+                lists.copy_within(starts[tile]..ends[tile], kept);
+            }
+            lengths[tile] = (ends[tile] - starts[tile]) as u32;
+            kept += ends[tile] - starts[tile];
+        }
+        kept
     }
 
     #[inline(always)]

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::ball::Route;
-use super::counts::{Counts, DepthCounts};
+use super::counts::{BallCounts, Counts, PassCounts};
 use super::graph::Graph;
+use super::pass::Route;
 use super::share::Share;
 use crate::puzzle::Layer;
 use crate::store::{EngineState, Identity, Manifest, RunDirectory};
@@ -119,6 +119,10 @@ impl<'a> ShareRun<'a> {
         format!("{identity}, to depth {}", depth.unwrap_or(0))
     }
 
+    fn other_tasks(&self, depth: u32) -> MergeError {
+        MergeError::OtherTasks { part: self.part, path: self.path(), depth }
+    }
+
     fn path(&self) -> PathBuf {
         self.run.path().to_owned()
     }
@@ -128,18 +132,7 @@ impl<'a> ShareRun<'a> {
 pub fn merge(runs: &[RunDirectory]) -> Result<Manifest, MergeError> {
     let shares = one_of_each(runs.iter().map(ShareRun::read).collect::<Result<_, _>>()?)?;
     let (identity, depth, _) = shares[0].whole_run();
-    let add_route = |route, done: usize| {
-        let depths = 0..done.min(depth.unwrap_or(0) as usize + 1);
-        depths.map(|depth| add_depth(&shares, route, depth)).collect::<Result<_, _>>()
-    };
-    // A term is double-checked only if every share has done its part of both routes.
-    let checked = shares.iter().map(|share| share.counts.depths_done(Route::Inverse)).min();
-    let counts = Counts {
-        depths: add_route(Route::Direct, shares[0].counts.depths_done(Route::Direct))?,
-        inverse_depths: add_route(Route::Inverse, checked.unwrap_or(0))?,
-        max_tasks: shares[0].counts.max_tasks,
-        ..Counts::default()
-    };
+    let counts = add_shares(&shares, depth.unwrap_or(0))?;
 
     let layers = Graph::new(&identity.puzzle.model(identity.symmetry))
         .and_then(|graph| counts.layers(&graph));
@@ -193,35 +186,59 @@ fn one_of_each(shares: Vec<ShareRun>) -> Result<Vec<ShareRun>, MergeError> {
     }
 }
 
-/// The sum of one depth, if all shares had the same task lists and each did exactly its own tasks.
-fn add_depth(shares: &[ShareRun], route: Route, depth: usize) -> Result<DepthCounts, MergeError> {
-    let other_tasks = |share: &ShareRun| MergeError::OtherTasks {
-        part: share.part,
-        path: share.path(),
-        depth: depth as u32,
-    };
-    let mut entries = shares.iter().filter_map(|share| share.counts.on(route).get(depth));
-    // Where one share had a first count, the others' direct tasks make no whole, and go unused.
-    if let Some(given) = entries.find(|entry| entry.given.is_some()) {
-        let unchecked = shares.iter().find(|it| it.counts.depths_done(Route::Inverse) <= depth);
-        return unchecked.map_or_else(|| Ok(given.clone()), |share| Err(other_tasks(share)));
+/// The sums of the passes up to `last` that all shares have done. So a term is double-checked only
+/// if every share has done its part of both routes.
+fn add_shares(shares: &[ShareRun], last: u32) -> Result<Counts, MergeError> {
+    let Counts { max_tasks, tree_cells, .. } = shares[0].counts;
+    let mut sum = Counts { max_tasks, tree_cells, ..Counts::default() };
+    for (route, depth) in [Route::First, Route::Second]
+        .into_iter()
+        .flat_map(|it| (0..=last).map(move |depth| (it, depth)))
+    {
+        let entries = || shares.iter().map(|share| share.counts.on(route).get(depth as usize));
+        // Where one share had a first count, the others' first routes make no whole, and go unused.
+        if let Some(given) = entries().flatten().find(|entry| entry.given.is_some()) {
+            let unchecked =
+                shares.iter().find(|it| it.counts.depths_done(Route::Second) <= depth as usize);
+            *sum.at(route, depth) = unchecked
+                .map_or_else(|| Ok(given.clone()), |share| Err(share.other_tasks(depth)))?;
+        } else if let Some(entries) = entries().map(|it| it.filter(|it| it.is_done)).collect() {
+            *sum.at(route, depth) = add_pass(shares, entries, depth)?;
+        }
     }
-    let mut sum = DepthCounts { products: 0, ..shares[0].counts.on(route)[depth].clone() };
-    for share in shares {
-        let is_right = |entry: &&DepthCounts| {
-            entry.balls.len() == sum.balls.len()
-                && entry.balls.iter().zip(&sum.balls).all(|(ball, first)| {
-                    (ball.end, ball.fingerprint, ball.tasks)
-                        == (first.end, first.fingerprint, first.tasks)
-                        && ball.counts.keys().copied().eq(ball.tasks_of(share.part))
-                })
+    match sum.depths_done(Route::First) as u32 {
+        done if done > last => Ok(sum),
+        depth => {
+            let is_unlike = |share: &&ShareRun| share.counts.tree_cells != tree_cells;
+            Err(shares.iter().find(is_unlike).unwrap_or(&shares[0]).other_tasks(depth))
+        }
+    }
+}
+
+/// The sum of one pass, if all shares had the same task lists and each did exactly its own tasks.
+fn add_pass(
+    shares: &[ShareRun],
+    entries: Vec<&PassCounts>,
+    depth: u32,
+) -> Result<PassCounts, MergeError> {
+    let mut sum = entries[0].clone();
+    for (index, (share, entry)) in shares.iter().zip(entries).enumerate() {
+        let is_right = |(ball, first): (&BallCounts, &BallCounts)| {
+            ball.has_tasks_of(first)
+                && ball.adds_up()
+                && ball.counts.keys().copied().eq(ball.tasks_of(share.part))
         };
-        let entry = share.counts.on(route).get(depth).filter(is_right);
-        let entry = entry.ok_or_else(|| other_tasks(share))?;
-        sum.splits.extend(&entry.splits);
-        sum.products += entry.products;
-        for (total, ball) in sum.balls.iter_mut().zip(&entry.balls) {
-            total.counts.extend(&ball.counts);
+        if (entry.method, entry.balls.len()) != (sum.method, sum.balls.len())
+            || !entry.balls.iter().zip(&sum.balls).all(is_right)
+        {
+            return Err(share.other_tasks(depth));
+        }
+        if index > 0 {
+            sum.splits.extend(&entry.splits);
+            sum.products += entry.products;
+            for (total, ball) in sum.balls.iter_mut().zip(&entry.balls) {
+                total.add(ball.counts.clone(), &ball.positions());
+            }
         }
     }
     Ok(sum)

@@ -22,27 +22,35 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod ball;
 mod batches;
+mod bit_counts;
 mod buckets;
 mod cache;
 mod counts;
-mod depth;
 mod descent;
-mod distinct;
 mod encoding;
 mod engine;
 mod estimate;
+mod forest;
 mod graph;
 mod heads;
 mod keys;
+mod layers;
 mod lists;
 mod merge;
 mod moves;
 mod openings;
 mod options;
+mod order;
+mod origins;
+mod pass;
 mod path;
 mod piles;
+mod plan;
+mod pool;
 mod recompute;
 mod region;
 mod sample;
@@ -50,6 +58,7 @@ mod search;
 mod set_up;
 mod share;
 mod sizing;
+mod sums;
 mod table;
 mod tails;
 mod tasks;
@@ -58,7 +67,7 @@ mod tuning;
 mod walks;
 
 pub use cache::{SHARED_DIR, delete_shared_tables};
-pub use counts::{double_checked, have_equal_counts, last_given, next_depth, splits};
+pub use counts::{double_checked, have_equal_counts, last_given, next_depths, splits};
 pub use engine::Product;
 pub use estimate::{KeptGraph, estimate, set_up_seconds};
 pub use merge::{MergeError, merge};
@@ -67,4 +76,7 @@ pub use recompute::{Recomputed, recompute};
 pub use sample::{Sample, sample};
 pub use share::Share;
 #[cfg(test)]
-pub use {ball::Ball, descent::Counter, estimate::last_depths, table::Table, tuning::Tuning};
+pub use {
+    ball::Ball, descent::Counter, estimate::last_passes, table::Table, tails::Shortcut,
+    tuning::Tuning,
+};

@@ -1,18 +1,23 @@
-//! Moves on slots that are numbered in bytes, and which may follow which.
+//! The moves of a region, and which may follow which.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use serde::Serialize;
 
 use crate::job::{JobError, Stop};
 
-/// A slot, by its number within a region. It also stands for the mode with the blank there.
+/// A slot, by its number within a region.
 pub type Slot = u8;
+/// A mode, by its number within a region: the blank's cell, or the cells of several.
+pub type Vertex = u16;
 /// A tile, by the slot where it starts.
 pub type Label = u8;
-/// Each slot whose tile is displaced, and the slot where that tile ends up.
+/// Each slot whose tile is displaced, and the slot where that tile ends up. Blanks are left out, so
+/// that they need not be told apart.
 pub type Changes = Vec<(Slot, Slot)>;
 
+/// The distance of a vertex that no path reaches.
+pub const FAR: u32 = u32::MAX / 2;
 /// The most slots of a region.
 pub const MAX_SLOTS: usize = 256;
 /// Each slot in its own place.
@@ -25,11 +30,10 @@ const IDENTITY: [Slot; MAX_SLOTS] = {
     slots
 };
 
-/// One move. Its *direction* is its index among the moves from its slot.
+/// One move. Its *direction* is its index among the moves from its vertex.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Move {
-    /// Where the blank goes.
-    pub to: Slot,
+    pub to: Vertex,
     pub changes: Changes,
     /// Its direction when it is made backwards, from `to`.
     #[serde(skip)]
@@ -38,16 +42,24 @@ pub struct Move {
     /// moves cancel, or do what one does.
     #[serde(skip)]
     pub allows: Vec<bool>,
-    /// The direction that it does not allow, if there is just one. A swap bars only the way back.
+    /// The directions that a counted walk may go on in, unless they are those that it allows.
+    #[serde(skip)]
+    in_order: Option<Vec<bool>>,
+    /// The direction that such a walk may not take, if there is just one. A swap bars only the way back.
     #[serde(skip)]
     pub only_barred: Option<u16>,
 }
 
 impl Move {
-    fn new(to: Slot, changes: Changes, back: usize, allows: Vec<bool>) -> Self {
+    fn new(to: Vertex, changes: Changes, back: usize, allows: Vec<bool>) -> Self {
         let mut barred = (0..).zip(&allows).filter(|(_, allows)| !**allows);
         let only_barred = barred.next().filter(|_| barred.next().is_none()).map(|first| first.0);
-        Self { to, changes, back, allows, only_barred }
+        Self { to, changes, back, allows, in_order: None, only_barred }
+    }
+
+    /// For each direction from `to`, whether a counted walk may go on so.
+    pub fn walks_on(&self) -> &[bool] {
+        self.in_order.as_ref().unwrap_or(&self.allows)
     }
 }
 
@@ -58,33 +70,33 @@ pub fn image(changes: &[(Slot, Slot)], slot: Slot) -> Slot {
 
 /// What `first` and then `second` do, in the order of sources.
 pub fn compose(first: &[(Slot, Slot)], second: &[(Slot, Slot)]) -> Changes {
-    let (mut places, mut is_moved) = (IDENTITY, [false; MAX_SLOTS]);
+    let (mut places, mut is_filled) = (IDENTITY, [false; MAX_SLOTS]);
     second.iter().for_each(|&(source, place)| places[usize::from(source)] = place);
-    first.iter().for_each(|&(source, _)| is_moved[usize::from(source)] = true);
+    first.iter().for_each(|&(_, place)| is_filled[usize::from(place)] = true);
     let mut changes = Changes::with_capacity((first.len() + second.len()).min(MAX_SLOTS));
     changes.extend(first.iter().map(|&(source, place)| (source, places[usize::from(place)])));
-    changes.extend(second.iter().filter(|(source, _)| !is_moved[usize::from(*source)]));
+    changes.extend(second.iter().filter(|(source, _)| !is_filled[usize::from(*source)]));
     changes.retain(|(source, place)| source != place);
     changes.sort_unstable();
     changes
 }
 
-/// What no move or one move from some slot does.
+/// What no move or one move from some vertex does.
 ///
 /// A dense graph has millions of pairs of moves to compare with these. A hash that needs no product
 /// rules out nearly all of them, and the rest are compared in full.
 struct ShortPaths {
     changes: HashSet<Changes>,
-    is_end: [bool; MAX_SLOTS],
+    is_end: Vec<bool>,
     /// By the top bits of the hash.
     has_hash: Vec<bool>,
 }
 
 impl ShortPaths {
-    fn new(from: Slot, moves: &[(Slot, Changes)]) -> Self {
+    fn new(from: Vertex, moves: &[(Vertex, Changes)], vertices: usize) -> Self {
         let mut paths = Self {
             changes: HashSet::new(),
-            is_end: [false; MAX_SLOTS],
+            is_end: vec![false; vertices],
             has_hash: vec![false; 128 * moves.len().next_power_of_two()],
         };
         for (to, changes) in moves.iter().chain([&(from, Changes::new())]) {
@@ -100,10 +112,10 @@ impl ShortPaths {
     }
 
     /// For each of the `next` moves, whether `first` and then that move do what no short path does.
-    fn allowed_after(&self, first: &Changes, next: &[(Slot, Changes)]) -> Vec<bool> {
+    fn allowed_after(&self, first: &Changes, next: &[(Vertex, Changes)]) -> Vec<bool> {
         let (hash, mut tiles) = (added_hash(&IDENTITY, first), IDENTITY);
         first.iter().for_each(|&(source, place)| tiles[usize::from(place)] = source);
-        let is_short = |(end, second): &(Slot, Changes)| {
+        let is_short = |(end, second): &(Vertex, Changes)| {
             self.is_end[usize::from(*end)]
                 && self.has_hash[self.entry(hash.wrapping_add(added_hash(&tiles, second)))]
                 && self.changes.contains(&compose(first, second))
@@ -125,83 +137,107 @@ fn added_hash(tiles: &[Label; MAX_SLOTS], changes: &[(Slot, Slot)]) -> u64 {
     })
 }
 
-/// The moves from each slot.
+/// The moves from each vertex.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Moves {
-    by_slot: Vec<Vec<Move>>,
-    /// The slot and the direction of each move that leads to a slot, by its [`Move::back`].
+    by_vertex: Vec<Vec<Move>>,
+    /// The vertex and the direction of each move that leads to a vertex, by its [`Move::back`].
     #[serde(skip)]
-    arrivals: Vec<Vec<(Slot, usize)>>,
+    arrivals: Vec<Vec<(Vertex, usize)>>,
 }
 
 impl Moves {
-    /// From the end and the changes of each move, by the slot that it starts from.
-    pub fn new(lists: &[Vec<(Slot, Changes)>], stop: &Stop) -> Result<Self, JobError> {
+    /// From the end and the changes of each move, by the vertex that it starts from.
+    pub fn new(lists: &[Vec<(Vertex, Changes)>], stop: &Stop) -> Result<Self, JobError> {
         let mut arrivals = vec![Vec::new(); lists.len()];
-        let moves_from = |(from, list): (usize, &Vec<(Slot, Changes)>)| {
+        let moves_from = |(from, list): (usize, &Vec<(Vertex, Changes)>)| {
             stop.check()?;
-            let short = ShortPaths::new(from as Slot, list);
+            let short = ShortPaths::new(from as Vertex, list, lists.len());
             let made = list.iter().enumerate().map(|(direction, (to, changes))| {
                 let arrivals: &mut Vec<_> = &mut arrivals[usize::from(*to)];
-                arrivals.push((from as Slot, direction));
+                arrivals.push((from as Vertex, direction));
                 let allows = short.allowed_after(changes, &lists[usize::from(*to)]);
                 Move::new(*to, changes.clone(), arrivals.len() - 1, allows)
             });
             Ok(made.collect())
         };
-        let by_slot = lists.iter().enumerate().map(moves_from).collect::<Result<_, JobError>>()?;
-        Ok(Self { by_slot, arrivals })
+        let by_vertex =
+            lists.iter().enumerate().map(moves_from).collect::<Result<_, JobError>>()?;
+        Ok(Self { by_vertex, arrivals })
+    }
+
+    /// Lets counted walks make two moves that share no slot in only one order. Several blanks would
+    /// otherwise have far more walks than positions.
+    pub fn order_independent_moves(&mut self) {
+        let slots = |each: &Move| Vec::from_iter(each.changes.iter().flat_map(|&(a, b)| [a, b]));
+        for (vertex, direction) in self.arrivals.concat() {
+            let first = &self.from(vertex)[direction];
+            let own = slots(first);
+            let is_in_order = |(second, &allows): (&Move, &bool)| {
+                let other = slots(second);
+                allows
+                    && (own.iter().min() < other.iter().min()
+                        || other.iter().any(|it| own.contains(it)))
+            };
+            let in_order = self.from(first.to).iter().zip(&first.allows).map(is_in_order).collect();
+            let first = &mut self.by_vertex[usize::from(vertex)][direction];
+            (first.in_order, first.only_barred) = (Some(in_order), None);
+        }
     }
 
     /// The same moves, made backwards.
     pub fn reversed(&self) -> Self {
-        let backwards = |&(from, direction): &(Slot, usize)| {
+        let backwards = |&(from, direction): &(Vertex, usize)| {
             let changes = self.from(from)[direction].changes.iter().map(|&(a, b)| (b, a));
             let allows = self.arriving(from).map(|(_, before)| before.allows[direction]);
             Move::new(from, changes.collect(), direction, allows.collect())
         };
         let arrivals = |moves: &Vec<Move>| moves.iter().map(|each| (each.to, each.back)).collect();
         Self {
-            by_slot: self.arrivals.iter().map(|all| all.iter().map(backwards).collect()).collect(),
-            arrivals: self.by_slot.iter().map(arrivals).collect(),
+            by_vertex: self
+                .arrivals
+                .iter()
+                .map(|all| all.iter().map(backwards).collect())
+                .collect(),
+            arrivals: self.by_vertex.iter().map(arrivals).collect(),
         }
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
-        (0..self.by_slot.len()).map(|index| index as Slot)
+    pub fn vertices(&self) -> impl ExactSizeIterator<Item = Vertex> + use<> {
+        (0..self.by_vertex.len()).map(|index| index as Vertex)
     }
 
-    pub fn from(&self, slot: Slot) -> &[Move] {
-        &self.by_slot[usize::from(slot)]
+    pub fn from(&self, vertex: Vertex) -> &[Move] {
+        &self.by_vertex[usize::from(vertex)]
     }
 
-    /// The moves that lead to a slot, each with the slot and the direction that it comes from.
-    pub fn arriving(&self, to: Slot) -> impl Iterator<Item = ((Slot, usize), &Move)> {
+    /// The moves that lead to a vertex, each with the vertex and the direction that it comes from.
+    pub fn arriving(&self, to: Vertex) -> impl Iterator<Item = ((Vertex, usize), &Move)> {
         let arrivals = self.arrivals[usize::from(to)].iter();
         arrivals.map(|&(from, direction)| ((from, direction), &self.from(from)[direction]))
     }
 
-    /// The move that leads to a slot and has this [`Move::back`].
+    /// The move that leads to a vertex and has this [`Move::back`].
     #[inline]
-    pub fn arrival(&self, to: Slot, back: usize) -> &Move {
+    pub fn arrival(&self, to: Vertex, back: usize) -> &Move {
         let (from, direction) = self.arrivals[usize::from(to)][back];
         &self.from(from)[direction]
     }
 
-    /// The most moves from one slot, forwards or backwards.
+    /// The most moves from one vertex, forwards or backwards.
     pub fn degree(&self) -> usize {
-        let degrees = self.by_slot.iter().map(Vec::len).chain(self.arrivals.iter().map(Vec::len));
+        let degrees = self.by_vertex.iter().map(Vec::len).chain(self.arrivals.iter().map(Vec::len));
         degrees.max().unwrap_or(0)
     }
 
-    /// The fewest moves from `start` to each slot, or `u32::MAX / 2` where there is no way.
-    pub fn distances(&self, start: Slot) -> Vec<u32> {
-        let mut distances = vec![u32::MAX / 2; self.by_slot.len()];
-        let mut queue = std::collections::VecDeque::from([(start, 0)]);
-        while let Some((slot, distance)) = queue.pop_front() {
-            if distance < distances[usize::from(slot)] {
-                distances[usize::from(slot)] = distance;
-                queue.extend(self.from(slot).iter().map(|each| (each.to, distance + 1)));
+    /// The fewest moves from any of `starts` to each vertex, or [`FAR`].
+    pub fn distances(&self, starts: impl IntoIterator<Item = Vertex>) -> Vec<u32> {
+        let mut distances = vec![FAR; self.by_vertex.len()];
+        let mut queue: VecDeque<_> = starts.into_iter().map(|start| (start, 0)).collect();
+        while let Some((vertex, distance)) = queue.pop_front() {
+            if distance < distances[usize::from(vertex)] {
+                distances[usize::from(vertex)] = distance;
+                queue.extend(self.from(vertex).iter().map(|each| (each.to, distance + 1)));
             }
         }
         distances

@@ -1,26 +1,28 @@
 //! Sorting tails by their first few moves, so that one bit says whether a head needs them.
 //!
-//! Of all shortest paths to a position, take those through the least head, and of these the first
-//! in the order of directions. Each beginning of that path is chosen by the same rule for the
-//! position that it leads to. So if a head and an *opening* of a few moves lead to a position that
-//! a better path reaches, then no tail with that opening is needed after that head.
+//! Of all shortest paths to a position, take those through the least head. That head is also the
+//! least for each position further along them. So if a head and an *opening* of a few moves lead
+//! where a shorter path or a lesser head does, no tail with that opening is needed after that head.
 
-use super::moves::{Moves, Slot};
+use std::sync::OnceLock;
+
+use super::moves::{Moves, Vertex};
 use super::path::{DirectionBits, Directions, Path};
+use super::region::Region;
 
-/// How many openings a junction can have: a head's set of them fits one vector register.
-const MAX_OPENINGS: usize = 128;
+/// The bytes of a head's set of openings. With the number of its mask they fill a vector register.
+pub const SET_BYTES: usize = 15;
+/// How many openings a junction can have.
+const MAX_OPENINGS: usize = 8 * SET_BYTES;
 
-/// A set of the openings of one junction, laid out by [`Opening::bit`].
-pub type OpeningSet = [u8; 16];
-
-/// An opening's number among those of its junction.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// An opening of one junction: the byte that stands for it in a set, and above that the bit.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Opening(pub u8);
 
 impl Opening {
-    /// Stands for the tails that are too short to have an opening. Every head takes them.
-    pub const SHORT: Self = Self(0);
+    fn numbered(number: usize) -> Self {
+        Self((number % SET_BYTES + 16 * (number / SET_BYTES)) as u8)
+    }
 
     /// The byte and the bit that stand for it in a set.
     pub fn bit(self) -> (usize, u8) {
@@ -37,46 +39,49 @@ impl Opening {
 /// The first moves of some tails.
 pub struct Branch {
     pub path: Path,
-    /// The openings that begin so, as a little-endian [`OpeningSet`].
+    /// The openings that begin so, as a little-endian set.
     pub openings: u128,
     kind: Kind,
 }
 
 enum Kind {
     Leaf(Opening),
-    /// The index of its child in each direction that a shortest path can take.
+    /// The index of its child in each direction, or too large a one where no shortest path goes on.
     Fork(Vec<u16>),
 }
 
 /// For each junction, a tree of first moves whose leaves are the openings.
-pub struct Openings {
-    trees: Vec<Vec<Branch>>,
+pub struct Openings<'a> {
+    moves: &'a Moves,
+    most_moves: u32,
+    trees: Vec<OnceLock<Vec<Branch>>>,
     bits: DirectionBits,
 }
 
-impl Openings {
-    /// Trees whose openings have at most `most_moves` moves.
-    pub fn new(moves: &Moves, most_moves: u32) -> Self {
-        let trees = moves.slots().map(|junction| Self::tree(moves, junction, most_moves));
-        Self { trees: trees.collect(), bits: DirectionBits::of(moves) }
+impl<'a> Openings<'a> {
+    /// Trees whose openings have at most `most_moves` moves. Each is built when it is first used.
+    pub fn new(Region { forwards: moves, period, .. }: &'a Region, most_moves: u32) -> Self {
+        let most_moves = most_moves.min(DirectionBits::of(moves).moves(*period));
+        let trees = moves.vertices().map(|_| OnceLock::new()).collect();
+        Self { moves, most_moves, trees, bits: DirectionBits::of(moves) }
     }
 
     /// The branches from a junction: shorter ones first, then in the order of directions.
-    pub fn branches(&self, junction: Slot) -> &[Branch] {
-        &self.trees[usize::from(junction)]
+    pub fn branches(&self, junction: Vertex) -> &[Branch] {
+        self.trees[usize::from(junction)]
+            .get_or_init(|| Self::tree(self.moves, junction, self.most_moves))
     }
 
-    /// The opening of a shortest path of `length` moves from `junction`.
+    /// The opening of a path from the junction that has this `tree`, unless no shortest path begins
+    /// so. The path must be no shorter than the openings.
     #[inline]
-    pub fn of(&self, junction: Slot, directions: Directions, length: u32) -> Opening {
-        let tree = self.branches(junction);
+    pub fn of(&self, tree: &[Branch], directions: Directions) -> Option<Opening> {
         let (mut branch, mut index) = (&tree[0], 0);
         loop {
             match &branch.kind {
-                Kind::Leaf(opening) => return *opening,
-                Kind::Fork(_) if index == length => return Opening::SHORT,
+                Kind::Leaf(opening) => return Some(*opening),
                 Kind::Fork(children) => {
-                    branch = &tree[usize::from(children[self.bits.get(directions, index)])];
+                    branch = tree.get(usize::from(children[self.bits.get(directions, index)]))?;
                 }
             }
             index += 1;
@@ -84,24 +89,25 @@ impl Openings {
     }
 
     /// The tree of one junction. It forks breadth-first, for as long as the openings fit a set.
-    pub fn tree(moves: &Moves, junction: Slot, most_moves: u32) -> Vec<Branch> {
-        let most_moves = most_moves.min(DirectionBits::of(moves).moves()) as usize;
-        let unnumbered = |path| Branch { path, openings: 0, kind: Kind::Leaf(Opening::SHORT) };
+    fn tree(moves: &Moves, junction: Vertex, most_moves: u32) -> Vec<Branch> {
+        let most_moves = most_moves as usize;
+        let unnumbered = |path| Branch { path, openings: 0, kind: Kind::Leaf(Opening::default()) };
         let (mut tree, mut parents) = (vec![unnumbered(Path::empty(junction))], vec![0]);
-        let (mut index, mut numbered) = (0, 1);
+        let (mut index, mut numbered) = (0, 0);
         while let Some(Branch { path, .. }) = tree.get(index) {
             let degree = moves.from(path.to).len();
             let most_leaves = numbered + tree.len() - index + degree;
             if path.moves.len() < most_moves && most_leaves <= MAX_OPENINGS {
                 let (path, mut children) = (path.clone(), Vec::new());
                 for direction in 0..degree {
-                    children.push(tree.len() as u16);
-                    tree.extend(path.then(moves, direction).map(unnumbered));
+                    let child = path.then(moves, direction).map(unnumbered);
+                    children.push(if child.is_some() { tree.len() as u16 } else { u16::MAX });
+                    tree.extend(child);
                 }
                 tree[index].kind = Kind::Fork(children);
                 parents.resize(tree.len(), index);
             } else {
-                let opening = Opening(numbered as u8);
+                let opening = Opening::numbered(numbered);
                 (tree[index].kind, tree[index].openings) = (Kind::Leaf(opening), opening.as_set());
                 numbered += 1;
             }

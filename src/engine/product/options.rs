@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::pass::MAX_TREE_CELLS;
 use super::tuning::Tuning;
 use crate::puzzle::Layer;
 
@@ -10,7 +11,7 @@ use crate::puzzle::Layer;
 #[derive(Clone)]
 pub struct GivenLayer {
     pub layer: Layer,
-    /// The splits that it was counted with, which the inverse route avoids.
+    /// The splits that it was counted with, which the second route avoids.
     pub splits: BTreeSet<u32>,
 }
 
@@ -23,13 +24,16 @@ type Tamper =
 pub struct Options {
     /// The moves of a head at the last depth, if the user chose them.
     pub split: Option<u32>,
-    /// Whether to count every depth on the inverse route as well.
+    /// Whether to count every depth on the second route as well.
     pub double_check: bool,
-    /// Another run's layers, from depth 0. As far as they go, only the inverse route is counted.
+    /// Another run's layers, from depth 0. As far as they go, only the second route is counted.
     pub first_count: Vec<GivenLayer>,
     /// Whether to refuse at once a last depth that is missing or cannot fit. Otherwise the run
     /// counts for as long as the depths fit.
     pub must_fit: bool,
+    /// The most cells of a tree of free moves. With `None`, each pass counts one depth with the empty
+    /// forest. A share that has begun keeps its own.
+    pub tree_cells: Option<usize>,
     pub tuning: Tuning,
     /// A table that takes this long to build is written to a file for resumes. One that other
     /// ranks or shares can use is worth a file much sooner.
@@ -37,6 +41,9 @@ pub struct Options {
     /// Gets each ball's counter before it is used, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper: Tamper,
+    /// The same for each ball, before its tables are built.
+    #[cfg(test)]
+    pub tamper_with_ball: fn(&mut super::ball::Ball),
 }
 
 impl Default for Options {
@@ -46,10 +53,13 @@ impl Default for Options {
             double_check: false,
             first_count: Vec::new(),
             must_fit: true,
+            tree_cells: Some(MAX_TREE_CELLS),
             tuning: Tuning::default(),
             worth_a_file: Duration::from_secs(2),
             #[cfg(test)]
             tamper: std::sync::Arc::new(|_, _| {}),
+            #[cfg(test)]
+            tamper_with_ball: |_| {},
         }
     }
 }

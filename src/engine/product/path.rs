@@ -1,6 +1,6 @@
 //! Short paths of the blank, and what they do to the tiles.
 
-use super::moves::{Changes, Moves, Slot, compose, image};
+use super::moves::{Changes, Moves, Slot, Vertex, compose, image};
 
 /// The most moves of a path that are kept.
 pub const MAX_MOVES: u32 = 5;
@@ -9,6 +9,22 @@ pub const MAX_MOVES: u32 = 5;
 /// words.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Directions(pub u16);
+
+/// The bits of the directions that a tail keeps while it grows.
+pub const TAG_BITS: u32 = 7;
+
+impl Directions {
+    /// The first few, in seven bits.
+    #[inline]
+    pub fn tag(self) -> u8 {
+        (self.0 >> (u16::BITS - TAG_BITS)) as u8
+    }
+
+    #[inline]
+    pub fn of_tag(tag: u8) -> Self {
+        Self(u16::from(tag) << (u16::BITS - TAG_BITS))
+    }
+}
 
 /// How many bits each of those directions takes.
 #[derive(Clone, Copy)]
@@ -19,9 +35,9 @@ impl DirectionBits {
         Self(moves.degree().next_power_of_two().ilog2().max(1))
     }
 
-    /// How many directions fit.
-    pub fn moves(self) -> u32 {
-        u16::BITS / self.0
+    /// How many directions are known of a tail that has just grown by a `period` of moves.
+    pub fn moves(self, period: u32) -> u32 {
+        (u16::BITS / self.0).min(period + TAG_BITS / self.0)
     }
 
     /// `rest`, with one more move before the first.
@@ -40,8 +56,8 @@ impl DirectionBits {
 /// A walk of the blank.
 #[derive(Clone)]
 pub struct Path {
-    pub from: Slot,
-    pub to: Slot,
+    pub from: Vertex,
+    pub to: Vertex,
     /// The direction of each move, and its direction backwards.
     pub moves: Vec<(usize, usize)>,
     changes: Changes,
@@ -49,8 +65,8 @@ pub struct Path {
 
 impl Path {
     /// No move.
-    pub fn empty(slot: Slot) -> Self {
-        Self { from: slot, to: slot, moves: Vec::new(), changes: Changes::new() }
+    pub fn empty(vertex: Vertex) -> Self {
+        Self { from: vertex, to: vertex, moves: Vec::new(), changes: Changes::new() }
     }
 
     /// The path that goes on in this direction, unless its last move does not allow that.
@@ -83,4 +99,30 @@ impl Path {
         }
         images
     }
+}
+
+/// The paths of `length` moves, from 0 to 2, that lead to a vertex from one that `is_wanted`.
+pub fn paths_to(
+    moves: &Moves,
+    to: Vertex,
+    length: u32,
+    is_wanted: impl Fn(Vertex) -> bool,
+) -> Vec<Path> {
+    let mut paths = Vec::new();
+    let mut add = |from: Vertex, directions: &[usize]| {
+        if is_wanted(from) {
+            let then = |path: Path, &next| path.then(moves, next);
+            paths.extend(directions.iter().try_fold(Path::empty(from), then));
+        }
+    };
+    match length {
+        0 => add(to, &[]),
+        1 => moves.arriving(to).for_each(|((from, last), _)| add(from, &[last])),
+        _ => {
+            for ((before, last), _) in moves.arriving(to) {
+                moves.arriving(before).for_each(|((from, first), _)| add(from, &[first, last]));
+            }
+        }
+    }
+    paths
 }

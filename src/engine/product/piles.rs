@@ -6,14 +6,17 @@
 
 use std::array;
 
-use super::encoding::KEYS_PER_LINE;
+use super::encoding::{KEYS_PER_LINE, hash};
 use crate::engine::memory::{prefetch, reserve_within};
 
-const MIXER: u64 = 0xd6e8_feb8_6659_fd93;
+/// For the first deal, and for dealing one of its piles again.
+pub const MIXERS: [u64; 2] = [0xd6e8_feb8_6659_fd93, 0xbf58_476d_1ce4_e5b9];
 /// More piles than this are slow to deal to, since each needs a line of the fastest cache.
 const MAX_PILES: usize = 1 << u8::BITS;
 /// The most keys that are dealt at once. More take the fastest cache from the piles.
-pub const BATCH: usize = 256;
+pub const BATCH: usize = 512;
+/// For how many keys the places are known before the first is stored.
+const AHEAD: usize = 4;
 
 /// A worker keeps it for its buffer.
 #[derive(Default)]
@@ -21,12 +24,13 @@ pub struct Piles {
     keys: Vec<u64>,
     /// The most keys that the buffer should have room for.
     most_room: usize,
+    mixer: u64,
 }
 
 impl Piles {
     /// For buckets of at most so many keys.
-    pub fn new(most_keys: usize) -> Self {
-        Self { keys: Vec::new(), most_room: most_keys.saturating_add(most_keys / 4) }
+    pub fn new(most_keys: usize, mixer: u64) -> Self {
+        Self { keys: Vec::new(), most_room: most_keys.saturating_add(most_keys / 4), mixer }
     }
 
     pub fn bytes(&self) -> usize {
@@ -34,13 +38,13 @@ impl Piles {
     }
 
     /// Deals into about `wanted` piles the keys that `feed` gives, which are at most `most`, and
-    /// the same each time that it is called. Then `visit` gets each pile, and the one after it.
+    /// the same each time that it is called. Then `visit` gets each pile.
     pub fn deal(
         &mut self,
         most: usize,
         wanted: usize,
         mut feed: impl FnMut(&mut dyn FnMut(&[u64])),
-        mut visit: impl FnMut(&mut [u64], &[u64]),
+        mut visit: impl FnMut(&mut [u64]),
     ) {
         let piles = wanted.clamp(2, MAX_PILES).next_power_of_two();
         let even_share = most.div_ceil(piles);
@@ -51,15 +55,14 @@ impl Piles {
             self.keys.resize(piles * room, 0);
         }
         let mut deal_from = |starts| {
-            let shift = u64::BITS - piles.ilog2();
-            let mut dealer =
-                Dealer { keys: &mut self.keys, ends: starts, shift, places: [0; BATCH] };
+            let (keys, mixer, bits) = (&mut self.keys[..], self.mixer, piles.ilog2());
+            let mut dealer = Dealer { keys, ends: starts, mixer, bits, piles: [0; BATCH] };
             feed(&mut |keys| dealer.take(keys));
             dealer.ends
         };
-        let mut starts = array::from_fn(|pile| pile * room);
+        let mut starts = array::from_fn(|pile| (pile.min(piles) * room) as u32);
         let mut ends = deal_from(starts);
-        if (0..piles).any(|pile| ends[pile] - starts[pile] > room) {
+        if (0..piles).any(|pile| ends[pile] - starts[pile] > room as u32) {
             let mut used = 0;
             for (start, end) in starts.iter_mut().zip(ends) {
                 (*start, used) = (used, used + end - *start);
@@ -67,42 +70,73 @@ impl Piles {
             ends = deal_from(starts);
         }
         for pile in 0..piles {
-            let (keys, later) = self.keys.split_at_mut(ends[pile]);
-            let next = (pile + 1 < piles)
-                .then(|| starts[pile + 1] - ends[pile]..ends[pile + 1] - ends[pile]);
-            visit(&mut keys[starts[pile]..], &later[next.unwrap_or_default()]);
+            visit(&mut self.keys[starts[pile] as usize..ends[pile] as usize]);
         }
     }
 }
 
 struct Dealer<'a> {
     keys: &'a mut [u64],
-    ends: [usize; MAX_PILES],
-    shift: u32,
-    places: [usize; BATCH],
+    ends: [u32; MAX_PILES],
+    mixer: u64,
+    bits: u32,
+    piles: [u32; BATCH],
 }
 
 impl Dealer<'_> {
-    /// All places of a batch are found before any key is stored. Otherwise each look at a pile's
-    /// end would wait for the store before it, in case they overlap.
+    /// A key is stored a few keys after its place was found. Otherwise each look at a pile's end
+    /// would wait for the store before it, in case they overlap.
     fn take(&mut self, keys: &[u64]) {
-        let (dealt, ends, shift) = (&mut *self.keys, &mut self.ends, self.shift);
+        let (dealt, ends) = (&mut *self.keys, &mut self.ends);
+        let mut place_in = |pile: u32| {
+            let end = &mut ends[usize::from(pile as u8)];
+            std::mem::replace(end, *end + 1) as usize
+        };
+        let mut store = |place: usize, key: u64| {
+            // The processor cannot follow so many streams by itself.
+            prefetch(dealt, place + 2 * KEYS_PER_LINE);
+            // Only a void deal runs off the end.
+            if let Some(place) = dealt.get_mut(place) {
+                *place = key;
+            }
+        };
         for keys in keys.chunks(BATCH) {
-            for (&key, place) in keys.iter().zip(&mut self.places) {
-                let end = &mut ends[usize::from((key.wrapping_mul(MIXER) >> shift) as u8)];
-                *place = *end;
-                *end += 1;
-            }
-            for (&key, &place) in keys.iter().zip(&self.places) {
-                // The processor cannot follow so many streams by itself.
-                prefetch(dealt, place + 2 * KEYS_PER_LINE);
-                // Only a void deal runs off the end.
-                if let Some(place) = dealt.get_mut(place) {
-                    *place = key;
+            let piles = &mut self.piles[..keys.len()];
+            find_piles(keys, (self.mixer, self.bits), piles);
+            let ((keys, last_keys), (piles, last_piles)) =
+                (keys.as_chunks::<AHEAD>(), piles.as_chunks::<AHEAD>());
+            if let Some((first, piles)) = piles.split_first() {
+                let mut places = first.map(&mut place_in);
+                for (keys, piles) in keys.iter().zip(piles) {
+                    for lane in 0..AHEAD {
+                        store(
+                            std::mem::replace(&mut places[lane], place_in(piles[lane])),
+                            keys[lane],
+                        );
+                    }
                 }
+                places
+                    .into_iter()
+                    .zip(keys[piles.len()])
+                    .for_each(|(place, key)| store(place, key));
             }
+            last_keys.iter().zip(last_piles).for_each(|(&key, &pile)| store(place_in(pile), key));
         }
     }
+}
+
+#[inline]
+fn find_piles(keys: &[u64], (mixer, bits): (u64, u32), piles: &mut [u32]) {
+    let mut done = 0;
+    #[cfg(target_arch = "x86_64")]
+    if crate::engine::simd::has_avx2() {
+        // SAFETY: the processor has the features that the function is compiled for.
+        done = unsafe { super::avx2::hash_all(keys, mixer, bits, piles) };
+    }
+    piles[done..]
+        .iter_mut()
+        .zip(&keys[done..])
+        .for_each(|(pile, &key)| *pile = hash(key, mixer, bits));
 }
 
 #[cfg(test)]
@@ -113,7 +147,7 @@ mod tests {
 
     #[test]
     fn no_key_is_lost_and_copies_meet_however_uneven_the_piles() {
-        let (mut rng, mut piles) = (fastrand::Rng::with_seed(1), Piles::default());
+        let (mut rng, mut piles) = (fastrand::Rng::with_seed(1), Piles::new(0, MIXERS[0]));
         let mut by_deals = [0; 3];
         for _ in 0..300 {
             let range = 1 << rng.u32(..40);
@@ -125,7 +159,7 @@ mod tests {
                 keys.chunks(100).for_each(take);
             };
             let mut index = 0;
-            piles.deal(most, wanted, feed, |pile, _| {
+            piles.deal(most, wanted, feed, |pile| {
                 assert!(pile.iter().all(|&key| *pile_of.entry(key).or_insert(index) == index));
                 dealt.extend_from_slice(pile);
                 index += 1;

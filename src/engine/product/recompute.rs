@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::ball::Route;
 use super::cache::Cache;
-use super::counts::{Counts, DepthCounts};
-use super::depth::Depths;
+use super::counts::{BallCounts, Counts, PassCounts, task_sum};
 use super::descent::{Counter, Scratch};
 use super::graph::Graph;
+use super::pass::Route;
+use super::plan::Plans;
 use super::sizing::Resources;
 use super::tasks::TaskList;
 use super::tuning::Tuning;
@@ -23,7 +23,7 @@ pub struct Recomputed {
     pub of: usize,
 }
 
-/// Does `fraction` of the finished tasks of each depth and route of a product run again, rounded
+/// Does `fraction` of the finished tasks of each pass and route of a product run again, rounded
 /// up, with another split and other buckets. A task with another count is a
 /// [`JobError::Disagreement`].
 pub fn recompute(
@@ -44,43 +44,46 @@ pub fn recompute(
         sorted_pairs: 10_000,
         ..Tuning::default()
     };
-    let resources =
-        Resources { threads, memory, tuning, has_both_routes: !counts.inverse_depths.is_empty() };
-    let counted = [Route::Direct, Route::Inverse].into_iter().flat_map(|route| {
-        (0..).zip(counts.on(route)).map(move |(number, entry)| (route, number, entry))
-    });
-    let counted: Vec<_> = counted.filter(|(.., entry)| !entry.balls.is_empty()).collect();
-    let end = counted.iter().map(|&(_, number, _)| number + 1).max().unwrap_or(0);
-    let depths = Depths::new(Graph::new(&model)?.into(), end, resources, stop)?;
+    let has_both_routes = !counts.second_depths.is_empty();
+    let resources = Resources { threads, memory, tuning, has_both_routes };
+    let routes = [Route::First, Route::Second].into_iter();
+    let begun: Vec<_> =
+        routes.flat_map(|route| counts.begun(route).map(move |it| (route, it))).collect();
+    let deepest = begun.iter().map(|(_, (pass, _))| pass.depth).max().unwrap_or(0);
+    let plans =
+        Plans::new(Graph::new(&model)?.into(), (deepest, counts.tree_cells), resources, stop)?;
     let (mut recomputed, mut cache) = (Recomputed { tasks: 0, of: 0 }, Cache::default());
-    for (route, number, entry) in counted {
-        let depth = depths.at(number, route)?;
-        let split = depth.other_split(&entry.splits)?;
+    for (route, (pass, entry)) in begun {
+        let (plan, number) = (plans.of(pass, route)?, pass.depth);
+        let mut split = plan.other_split(&entry.splits)?;
+        if !entry.balls.iter().all(BallCounts::adds_up) {
+            return Err(JobError::Disagreement(format!(
+                "the tasks of depth {number} do not add up to its counts"
+            )));
+        }
         for tasks in draw(entry, fraction, &mut recomputed).chunk_by(|a, b| a.0 == b.0) {
-            let saved = &entry.balls[tasks[0].0];
-            let ball = depth.balls.iter().find(|ball| ball.end_mode == saved.end);
+            let (saved, ball) = (&entry.balls[tasks[0].0], plan.balls.get(tasks[0].0));
             let listed =
                 ball.map(|ball| (ball, pool.install(|| TaskList::new(ball, counts.max_tasks))));
-            let Some(listed) = listed.filter(|(_, list)| list.fingerprint() == saved.fingerprint)
+            let Some(listed) =
+                listed.filter(|(ball, list)| saved.has_tasks_of(&BallCounts::new(ball, list)))
             else {
                 let message = format!("the run's tasks at depth {number} are not this release's");
                 return Err(JobError::Unfit(message));
             };
             let check = |counter: &Counter, scratch: &mut Scratch, task: usize| {
-                let (first, second) = (saved.counts[&task], counter.count(task, scratch, stop)?);
-                if first == second.positions {
+                let second = task_sum(&counter.count(task, scratch, stop)?.positions);
+                if saved.counts[&task] == second {
                     return Ok(());
                 }
                 Err(JobError::Disagreement(format!(
-                    "task {task} of depth {number} and end cell {} had {first} positions, and now \
-                     has {}",
+                    "task {task} of depth {number} and ball {} had the sum {}, and now has {second}",
                     tasks[0].0 + 1,
-                    second.positions
+                    saved.counts[&task]
                 )))
             };
-            cache.drop_tails(false);
             pool.install(|| {
-                let counter = depth.counter(listed, split, &mut cache, stop)?;
+                let counter = plan.counter(listed, &mut split, &mut cache, stop)?;
                 tasks.par_iter().try_for_each_init(Scratch::default, |scratch, &(_, task)| {
                     check(&counter, scratch, task)
                 })
@@ -91,7 +94,7 @@ pub fn recompute(
 }
 
 /// The (ball, task) pairs to do again, in order.
-fn draw(entry: &DepthCounts, fraction: f64, recomputed: &mut Recomputed) -> Vec<(usize, usize)> {
+fn draw(entry: &PassCounts, fraction: f64, recomputed: &mut Recomputed) -> Vec<(usize, usize)> {
     let balls = entry.balls.iter().enumerate();
     let mut tasks: Vec<_> = balls
         .flat_map(|(index, ball)| ball.counts.keys().map(move |&task| (index, task)))

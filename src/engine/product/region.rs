@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::moves::{MAX_SLOTS, Moves, Slot};
+use super::moves::{MAX_SLOTS, Moves, Slot, Vertex};
+use crate::puzzle::Mode;
 
 /// Evaluates an expression with a constant that is a region's [`Region::width`].
 macro_rules! with_width {
@@ -14,6 +15,10 @@ macro_rules! with_width {
             }
             64 => {
                 const $width: usize = 64;
+                $body
+            }
+            128 => {
+                const $width: usize = 128;
                 $body
             }
             _ => {
@@ -38,15 +43,14 @@ pub enum Role {
     Blank,
 }
 
-/// Some slots, the moves between them, and where the blank starts.
+/// Some slots, the modes whose blanks lie in them, and the moves between those.
 #[derive(Debug, Clone)]
 pub struct Region {
     pub roles: Vec<Role>,
+    /// The mode of each vertex.
+    pub modes: Arc<[Mode]>,
     pub forwards: Arc<Moves>,
     pub backwards: Arc<Moves>,
-    pub start: Slot,
-    /// The fewest moves from the start to each slot.
-    pub distances: Vec<u32>,
     /// All paths to a position have the same length modulo this: 2 or 1.
     pub period: u32,
     /// How many slots a bucket leaves open.
@@ -59,12 +63,12 @@ impl Region {
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
-        self.forwards.slots()
+        (0..self.len()).map(|index| index as Slot)
     }
 
     /// The bytes that hold a position, rounded up to one of the widths that tables come in.
     pub fn width(&self) -> usize {
-        [32, 64].into_iter().find(|&width| self.len() <= width).unwrap_or(MAX_SLOTS)
+        [32, 64, 128].into_iter().find(|&width| self.len() <= width).unwrap_or(MAX_SLOTS)
     }
 
     /// The slot with this role, which the region has.
@@ -72,32 +76,26 @@ impl Region {
         self.roles.iter().take_while(|&&other| other != role).count() as Slot
     }
 
-    /// The same slots and moves, with another start.
-    pub fn starting_at(&self, start: Slot) -> Self {
-        Self { start, distances: self.forwards.distances(start), ..self.clone() }
+    /// The vertex of this mode, which the region has.
+    pub fn vertex(&self, mode: Mode) -> Vertex {
+        self.modes.iter().take_while(|&&other| other != mode).count() as Vertex
     }
 
     /// The same slots, with every move made backwards.
     pub fn reversed(self) -> Self {
-        Self { forwards: self.backwards, backwards: self.forwards, ..self }.starting_at(self.start)
+        Self { forwards: self.backwards, backwards: self.forwards, ..self }
     }
 
     /// All that the region's tables depend on.
-    pub fn key(&self) -> (&Moves, Slot, u32, usize) {
-        (&self.forwards, self.start, self.period, self.free_cells)
-    }
-
-    /// Whether the keys are equal. That is quick to tell where the moves are shared.
-    pub fn has_key_of(&self, other: &Self) -> bool {
-        (&self.forwards, self.start, self.period, self.free_cells)
-            == (&other.forwards, other.start, other.period, other.free_cells)
+    pub fn key(&self) -> (&Moves, u32, usize) {
+        (&self.forwards, self.period, self.free_cells)
     }
 
     /// About how many levels lie above the leaves, where one side of a piece stands for all.
     pub fn trie_levels(&self) -> usize {
         let is_implied = |role: &&Role| matches!(role, Role::Side(slot, first) if slot != first);
         let implied = self.roles.iter().filter(is_implied).count();
-        let above = self.len() - 1 - self.free_cells;
+        let above = self.len().saturating_sub(1 + self.free_cells);
         above - implied * above / self.len()
     }
 }

@@ -11,11 +11,11 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::ball::Ball;
 use super::cache::Cache;
-use super::depth::Depth;
 use super::descent::{Counter, Scratch};
-use super::estimate::{KeptGraph, ball, last_depths, last_number, whole_routes};
+use super::estimate::{KeptGraph, LastPass, ball, last_number, last_passes};
 use super::heads::Split;
 use super::options::Options;
+use super::plan::Plan;
 use super::sizing::WORKER_BYTES;
 use super::tasks::{MAX_TASKS, TaskList};
 use crate::engine::Workload;
@@ -81,25 +81,24 @@ pub fn sample(
     time: Duration,
     stop: &Stop,
 ) -> Result<Sample, JobError> {
-    let fits_here = |routes: &Vec<(Depth, Split)>| {
-        routes.iter().all(|(depth, split)| {
-            depth.sizes.least_memory(*split, here.threads) <= here.memory as f64
+    let fits_here = |routes: &Vec<LastPass>| {
+        routes.iter().all(|LastPass { plan, split, .. }| {
+            plan.sizes.least_memory(*split, here.threads) <= here.memory as f64
         })
     };
-    let routes = match Some(last_depths(workload, options, graph)?).filter(fits_here) {
+    let routes = match Some(last_passes(workload, options, graph)?).filter(fits_here) {
         Some(routes) => routes,
-        None => last_depths(here, options, graph)?,
+        None => last_passes(here, options, graph)?,
     };
     let pool = thread_pool(here.threads)?;
-    let (mut sum, period) = (Sample::default(), routes[0].0.sizes.period);
-    let whole_routes = whole_routes(workload, options, period);
-    for (index, (depth, split)) in routes.iter().enumerate() {
+    let (mut sum, period) = (Sample::default(), routes[0].plan.sizes.period);
+    for (index, LastPass { plan, split, whole_route, .. }) in routes.iter().enumerate() {
         let time = time / routes.len() as u32;
-        let found = pool.install(|| sample_depth((depth, *split), workload.threads, time, stop))?;
+        let found = pool.install(|| sample_pass((plan, *split), workload.threads, time, stop))?;
         if index == 0 {
             sum.positions = found.positions;
         }
-        sum.cpu_seconds = sum.cpu_seconds.plus(found.cpu_seconds.times(whole_routes[index], 0.0));
+        sum.cpu_seconds = sum.cpu_seconds.plus(found.cpu_seconds.times(*whole_route, 0.0));
         sum.memory.value = sum.memory.value.max(found.memory.value);
         sum.tasks += found.tasks;
     }
@@ -114,40 +113,33 @@ pub fn sample(
     })
 }
 
-/// The cost of one depth on one route, with the positions of its balls.
-fn sample_depth(
-    (depth, split): (&Depth, Split),
+/// The cost of one pass on one route, with the positions of its balls.
+fn sample_pass(
+    (plan, mut split): (&Plan, Split),
     threads: usize,
     mut time: Duration,
     stop: &Stop,
 ) -> Result<Sample, JobError> {
     let classes = |ball: &Ball| ball.walks() / ball.symmetries.len() as f64;
-    let mut balls: Vec<_> = depth.balls.iter().map(|ball| (classes(ball), ball)).collect();
+    let mut balls: Vec<_> = plan.balls.iter().map(|ball| (classes(ball), ball)).collect();
     balls.retain(|&(classes, _)| classes > 0.0);
     balls.sort_by(|a, b| b.0.total_cmp(&a.0));
     let all_classes: f64 = balls.iter().map(|ball| ball.0).sum();
 
     let (mut sum, mut cache) = (Sample::default(), Cache::default());
-    let (mut sampled, mut longest_task, mut once) = (0.0, Duration::ZERO, 0.0);
+    let (mut sampled, mut longest_task) = (0.0, Duration::ZERO);
     for (classes, ball) in balls {
         if sampled > 0.0 && time < longest_task {
             break;
         }
         let tables_began = seconds(ClockId::ProcessCPUTime);
-        cache.drop_tails(false);
-        let is_reused =
-            sampled == 0.0 && depth.balls.iter().all(|each| each.region.has_key_of(&ball.region));
-        if is_reused {
-            depth.heads(ball, split, &mut cache, stop)?;
-            once = seconds(ClockId::ProcessCPUTime) - tables_began;
-        }
         let counter =
-            depth.counter((ball, TaskList::new(ball, MAX_TASKS)), split, &mut cache, stop)?;
-        let tables = seconds(ClockId::ProcessCPUTime) - tables_began - f64::from(is_reused) * once;
+            plan.counter((ball, TaskList::new(ball, MAX_TASKS)), &mut split, &mut cache, stop)?;
+        let tables = seconds(ClockId::ProcessCPUTime) - tables_began;
 
         let (began, share) = (Instant::now(), (classes / (all_classes - sampled)).min(1.0));
         let limit = if sampled > 0.0 { stop.within(time) } else { stop.clone() };
-        let tasks = do_tasks(&counter, time.mul_f64(share), &limit);
+        let tasks = do_tasks((ball, &counter), time.mul_f64(share), &limit);
         stop.check()?;
         time = time.saturating_sub(began.elapsed());
         if tasks.is_empty() {
@@ -156,14 +148,12 @@ fn sample_depth(
         let total = |of: fn(&TaskCost) -> f64| {
             Measured::total(&tasks.iter().map(of).collect::<Vec<_>>(), counter.tasks.len())
         };
-        sum.positions = sum.positions.plus(total(|t| t.positions).times(ball.copies as f64, 0.0));
+        sum.positions = sum.positions.plus(total(|task| task.positions));
         sum.cpu_seconds = sum.cpu_seconds.plus(total(|task| task.seconds));
         sum.cpu_seconds.value += tables;
         let most = |of: fn(&TaskCost) -> f64| tasks.iter().map(of).fold(0.0, f64::max);
-        let shared = counter.table_bytes() as f64 + depth.sizes.build_bytes(split);
-        let memory = depth.sizes.base_bytes
-            + shared
-            + threads as f64 * (WORKER_BYTES + most(|task| task.bytes));
+        let workers = (threads, WORKER_BYTES + most(|task| task.bytes));
+        let memory = plan.sizes.memory(split, counter.table_bytes() as f64, workers);
         sum.memory.value = sum.memory.value.max(memory);
         longest_task = longest_task.max(Duration::from_secs_f64(most(|task| task.seconds)));
         (sum.tasks, sampled) = (sum.tasks + tasks.len(), sampled + classes);
@@ -172,7 +162,6 @@ fn sample_depth(
     let error = BALL_SPREAD * (1.0 - 1.0 / scale);
     (sum.positions, sum.cpu_seconds) =
         (sum.positions.times(scale, error), sum.cpu_seconds.times(scale, error));
-    sum.cpu_seconds.value += once;
     Ok(sum)
 }
 
@@ -184,7 +173,7 @@ struct TaskCost {
 }
 
 /// Begins tasks in a random order on all threads of the pool, until another would end after `time`.
-fn do_tasks(counter: &Counter, time: Duration, stop: &Stop) -> Vec<TaskCost> {
+fn do_tasks((ball, counter): (&Ball, &Counter), time: Duration, stop: &Stop) -> Vec<TaskCost> {
     let mut order: Vec<_> = (0..counter.tasks.len()).collect();
     fastrand::shuffle(&mut order);
     let (order, began) = (Mutex::new(order), Instant::now());
@@ -193,11 +182,13 @@ fn do_tasks(counter: &Counter, time: Duration, stop: &Stop) -> Vec<TaskCost> {
         let has_time = |done: usize| began.elapsed().mul_f64(1.0 + 1.0 / done as f64) < time;
         while done.is_empty() || has_time(done.len()) {
             let Some(task) = order.lock().ok().and_then(|mut order| order.pop()) else { break };
+            // In a run, a worker comes from a task nearby and has some of its lists.
+            counter.skip(task.saturating_sub(1), &mut scratch, stop);
             let before = seconds(ClockId::ThreadCPUTime);
             let Ok(tally) = counter.count(task, &mut scratch, stop) else { break };
             let (seconds, bytes) =
                 (seconds(ClockId::ThreadCPUTime) - before, scratch.bytes() as f64);
-            done.push(TaskCost { positions: tally.positions as f64, seconds, bytes });
+            done.push(TaskCost { positions: ball.positions(&tally.positions), seconds, bytes });
         }
         done
     };

@@ -1,108 +1,135 @@
-//! A breadth-first search in memory, which keeps its positions sorted.
+//! The search for heads: breadth-first from all origins, with the positions kept sorted.
 //!
 //! Where all paths to a position have one parity, it goes two moves at a time and holds only the
-//! positions whose depth has the parity of its radius. The last and largest step can go straight
-//! into a table, so the search itself takes a fraction of the table's memory.
+//! positions whose depth, with its origin's lag, has the parity of the radius. A position may have
+//! a row for each of several origins. A row is dropped if a way along the tree and then another
+//! row's path is no longer.
 
 use super::batches::{Reached, Row, Source, map_batches};
-use super::moves::{Moves, Slot};
-use super::path::{DirectionBits, Directions, Path};
+use super::moves::{Moves, Slot, Vertex, image};
+use super::origins::Origins;
+use super::path::{Path, paths_to};
 use crate::job::{JobError, Stop};
 
-pub struct Search<'a, const WIDTH: usize> {
-    moves: &'a Moves,
-    period: u32,
-    stop: &'a Stop,
-    radius: u8,
-    /// For each slot of the blank, the positions sorted by their places.
-    pub rows: Vec<Vec<Row<WIDTH>>>,
+/// How a search has come to a position.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub depth: u8,
+    pub origin: u8,
+    /// The [`back`](super::moves::Move::back) of the last move.
+    back: u16,
 }
 
-impl<'a, const WIDTH: usize> Search<'a, WIDTH> {
-    /// The positions within `radius` moves of the one with tile `i` in `homes[i]`, tile 0 being the
-    /// blank. `is_wanted` says whether the blank may be in a slot after so many moves.
-    pub fn new(
-        (moves, period): (&'a Moves, u32),
-        homes: &[Slot],
-        radius: u32,
-        is_wanted: impl Fn(Slot, u32) -> bool,
-        stop: &'a Stop,
-    ) -> Result<Self, JobError> {
-        // A region that leaves room for padding has no slot with this number.
-        let mut places = [Slot::MAX; WIDTH];
-        places[..homes.len()].copy_from_slice(homes);
-        let mut rows = vec![Vec::new(); moves.slots().count()];
-        rows[usize::from(homes[0])].push(Row { places, depth: 0, way_back: Directions::default() });
-        let mut search = Self { moves, period, stop, radius: 0, rows };
-        for reach in (1..=radius).filter(|reach| reach % period == radius % period) {
-            let grow = |to| match is_wanted(to, reach) {
-                true => Ok(search.grow(to, reach, <[_]>::to_vec)?.concat()),
-                false => Ok(Vec::new()),
-            };
-            search.rows = moves.slots().map(grow).collect::<Result<_, JobError>>()?;
-            search.radius = reach as u8;
-        }
-        Ok(search)
+impl Arrival {
+    /// Whether the last move, which leads to `vertex`, allows one in this direction.
+    #[inline]
+    pub fn allows(self, moves: &Moves, vertex: Vertex, direction: usize) -> bool {
+        self.depth == 0 || moves.arrival(vertex, self.back.into()).allows[direction]
     }
+}
 
-    /// Gives `visit` the positions within `radius` moves that have the blank in `to`, in sorted
-    /// batches, and returns its values in order. `radius` is at most a period more than the search's.
-    pub fn grow<T: Send>(
+/// For each vertex, the positions sorted by their places.
+pub type Rows<const WIDTH: usize> = Vec<Vec<Row<WIDTH, Arrival>>>;
+
+/// The positions within `radius` moves of an origin. At the first origin, tile `i` is in `homes[i]`.
+/// `most_moves` says after how many moves a path may still be in a vertex.
+pub fn search<const WIDTH: usize>(
+    (moves, origins): (&Moves, &Origins),
+    homes: &[Slot],
+    radius: u32,
+    most_moves: impl Fn(Vertex) -> u32,
+    stop: &Stop,
+) -> Result<Rows<WIDTH>, JobError> {
+    // The padding follows the first tile, so that it never tells equal positions apart.
+    let mut padded = [homes.first().copied().unwrap_or(0); WIDTH];
+    padded[..homes.len()].copy_from_slice(homes);
+    let (mut rows, period) = (vec![Vec::new(); moves.vertices().len()], origins.period);
+    for (origin, cell) in (0..).zip(&origins.cells) {
+        let places = padded.map(|home| image(&cell.changes, home));
+        rows[usize::from(cell.vertex)]
+            .push(Row { places, data: Arrival { depth: 0, origin, back: 0 } });
+    }
+    let mut search =
+        Search { moves, origins, tiles: homes.len(), parity: radius % period, radius: 0, rows };
+    // The first step brings every origin to the right parity.
+    let later = (period..=radius).filter(|reach| reach % period == radius % period);
+    for (length, reach) in
+        [(period - 1, radius.min(period - 1))].into_iter().chain(later.map(|it| (period, it)))
+    {
+        let grow = |to| search.grow(to, length, reach.min(most_moves(to)), stop);
+        (search.rows, search.radius) =
+            (moves.vertices().map(grow).collect::<Result<_, _>>()?, reach);
+    }
+    Ok(search.rows)
+}
+
+struct Search<'a, const WIDTH: usize> {
+    moves: &'a Moves,
+    origins: &'a Origins,
+    tiles: usize,
+    /// That of the last radius.
+    parity: u32,
+    /// The most moves of a row so far.
+    radius: u32,
+    rows: Rows<WIDTH>,
+}
+
+impl<const WIDTH: usize> Search<'_, WIDTH> {
+    /// The rows of `to`, with those that paths of `length` moves add within `most` moves.
+    fn grow(
         &self,
-        to: Slot,
-        radius: u32,
-        visit: impl Fn(&[Row<WIDTH>]) -> T + Sync,
-    ) -> Result<Vec<T>, JobError> {
-        let paths = self.paths_to(to, radius - u32::from(self.radius));
-        let source = |path| Source { rows: self.rows_before(path), first_row: 0, path_id: 0, path };
-        let bits = DirectionBits::of(self.moves);
-        let rank = |source: &Source<WIDTH>, index: usize| {
-            let (row, moves) = (&source.rows[index], &source.path.moves);
-            let is_old = |&(first, _): &(usize, usize)| {
-                row.depth < self.radius || !row.allows((self.moves, bits), first)
-            };
-            let way_back = moves.iter().fold(row.way_back, |way, step| bits.prepend(step.1, way));
-            let depth = u64::from(row.depth) + moves.len() as u64;
-            (!moves.first().is_some_and(is_old))
-                .then_some(depth << u16::BITS | u64::from(way_back.0))
-        };
-        let distinct = |batch: &[Reached<WIDTH>]| {
-            let row = |copies: &[Reached<WIDTH>]| {
-                let Reached { places, rank } = copies[0];
-                Row { places, depth: (rank >> u16::BITS) as u8, way_back: Directions(rank as u16) }
-            };
-            let mut rows = Vec::with_capacity(batch.len());
-            rows.extend(batch.chunk_by(|a, b| a.places == b.places).map(row));
-            visit(&rows)
-        };
-        map_batches(paths.iter().map(source).collect(), rank, distinct, self.stop)
-    }
-
-    fn rows_before(&self, path: &Path) -> &[Row<WIDTH>] {
-        &self.rows[usize::from(path.from)]
-    }
-
-    /// The paths of `length` moves, or of a period fewer, from any row to `to`. `length` is 0 to 2.
-    fn paths_to(&self, to: Slot, length: u32) -> Vec<Path> {
-        let mut paths = Vec::new();
-        let mut add = |from: Slot, directions: &[usize]| {
-            if !self.rows[usize::from(from)].is_empty() {
-                let then = |path: Path, &next| path.then(self.moves, next);
-                paths.extend(directions.iter().try_fold(Path::empty(from), then));
-            }
-        };
-        for ((before, last), _) in self.moves.arriving(to).filter(|_| length > 0) {
-            match length {
-                1 => add(before, &[last]),
-                _ => self
-                    .moves
-                    .arriving(before)
-                    .for_each(|((from, first), _)| add(from, &[first, last])),
-            }
+        to: Vertex,
+        length: u32,
+        most: u32,
+        stop: &Stop,
+    ) -> Result<Vec<Row<WIDTH, Arrival>>, JobError> {
+        let (Self { moves, origins, .. }, rows) =
+            (self, |vertex: Vertex| &self.rows[usize::from(vertex)][..]);
+        let mut paths =
+            paths_to(moves, to, length, |from| most > self.radius && !rows(from).is_empty());
+        paths.extend((!rows(to).is_empty()).then(|| Path::empty(to)));
+        if paths.is_empty() {
+            return Ok(Vec::new());
         }
-        if length == 0 || length == self.period {
-            add(to, &[]);
-        }
-        paths
+        let rank = |source: &Source<WIDTH, Arrival>, index: usize| {
+            let (old, path) = (source.rows[index].data, source.path);
+            let depth = u32::from(old.depth) + path.moves.len() as u32;
+            let is_new = |first: &(usize, usize)| {
+                depth > self.radius && depth <= most && old.allows(moves, path.from, first.0)
+            };
+            let lag = origins.cells[usize::from(old.origin)].lag;
+            let has_parity = (depth + lag) & (origins.period - 1) == self.parity;
+            let back = path.moves.last().map_or(old.back, |last| last.1 as u16);
+            (has_parity && path.moves.first().is_none_or(is_new))
+                .then_some(u64::from(depth << 24 | u32::from(old.origin) << 16 | u32::from(back)))
+        };
+        let distinct = |batch: &[&Reached<WIDTH>]| {
+            let mut rows: Vec<Row<WIDTH, Arrival>> = Vec::with_capacity(batch.len());
+            for copies in batch.chunk_by(|a, b| a.places == b.places) {
+                let first = rows.len();
+                for &&Reached { places, rank } in copies {
+                    let data = Arrival {
+                        depth: (rank >> 24) as u8,
+                        origin: (rank >> 16) as u8,
+                        back: rank as u16,
+                    };
+                    let is_no_longer = |kept: Arrival| {
+                        u32::from(kept.depth) + origins.distance(kept.origin, data.origin)
+                            <= data.depth.into()
+                    };
+                    if !rows[first..].iter().any(|row| is_no_longer(row.data)) {
+                        rows.push(Row { places, data });
+                    }
+                }
+            }
+            rows
+        };
+        let sources = paths.iter().map(|path| Source {
+            rows: rows(path.from),
+            first_row: 0,
+            path_id: 0,
+            path,
+        });
+        Ok(map_batches((sources.collect(), self.tiles), rank, distinct, stop)?.concat())
     }
 }

@@ -4,14 +4,19 @@
 //! out more duplicates. Both make the tables larger and slower to build. Their sizes come from
 //! counts of walks, scaled by how many walks of a small real search lead to distinct positions.
 
+use std::sync::Arc;
+
 use bytesize::ByteSize;
 
 use super::ball::Ball;
 use super::batches::BATCH;
 use super::encoding::Pair;
 use super::heads::Split;
-use super::moves::Slot;
+use super::moves::Vertex;
 use super::openings::Openings;
+use super::origins::Origin;
+use super::pass::Pass;
+use super::region::Region;
 use super::set_up::SetUp;
 use super::tails::{Node, SHORTCUT_LEVELS, SLOT_WORDS, Shortcut};
 use super::tuning::Tuning;
@@ -26,25 +31,32 @@ pub const MAX_DEPTH: u32 = 2 * MAX_HALF;
 /// The most rows of a table, which has 32-bit indices and up to three words for each.
 const MAX_ROWS: f64 = 1.4e9;
 
-const SECONDS_PER_KEY: f64 = 6.5e-9;
-/// What heads add to that, at most, as they leave the cache, and how many add half of it.
+const SECONDS_PER_KEY: f64 = 5e-9;
+/// For each head at each leaf or node that a shortcut leads to.
+const SECONDS_PER_PIECE: f64 = 3.5e-8;
+/// What heads add to those, at most, as they leave the cache, and how many add half of it.
 const SLOW_HEADS: (f64, f64) = (0.6, 3e5);
 /// What as many heads as tails add, since each pair then has few products.
-const SLOW_EVEN_SPLIT: f64 = 0.6;
-/// What each level of the trie adds, past those of one shortcut.
-const SECONDS_PER_LEVEL: f64 = 3e-10;
-/// For each row that is made and sorted, and for each of its bytes.
-const SECONDS_PER_ROW: (f64, f64) = (4e-8, 1e-9);
+const SLOW_EVEN_SPLIT: f64 = 0.9;
+/// For each opening that is tried on a head, and for each of the head's bytes.
+const SECONDS_PER_OPENING: (f64, f64) = (9e-8, 1.3e-9);
+/// For each byte of the table of tails.
+const SECONDS_PER_BYTE: f64 = 1.1e-8;
 /// The chance that a given stretch of a path could be replaced by a better one. Those across the
 /// junction that neither table sees are what makes duplicates.
 const DUPLICATES_PER_STRETCH: f64 = 0.0058;
 
+const LEAF_BYTES: f64 = (size_of::<Shortcut>() + SLOT_WORDS * size_of::<u64>()) as f64;
+/// What the nodes and shortcuts above a leaf take on a board, what each level adds, and the most.
+const NODE_BYTES: (f64, f64, f64) = (16.0, 1.2, 180.0);
+/// The part of the memory for building tables that the allocator may keep afterwards.
+const KEPT_BY_ALLOCATOR: f64 = 0.25;
 /// The program itself, and its counts.
 const BASE_BYTES: f64 = PROGRAM_BYTES as f64;
 /// What a path takes, with its entries in the lists of a batch, besides its changes.
-const PATH_BYTES: f64 = 240.0;
+const PATH_BYTES: f64 = 370.0;
 /// A worker's buffers that no tuning shrinks.
-pub const WORKER_BYTES: f64 = 1.5e6;
+pub const WORKER_BYTES: f64 = 2e6;
 /// A worker must keep a pair for every so many heads, or it spends its time finding them again.
 const HEADS_PER_KEPT_PAIR: f64 = 4.0;
 
@@ -77,18 +89,20 @@ impl Resources {
 /// The expected sizes of the tables for one depth, by radius.
 pub struct Sizes {
     depth: u32,
+    /// The fewest moves of a head.
+    least_head: u32,
     /// How many positions the puzzle has, or more.
     states: f64,
     pub period: u32,
     /// The memory of the program, its counts and the regions.
     pub base_bytes: f64,
-    /// The largest ball around the start, and the sum over the regions.
+    /// The most heads of a ball, and the sum over the balls.
     largest_heads: Vec<f64>,
     all_heads: Vec<f64>,
-    /// The largest ball around an end cell, and the sum over the end cells.
+    /// The same for the tails.
     largest_tails: Vec<f64>,
     all_tails: Vec<f64>,
-    /// The walks to all end cells, but one of each class.
+    /// The walks of all balls, but one of each class.
     pub classes: f64,
     /// The share of them that lead to distinct positions, or more.
     density: f64,
@@ -109,7 +123,7 @@ pub struct Sizes {
 impl Sizes {
     pub fn new(
         balls: &[Ball],
-        (depth, states): (u32, f64),
+        (Pass { depth, method }, states): (Pass, f64),
         density: &Density,
         (base_bytes, tuning): (f64, &Tuning),
         stop: &Stop,
@@ -117,6 +131,7 @@ impl Sizes {
         let zeros = vec![0.0; depth as usize + 1];
         let mut sizes = Self {
             depth,
+            least_head: method.span - 1,
             states,
             period: balls.first().map_or(1, |ball| ball.region.period),
             base_bytes,
@@ -134,65 +149,97 @@ impl Sizes {
             dense_trie: None,
             openings: (0..=tuning.lookahead).map(|moves| openings(balls.first(), moves)).collect(),
         };
-        for (index, ball) in balls.iter().enumerate() {
-            stop.check()?;
-            sizes.add(
-                ball,
-                density,
-                index == 0 || !balls[index - 1].region.has_key_of(&ball.region),
-            );
-            // Further balls only make the tables larger.
-            if index == 0 && sizes.splits().next().is_none() {
-                break;
+        let share_walks = |a: &Ball, b: &Ball| {
+            Arc::ptr_eq(&a.region.forwards, &b.region.forwards) && a.end == b.end
+        };
+        for alike in balls.chunk_by(share_walks) {
+            let region = &alike[0].region;
+            let walks = [alike[0].walks_to_end(), Walks::to(&region.forwards, None, depth)];
+            sizes.add_region(region);
+            for (index, ball) in alike.iter().enumerate() {
+                stop.check()?;
+                if index == 0 || ball.shared_order.is_none() {
+                    sizes.add_tails(ball, &walks[0], density);
+                }
+                sizes.add_heads(ball, &walks, density);
+                // Further balls only make the tables larger.
+                if sizes.splits().next().is_none() {
+                    return Ok(sizes);
+                }
             }
         }
         Ok(sizes)
     }
 
-    fn add(&mut self, ball: &Ball, density: &Density, has_own_heads: bool) {
-        let (region, depth) = (&ball.region, self.depth);
-        let orders: f64 = (1..=region.len()).map(|factor| factor as f64).product();
-        let (period, most) =
-            (self.period as usize, orders.min(self.states) / f64::from(self.period));
-        let add_balls = |walks: &dyn Fn(u32) -> f64, largest: &mut [f64], all: &mut [f64]| {
-            let mut balls = [0.0; 2];
-            for radius in 0..=depth as usize {
-                let layer = walks(radius as u32) * density.at(radius as u32);
-                let ball = &mut balls[radius % period];
-                *ball = (*ball + layer).min(most);
-                largest[radius] = largest[radius].max(*ball);
-                all[radius] += *ball;
-            }
+    /// The rows within each radius, if `layer` gives the walks of a length and there are `most` rows.
+    fn rows(&self, layer: impl Fn(u32) -> f64, most: f64, density: &Density) -> Vec<f64> {
+        let mut balls = [0.0; 2];
+        let within = |radius: u32| {
+            let ball = &mut balls[(radius % self.period) as usize];
+            *ball = (*ball + layer(radius) * density.at(radius)).min(most / f64::from(self.period));
+            *ball
         };
-        let to_end = ball.walks_to_end();
-        let in_time = |length: u32| {
-            let is_in_time = |&slot: &Slot| region.distances[usize::from(slot)] + length <= depth;
-            region.slots().filter(is_in_time).map(|slot| to_end.from(slot, length)).sum()
+        (0..=self.depth).map(within).collect()
+    }
+
+    fn positions(&self, region: &Region) -> f64 {
+        (1..=region.len()).map(|factor| factor as f64).product::<f64>().min(self.states)
+    }
+
+    fn add_tails(
+        &mut self,
+        Ball { region, head_distances, .. }: &Ball,
+        to_end: &Walks,
+        density: &Density,
+    ) {
+        let tails = |length: u32| {
+            let is_in_time =
+                |&vertex: &Vertex| head_distances[usize::from(vertex)] + length <= self.depth;
+            region
+                .forwards
+                .vertices()
+                .filter(is_in_time)
+                .map(|vertex| to_end.from(vertex, length))
+                .sum()
         };
-        add_balls(&in_time, &mut self.largest_tails, &mut self.all_tails);
-        if has_own_heads {
-            let from_start = Walks::to(&region.backwards, region.start, depth);
-            let walks = |length| from_start.total(length);
-            add_balls(&walks, &mut self.largest_heads, &mut self.all_heads);
-            let lists = || region.slots().map(|slot| region.forwards.from(slot));
-            let changes = lists().flatten().map(|each| each.changes.len()).max().unwrap_or(0);
-            let junctions = lists().filter(|moves| !moves.is_empty()).count();
-            self.junctions = self.junctions.max(junctions as f64);
-            self.degree = self.degree.max(region.forwards.degree() as f64);
-            self.changes = self.changes.max(changes as f64);
-        }
-        self.classes += to_end.from(region.start, depth) / ball.symmetries.len() as f64;
+        let rows = self.rows(tails, self.positions(region), density);
+        add_rows(&rows, &mut self.largest_tails, &mut self.all_tails);
+    }
+
+    fn add_heads(&mut self, ball: &Ball, [to_end, anywhere]: &[Walks; 2], density: &Density) {
+        let origins = &ball.origins.cells;
+        let heads = |radius: u32| {
+            let of_origin = |it: &Origin| {
+                Some(anywhere.allowed_from(it.vertex, &it.exits, radius.checked_sub(it.lag)?))
+            };
+            origins.iter().filter_map(of_origin).sum()
+        };
+        let rows = self.rows(heads, self.positions(&ball.region) * origins.len() as f64, density);
+        add_rows(&rows, &mut self.largest_heads, &mut self.all_heads);
+        self.classes +=
+            ball.walks_by_origin(to_end).iter().sum::<f64>() / ball.symmetries.len() as f64;
+    }
+
+    fn add_region(&mut self, region: &Region) {
+        let lists = || region.forwards.vertices().map(|vertex| region.forwards.from(vertex));
+        let changes = lists().flatten().map(|each| each.changes.len()).max().unwrap_or(0);
+        self.junctions = self.junctions.max(lists().len() as f64);
+        self.degree = self.degree.max(region.forwards.degree() as f64);
+        self.changes = self.changes.max(changes as f64);
         self.width = self.width.max(region.width() as f64);
         self.levels = self.levels.max(region.trie_levels() as f64);
-        if region.forwards.from(region.start).iter().all(|step| step.to == region.start) {
-            self.dense_trie = Some((region.len() as f64, region.len() - 1 - region.free_cells));
+        if lists().len() == 1 {
+            self.dense_trie =
+                Some((region.len() as f64, region.len().saturating_sub(1 + region.free_cells)));
         }
     }
 
-    /// The quickest split that fits, of those whose heads' moves are `allowed`.
+    /// The quickest split that fits, of those whose heads' moves are `allowed`. An error names the
+    /// split that the user has `asked` for.
     pub fn choose(
         &self,
         allowed: impl Fn(u32) -> bool,
+        asked: Option<u32>,
         resources: Resources,
     ) -> Result<Split, JobError> {
         let splits = || self.splits().filter(|split| allowed(split.head));
@@ -203,10 +250,7 @@ impl Sizes {
             return Ok(split);
         }
         let (depth, budget) = (self.depth, ByteSize(resources.memory));
-        let with = match (0..=depth).filter(|&head| allowed(head)).collect::<Vec<_>>()[..] {
-            [head] if depth > 0 => format!(" with --split {head}"),
-            _ => String::new(),
-        };
+        let with = asked.map_or(String::new(), |head| format!(" with --split {head}"));
         let threads = match resources.threads {
             1 => String::new(),
             threads => format!(" on {threads} threads"),
@@ -222,7 +266,7 @@ impl Sizes {
     }
 
     fn splits(&self) -> impl Iterator<Item = Split> {
-        let splits = (0..=self.depth).flat_map(|head| {
+        let splits = (self.least_head..=self.depth).flat_map(|head| {
             let most = (self.openings.len() as u32 - 1).min(self.depth - head);
             // One move is always worth its price: it stops a tail from undoing the head.
             (most.min(1)..=most).map(move |lookahead| Split { head, lookahead })
@@ -244,28 +288,60 @@ impl Sizes {
 
     /// The bytes of the heads, their pairs with the root, and the largest table of tails.
     pub fn table_bytes(&self, split: Split) -> f64 {
-        let tails = self.tails(split);
-        self.heads(split) * (self.width + 34.0) + 8.0 * tails + self.trie_bytes(tails)
+        self.heads(split) * (self.width + 36.0) + self.tail_bytes(self.tails(split))
     }
 
-    fn trie_bytes(&self, tails: f64) -> f64 {
+    /// How many leaves so many tails have. This is fitted to boxes and planes, where most tails leave
+    /// the first cells alone. On a wide board with many directions they leave the last cells sooner.
+    fn usual_leaves(&self, tails: f64) -> f64 {
+        let is_wide = self.levels > SHORTCUT_LEVELS as f64;
+        let spread = if is_wide { (self.degree / 4.0).max(1.0).powi(2) } else { 1.0 };
+        tails.powf(1.0 - 0.4 / (self.levels * spread).max(1.0).cbrt())
+    }
+
+    /// How many leaves to keep memory for.
+    fn leaves(&self, tails: f64) -> f64 {
+        let most = |(slots, levels): (f64, usize)| slots.powi(levels as i32).min(tails);
+        self.dense_trie.map_or_else(|| self.usual_leaves(tails), most)
+    }
+
+    /// The bytes of a table of so many tails.
+    fn tail_bytes(&self, tails: f64) -> f64 {
         let Some((slots, levels)) = self.dense_trie else {
-            // Fitted to boxes and planes, where most tails leave the first cells alone.
-            return tails * self.levels * (0.25 + 0.3 * (self.levels / 48.0).min(1.0));
+            return 8.0 * tails + self.leaves(tails) * self.bytes_per_leaf();
         };
-        let nodes = |level: usize| slots.powi(level as i32).min(tails);
-        let leaf = size_of::<Shortcut>() + SLOT_WORDS * size_of::<u64>();
-        (1..levels).map(nodes).sum::<f64>() * size_of::<Node>() as f64 + nodes(levels) * leaf as f64
+        let nodes: f64 = (1..levels).map(|level| slots.powi(level as i32).min(tails)).sum();
+        8.0 * tails + self.leaves(tails) * LEAF_BYTES + nodes * size_of::<Node>() as f64
     }
 
-    /// The bytes that building the tables takes besides. The allocator may keep them afterwards.
-    pub fn build_bytes(&self, split: Split) -> f64 {
-        let searched =
-            self.largest_tails[(self.depth - split.head).saturating_sub(self.period) as usize];
-        let rows = f64::max(1.6 * self.heads(split), 1.3 * searched);
-        rows * (self.width + 4.0)
-            + self.table_bytes(split) * (0.15 + self.levels / 200.0).min(0.8)
-            + self.path_bytes(split)
+    /// What a leaf takes on a board, with its share of all that lies above.
+    fn bytes_per_leaf(&self) -> f64 {
+        LEAF_BYTES + (NODE_BYTES.0 + NODE_BYTES.1 * self.levels).min(NODE_BYTES.2)
+    }
+
+    /// The bytes that building the tables takes besides.
+    fn build_bytes(&self, split: Split) -> f64 {
+        let heads = 1.6 * self.heads(split) * (self.width + 20.0);
+        heads.max(self.search_bytes(split)) + self.path_bytes(split)
+    }
+
+    /// The bytes of the search for tails: its layers, one junction's tails, and the nodes' copy.
+    fn search_bytes(&self, split: Split) -> f64 {
+        let bytes = |tails: f64| 8.0 * tails + self.leaves(tails) * (self.width + 8.0);
+        let shorter = (self.depth - split.head).saturating_sub(self.period) as usize;
+        let of_one_junction = (3.0 / self.junctions).clamp(0.1, 1.0);
+        1.3 * bytes(self.largest_tails[shorter])
+            + of_one_junction * bytes(self.tails(split))
+            + 0.1 * self.tail_bytes(self.tails(split))
+    }
+
+    /// The most bytes that the table of tails may turn out to have, beside heads of `head_bytes`.
+    pub fn most_tail_bytes(&self, split: Split, head_bytes: f64, resources: Resources) -> f64 {
+        let expected = self.tail_bytes(self.tails(split));
+        let left = resources.memory as f64 - self.base_bytes - head_bytes - self.path_bytes(split);
+        let workers = resources.threads as f64 * self.worker_bytes(split);
+        let with_search = 1.0 + self.search_bytes(split) / expected.max(1.0);
+        (left / with_search).min(left - workers).max(expected + WORKER_BYTES / 2.0)
     }
 
     /// The bytes of every junction's openings, and of the paths that one step of a search follows.
@@ -275,55 +351,75 @@ impl Sizes {
         (openings + self.degree.powi(moves as i32)) * (PATH_BYTES + 4.0 * self.changes)
     }
 
-    /// A worker's least memory: to count, or before that to sort a batch of rows.
+    /// A worker's least memory.
     fn worker_bytes(&self, split: Split) -> f64 {
-        let pairs = self.heads(split) / HEADS_PER_KEPT_PAIR * size_of::<Pair>() as f64;
+        WORKER_BYTES + self.heads(split) / HEADS_PER_KEPT_PAIR * size_of::<Pair>() as f64
+    }
+
+    /// The peak of a process with tables of `table_bytes`, whose `threads` first build those and
+    /// then each count with `worker_bytes`.
+    pub fn memory(
+        &self,
+        split: Split,
+        table_bytes: f64,
+        (threads, worker_bytes): (usize, f64),
+    ) -> f64 {
         let heads = self.heads(split) * self.openings[split.lookahead as usize].0;
-        let batch = heads.max(self.tails(split)).min(BATCH as f64);
-        f64::max(WORKER_BYTES + pairs, 4.0 * batch * (self.width + 8.0))
+        let batch = 4.0 * heads.max(self.tails(split)).min(BATCH as f64) * (self.width + 8.0);
+        let (threads, building) = (threads as f64, self.build_bytes(split));
+        let counting = KEPT_BY_ALLOCATOR * building + threads * worker_bytes;
+        self.base_bytes + table_bytes + counting.max(building + threads * batch)
     }
 
     pub fn least_memory(&self, split: Split, threads: usize) -> f64 {
-        self.base_bytes
-            + self.table_bytes(split)
-            + self.build_bytes(split)
-            + threads as f64 * self.worker_bytes(split)
+        self.memory(split, self.table_bytes(split), (threads, self.worker_bytes(split)))
     }
 
     /// Whether the workers may need the memory that building the tables took. Fresh pages are slow,
     /// so otherwise the allocator keeps it for the next tables.
-    pub fn is_tight(&self, split: Split, resources: Resources) -> bool {
-        let workers = resources.threads as f64 * resources.tuning.bytes() as f64;
-        2.0 * self.least_memory(split, resources.threads) + workers > resources.memory as f64
+    pub fn is_tight(&self, split: Split, table_bytes: f64, resources: Resources) -> bool {
+        let worker = WORKER_BYTES + self.tuning(split, table_bytes, resources).bytes() as f64;
+        let most = self.memory(split, table_bytes, (resources.threads, worker));
+        most + table_bytes + self.build_bytes(split) > resources.memory as f64
     }
 
     /// The tuning whose buffers fit the memory that tables of `table_bytes` leave.
     pub fn tuning(&self, split: Split, table_bytes: f64, resources: Resources) -> Tuning {
-        let taken = self.base_bytes + table_bytes + self.build_bytes(split);
+        let taken = self.base_bytes + table_bytes + KEPT_BY_ALLOCATOR * self.build_bytes(split);
         let each = (resources.memory as f64 - taken) / resources.threads as f64 - WORKER_BYTES;
         let shortcuts = (self.levels as usize).div_ceil(SHORTCUT_LEVELS).max(1);
         resources.tuning.within(each.max(0.0) as usize, self.heads(split) as usize, shortcuts)
     }
 
     /// The processor time for all tables of the depth.
-    pub fn table_seconds(&self, split: Split) -> f64 {
-        let heads = self.all_heads[split.head as usize];
-        let tails = self.all_tails[(self.depth - split.head) as usize];
-        let rows = heads * self.openings[split.lookahead as usize].0 + 2.0 * tails;
-        rows * (SECONDS_PER_ROW.0 + self.width * SECONDS_PER_ROW.1)
+    fn table_seconds(&self, split: Split) -> f64 {
+        let openings =
+            self.all_heads[split.head as usize] * self.openings[split.lookahead as usize].0;
+        let tables =
+            self.all_tails[(self.depth - split.head) as usize] / self.tails(split).max(1.0);
+        let tails = self.tails(split);
+        let usual_bytes = 8.0 * tails + self.usual_leaves(tails) * self.bytes_per_leaf();
+        openings * (SECONDS_PER_OPENING.0 + self.width * SECONDS_PER_OPENING.1)
+            + tables * usual_bytes * SECONDS_PER_BYTE
     }
 
-    /// The processor time for the depth, if its balls have so many `classes`.
+    /// The processor time for the pass, if its balls have so many `classes`.
     pub fn seconds(&self, split: Split, classes: f64) -> f64 {
         let seen = f64::from(split.head) + self.openings[split.lookahead as usize].1;
         let unseen = f64::from(split.head) * (f64::from(self.depth) - seen);
         let keys = classes * (DUPLICATES_PER_STRETCH * unseen).min(20.0).exp();
-        let heads = self.heads(split);
+        let (heads, tails) = (self.heads(split), self.tails(split).max(1.0));
         let crowding = SLOW_HEADS.0 * heads / (heads + SLOW_HEADS.1)
-            + SLOW_EVEN_SPLIT * (heads / self.tails(split).max(1.0)).cbrt();
-        let levels = (self.levels - SHORTCUT_LEVELS as f64).max(0.0);
+            + SLOW_EVEN_SPLIT * (heads / tails).cbrt();
+        let pieces = self.usual_leaves(tails) / tails;
         self.table_seconds(split)
-            + keys * (SECONDS_PER_KEY + SECONDS_PER_LEVEL * levels) * (1.0 + crowding)
+            + keys * (SECONDS_PER_KEY + SECONDS_PER_PIECE * pieces) * (1.0 + crowding)
+    }
+}
+
+fn add_rows(rows: &[f64], largest: &mut [f64], all: &mut [f64]) {
+    for ((rows, largest), all) in rows.iter().zip(largest).zip(all) {
+        (*largest, *all) = (largest.max(*rows), *all + rows);
     }
 }
 
@@ -334,8 +430,10 @@ pub fn out_of_reach(depth: u32, with: &str) -> JobError {
 /// How many paths are tried on a head of `ball`, and the mean length of its openings.
 fn openings(ball: Option<&Ball>, lookahead: u32) -> (f64, f64) {
     let Some(Ball { region, .. }) = ball else { return (1.0, 0.0) };
-    let junction = region.forwards.from(region.start).last().map_or(region.start, |last| last.to);
-    let branches = Openings::tree(&region.forwards, junction, lookahead);
+    let degree = |&vertex: &Vertex| region.forwards.from(vertex).len();
+    let junction = region.forwards.vertices().max_by_key(degree).unwrap_or_default();
+    let openings = Openings::new(region, lookahead);
+    let branches = openings.branches(junction);
     let leaves = branches.iter().filter(|branch| branch.openings.count_ones() == 1);
     let (count, moves) =
         leaves.fold((0, 0), |sum, leaf| (sum.0 + 1, sum.1 + leaf.path.moves.len()));

@@ -16,7 +16,7 @@ impl<T: Pod + Send + Sync> Section for Vec<T> {
 }
 
 /// How many sections a table has.
-pub const SECTIONS: usize = 3;
+pub const SECTIONS: usize = 4;
 
 /// The heads or the tails, which all workers share.
 pub enum Table {

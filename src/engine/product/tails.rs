@@ -1,17 +1,19 @@
 //! The table of tails: a search backwards from the end cell, as a trie.
 //!
 //! A tail says from which slot of a head each slot of the product takes its tile: that slot's
-//! *source*. The trie forks by the junction, then by the source of each level but the last 16.
+//! *source*. Each junction has a trie, which forks by the source of each level but the last 16.
 //! Below a leaf, all tails draw those 16 tiles from the same 16 slots, so each is a *record* of
 //! nibbles.
 //!
 //! On a wide board most levels hardly fork, so the trie also has *shortcuts*. They lead to the
 //! leaves and to every 16th level above, and know the sources of the levels that they pass.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable, cast_slice};
 
-use super::encoding::{FREE_CELLS, Pair, nibble_shift};
-use super::moves::Slot;
+use super::encoding::{FREE_CELLS, KEYS_PER_LINE, Pair, nibble_shift};
+use super::moves::{Slot, Vertex};
 use super::table::Table;
 use crate::engine::memory::prefetch;
 
@@ -19,6 +21,26 @@ use crate::engine::memory::prefetch;
 pub const SHORTCUT_LEVELS: usize = 16;
 /// The words in which the records list a leaf's free slots.
 pub const SLOT_WORDS: usize = FREE_CELLS / size_of::<u64>();
+
+/// How many of a pair's records to ask for before they are searched.
+const PREFETCH_RECORDS: usize = 128;
+
+/// Which of the tries a head goes on with.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Junction(u32);
+
+impl Junction {
+    /// The tails of full length from a vertex, or its *short* tails. Those are there for the
+    /// shallow positions, and follow only the shortest heads.
+    pub fn new(vertex: Vertex, is_short: bool) -> Self {
+        Self(2 * u32::from(vertex) + u32::from(is_short))
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// The next node of its level says where its children and its shortcuts end.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,14 +53,25 @@ pub struct Node {
     pub first_shortcut: u32,
 }
 
+impl Node {
+    /// One of `nodes`, with a head.
+    #[inline(always)]
+    pub fn pair(nodes: &[Self], node: u32, head: u32) -> Pair {
+        let two = &nodes[node as usize..][..2];
+        Pair { head, node, start: two[0].first_shortcut, end: two[1].first_shortcut }
+    }
+}
+
 /// The way to a leaf, or to a node.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Shortcut {
-    /// The sources of the last levels, its own first. Near the root the junction fills the rest.
+    /// The sources of the last levels, its own first. Near the root, level 0 fills the rest.
     pub sources: [Slot; SHORTCUT_LEVELS],
-    /// Where a leaf's records start and end; its free slots come just before. For a node, its
-    /// index and the next.
+    /// The openings that its tails have.
+    pub openings: [u8; 16],
+    /// Where a leaf's records start and end; its free slots come just before. A node has its
+    /// index as the start, and an end that lies as much further as it has tails.
     pub start: u32,
     pub end: u32,
 }
@@ -58,7 +91,9 @@ impl Shortcut {
 
 #[derive(Clone, Copy)]
 pub struct Tails<'a> {
-    /// The root, the nodes by junction, then those of each level above the leaves.
+    /// All tails of each junction, as a pair with no head yet.
+    roots: &'a [Pair],
+    /// The roots, then the nodes of each level above the leaves.
     nodes: &'a [Node],
     /// Those to the leaves, then those to higher levels.
     pub shortcuts: &'a [Shortcut],
@@ -71,14 +106,16 @@ pub struct Tails<'a> {
 
 impl<'a> Tails<'a> {
     pub fn of(table: &'a Table, (trie_levels, free_cells): (usize, usize)) -> Self {
-        let [nodes, shortcuts, records] = table.sections();
-        let (nodes, shortcuts) = (cast_slice(nodes), cast_slice(shortcuts));
-        Self { nodes, shortcuts, records: cast_slice(records), trie_levels, free_cells }
+        let [roots, nodes, shortcuts, records] = table.sections();
+        let (roots, nodes, shortcuts) =
+            (cast_slice(roots), cast_slice(nodes), cast_slice(shortcuts));
+        Self { roots, nodes, shortcuts, records: cast_slice(records), trie_levels, free_cells }
     }
 
-    /// All tails from each junction, as a pair with no head yet.
-    pub fn roots(&self, mut root: impl FnMut(Slot, Pair)) {
-        self.children(self.node(0, 0), self.trie_levels == 0, &mut root);
+    /// A head with all tails of its junction, if there are any.
+    pub fn root(&self, junction: Junction, head: u32) -> Option<Pair> {
+        let root = self.roots.get(junction.index()).filter(|root| root.start < root.end)?;
+        Some(Pair { head, ..*root })
     }
 
     /// How many levels are fixed where the shortcuts from `level`, which is above the leaves, lead.
@@ -89,8 +126,7 @@ impl<'a> Tails<'a> {
     /// A node, with a head.
     #[inline(always)]
     pub fn node(&self, node: u32, head: u32) -> Pair {
-        let two = &self.nodes[node as usize..][..2];
-        Pair { head, node, start: two[0].first_shortcut, end: two[1].first_shortcut }
+        Node::pair(self.nodes, node, head)
     }
 
     /// How many tails a pair has, with `level` levels fixed.
@@ -98,13 +134,7 @@ impl<'a> Tails<'a> {
         if level >= self.trie_levels {
             return pair.range().len();
         }
-        let (mut first, mut last) = (pair.start as usize, pair.end as usize - 1);
-        for _ in 0..(self.trie_levels - level - 1) / SHORTCUT_LEVELS {
-            first = self.node(self.shortcuts[first].start, 0).start as usize;
-            last = self.node(self.shortcuts[last].start, 0).end as usize - 1;
-        }
-        let words = self.shortcuts[last].end - self.shortcuts[first].start;
-        words as usize - (last - first) * SLOT_WORDS
+        self.shortcuts[pair.range()].iter().map(|to| to.leaf(0).tails() as usize).sum()
     }
 
     /// Cuts a pair with `level` levels fixed by the source of the next. The pieces have no head.
@@ -113,13 +143,30 @@ impl<'a> Tails<'a> {
         let Some(free_fixed) = level.checked_sub(self.trie_levels) else {
             return self.children(pair, level + 1 == self.trie_levels, piece);
         };
-        let nibble = |record: &u64| (record >> nibble_shift(free_fixed) & 15) as usize;
-        let (slots, mut rest) = (self.free_slots(&pair), pair);
-        while let records @ [first, ..] = &self.records[rest.range()] {
-            let length = records.partition_point(|record| nibble(record) == nibble(first));
-            let end = rest.start + length as u32;
-            piece(slots[nibble(first)], Pair { end, ..rest });
-            rest.start = end;
+        let records = &self.records[pair.range()];
+        let is_within = |index: usize, nibble: usize| {
+            (records[index] >> nibble_shift(free_fixed) & 15) as usize <= nibble
+        };
+        // The searches for the ends of all pieces go in step, so that they wait for memory together.
+        let (mut ends, mut left) = ([0; FREE_CELLS], records.len());
+        while left > 1 {
+            let half = left / 2;
+            for (nibble, end) in ends.iter_mut().enumerate() {
+                *end = select_unpredictable(is_within(*end + half, nibble), *end + half, *end);
+            }
+            left -= half;
+        }
+        let (mut present, mut start) = (0u16, 0);
+        for (nibble, end) in ends.iter_mut().enumerate() {
+            *end += usize::from(is_within(*end, nibble));
+            present |= u16::from(std::mem::replace(&mut start, *end) < *end) << nibble;
+        }
+        let (slots, mut start) = (self.free_slots(&pair), pair.start);
+        while present != 0 {
+            let nibble = present.trailing_zeros() as usize;
+            let end = pair.start + ends[nibble] as u32;
+            piece(slots[nibble], Pair { start, end, ..pair });
+            (start, present) = (end, present & (present - 1));
         }
     }
 
@@ -164,7 +211,10 @@ impl<'a> Tails<'a> {
     #[inline(always)]
     pub fn prefetch(&self, pair: Pair, level: usize) {
         if level >= self.trie_levels {
-            return prefetch(self.records, pair.node as usize);
+            let lines = pair.range().take(PREFETCH_RECORDS).step_by(KEYS_PER_LINE);
+            return lines
+                .chain([pair.node as usize])
+                .for_each(|record| prefetch(self.records, record));
         }
         if level + 1 == self.trie_levels {
             prefetch(self.shortcuts, pair.start as usize);

@@ -1,19 +1,21 @@
-//! The order of the cells and the list of tasks for one ball.
+//! The list of tasks for one ball.
 //!
-//! Read a position's tiles in that order, and a task is a range of such words. Both come from a
+//! Read a position's tiles in the order of the levels, and a task is a range of such words. Both come from a
 //! fixed sample of walks, so they depend on the puzzle and the depth alone: a task has the same
 //! count whatever the machine, the split or the tuning. Any change here changes the fingerprint.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::ball::{Ball, Route};
+use super::ball::Ball;
 use super::moves::{Label, Move, Slot};
-use super::region::{Region, Role};
-use crate::puzzle::orbit_of;
+use super::order::{drop_implied_sides, exchange_at_leaves, orbits_in_order, tail_moves};
+use super::origins::Origin;
+use super::pass::{Method, Route};
+use super::region::Role;
+use super::walks::choose;
 
 /// A task has at most about this many walks, which is a few seconds' work.
 const TASK_WALKS: f64 = (1u64 << 29) as f64;
@@ -30,15 +32,22 @@ pub type SymmetrySet = u128;
 /// The identity alone.
 pub const NO_SYMMETRY: SymmetrySet = 1;
 
+/// Where a sampled walk begins, and its moves.
+type Walk<'a> = (&'a Origin, Vec<&'a Move>);
+
 pub struct TaskList {
-    /// Every slot but the end and those that others imply, whole orbits together. A slot's place
+    /// Every slot but the blanks at the end and those that others imply, whole orbits together. A slot's place
     /// here is its *level*.
     pub order: Vec<Slot>,
     /// Symmetry is used on the levels before this one, where an orbit ends.
     pub symmetric_levels: usize,
     /// For each of those levels, the one that began its orbit.
     orbit_starts: Vec<usize>,
+    /// The identity first.
     symmetries: Vec<WordSymmetry>,
+    has_core: bool,
+    /// A hash of the ways from the root of the ball's tree, unless that is all of it.
+    tree: Option<u64>,
     /// Where each task but the first begins.
     bounds: Vec<Vec<Label>>,
     /// How many walks reach the end cell.
@@ -47,17 +56,21 @@ pub struct TaskList {
 
 /// A symmetry, as it acts on words.
 struct WordSymmetry {
+    /// The class of each tile's image.
     labels: Vec<Label>,
     /// The level from which each level of the image takes its tile.
     sources: Vec<usize>,
 }
 
 impl WordSymmetry {
-    /// How the image of a word compares with it from level `start`, as far as its prefix tells.
-    fn compare(&self, prefix: &[Label], start: usize) -> Ordering {
+    /// How the image of a word compares with that under the `identity` from level `start`, as far as
+    /// its prefix tells.
+    fn compare(&self, identity: &Self, prefix: &[Label], start: usize) -> Ordering {
         let image = self.sources[start..].iter().map_while(|&source| prefix.get(source));
-        let mut orders =
-            image.zip(&prefix[start..]).map(|(&tile, own)| self.labels[usize::from(tile)].cmp(own));
+        let order = |(&tile, &own): (&Label, &Label)| {
+            self.labels[usize::from(tile)].cmp(&identity.labels[usize::from(own)])
+        };
+        let mut orders = image.zip(&prefix[start..]).map(order);
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 }
@@ -103,19 +116,33 @@ impl TaskList {
     pub fn new(ball: &Ball, max_tasks: usize) -> Self {
         let region = &ball.region;
         let to_end = ball.walks_to_end();
-        let walks = to_end.from(region.start, ball.depth);
-        let tasks = task_count(walks / ball.symmetries.len() as f64, max_tasks);
+        let by_origin = ball.walks_by_origin(&to_end);
+        let walks: f64 = by_origin.iter().sum();
+        let is_plain = ball.pass.method == Method::default();
+        let tasks = task_count(walks / ball.symmetries.len() as f64, max_tasks, is_plain);
         let per_task = SAMPLES_PER_TASK.min(MAX_SAMPLES / tasks);
         let seeds = 0..if walks > 0.0 { (tasks * per_task) as u64 } else { 0 };
-        let sample: Vec<_> =
-            seeds.into_par_iter().map(|seed| to_end.draw(region.start, seed)).collect();
+        let draw = |seed| {
+            let origin = &ball.origins.cells[choose(|| by_origin.iter().copied(), u64::MAX, seed)];
+            (origin, to_end.draw(origin.vertex, &origin.exits, ball.pass.depth - origin.lag, seed))
+        };
+        let sample: Vec<_> = seeds.into_par_iter().map(draw).collect();
 
-        let mut orbits = orbits_in_order(ball, &sample);
-        if ball.route == Route::Inverse {
+        let mut orbits = ball.shared_order.as_deref().map(<[_]>::to_vec).unwrap_or_else(|| {
+            let tails = sample.iter().map(|(_, walk)| &walk[walk.len() - tail_moves(walk.len())..]);
+            orbits_in_order((region, &ball.last_tiles), &ball.symmetries, tails)
+        });
+        if ball.route == Route::Second {
             exchange_at_leaves(&mut orbits, region.free_cells);
         }
         let mut order = orbits.concat();
-        let last_symmetric = order.len().saturating_sub(region.free_cells).max(order.len() / 2);
+        let has_core = !ball.slot_classes.iter().copied().eq(region.slots());
+        let unsymmetric = if is_plain || has_core || region.modes.len() == 1 {
+            region.free_cells
+        } else {
+            region.free_cells / 2
+        };
+        let last_symmetric = order.len().saturating_sub(unsymmetric).max(order.len() / 2);
         let mut orbit_starts = Vec::new();
         for orbit in &orbits {
             let start = orbit_starts.len();
@@ -132,13 +159,29 @@ impl TaskList {
                 order.iter().take_while(|&&other| images[usize::from(other)] != slot).count()
             };
             let sources = order[..symmetric_levels].iter().map(source).collect();
-            WordSymmetry { labels: images.clone(), sources }
+            let labels =
+                images.iter().map(|&image| ball.slot_classes[usize::from(image)]).collect();
+            WordSymmetry { labels, sources }
         };
         let symmetries = ball.symmetries.iter().map(on_words).collect();
-        let mut list =
-            Self { order, symmetric_levels, orbit_starts, symmetries, bounds: Vec::new(), walks };
+        let ways = ball
+            .origins
+            .cells
+            .iter()
+            .flat_map(|origin| origin.changes.iter().flat_map(|&(a, b)| [a, b]));
+        let tree = (ball.origins.cells.len() > 1).then(|| xxh3_64(&ways.collect::<Vec<_>>()));
+        let mut list = Self {
+            has_core,
+            tree,
+            order,
+            symmetric_levels,
+            orbit_starts,
+            symmetries,
+            bounds: Vec::new(),
+            walks,
+        };
         let words = sample.into_par_iter().map(|walk| list.word(ball, &walk)).collect();
-        list.bounds = even_bounds(words, per_task);
+        list.bounds = even_bounds(words, per_task, if is_plain { 0 } else { per_task / 3 });
         list
     }
 
@@ -159,6 +202,7 @@ impl TaskList {
             hasher.update(&[bytes.len() as u8]);
             hasher.update(bytes);
         }
+        self.tree.inspect(|tree| hasher.update(&tree.to_le_bytes()));
         hasher.digest()
     }
 
@@ -177,6 +221,12 @@ impl TaskList {
         self.orbit_starts.get(level).is_none_or(|&start| start == level)
     }
 
+    /// Whether all words of a prefix of this length may be counted as they are, though a symmetry keeps
+    /// it. With a core, their images could have other prefixes, which would all have to do the same.
+    pub fn may_end_symmetry(&self, level: usize) -> bool {
+        level >= self.symmetric_levels || !self.has_core && self.begins_orbit(level)
+    }
+
     /// Of the symmetries that may keep `prefix` without its last tile, those that still may. `None`
     /// if one makes it smaller: that image is counted in its place.
     pub fn narrow(&self, mut keeping: SymmetrySet, prefix: &[Label]) -> Option<SymmetrySet> {
@@ -187,7 +237,7 @@ impl TaskList {
         while untried != 0 {
             let index = untried.trailing_zeros() as usize;
             untried &= untried - 1;
-            match self.symmetries[index].compare(prefix, start) {
+            match self.symmetries[index].compare(&self.symmetries[0], prefix, start) {
                 Ordering::Less => return None,
                 Ordering::Equal => {}
                 Ordering::Greater => keeping &= !(1 << index),
@@ -196,13 +246,13 @@ impl TaskList {
         Some(keeping)
     }
 
-    /// The least image of the position that a walk from the start leads to.
-    fn word(&self, ball: &Ball, walk: &[&Move]) -> Vec<Label> {
+    /// The least image of the position that a walk leads to.
+    fn word(&self, ball: &Ball, (origin, walk): &Walk) -> Vec<Label> {
         let mut tiles: Vec<Label> = ball.region.slots().collect();
         let mut before = tiles.clone();
-        for step in walk {
+        for changes in [&origin.changes].into_iter().chain(walk.iter().map(|step| &step.changes)) {
             before.copy_from_slice(&tiles);
-            for &(source, place) in &step.changes {
+            for &(source, place) in changes {
                 tiles[usize::from(place)] = before[usize::from(source)];
             }
         }
@@ -212,82 +262,35 @@ impl TaskList {
             }
             self.order.iter().map(|&slot| before[usize::from(slot)]).collect()
         };
-        ball.symmetries.iter().map(image).min().unwrap_or_default()
+        let classes = |word: &[Label]| {
+            word.iter().map(|&tile| ball.slot_classes[usize::from(tile)]).collect::<Vec<_>>()
+        };
+        let images = ball.symmetries.iter().map(image);
+        images.min_by_key(|word: &Vec<Label>| classes(word)).unwrap_or_default()
     }
 }
 
-/// Enough tasks to keep each short, and in a small ball enough to share among threads.
-fn task_count(walks: f64, max_tasks: usize) -> usize {
+/// Enough tasks to keep each short, and in a small ball enough to share among threads. Each task
+/// begins with a pair for every head, and a forest has more of those.
+fn task_count(walks: f64, max_tasks: usize, is_plain: bool) -> usize {
+    let least_walks = if is_plain { 64.0 } else { 512.0 };
     let is_enough = |&tasks: &usize| {
         let tasks = tasks as f64;
-        tasks * TASK_WALKS >= walks && tasks * tasks * tasks * 64.0 >= walks
+        tasks * TASK_WALKS >= walks && tasks * tasks * tasks * least_walks >= walks
     };
     (1..max_tasks).find(is_enough).unwrap_or(max_tasks)
 }
 
-/// The orbits of the slots: those of whole pieces, then those that the second half of a walk visits
-/// least. Few tails differ there, so many stay together in each bucket.
-fn orbits_in_order(ball: &Ball, sample: &[Vec<&Move>]) -> Vec<Vec<Slot>> {
-    let mut visits = vec![0u64; ball.region.len()];
-    for walk in sample {
-        // A move visits the slots whose tiles it takes, and not the one that the blank leaves.
-        let changes = walk[walk.len() * 2 / 5..]
-            .iter()
-            .flat_map(|step| step.changes.iter().filter(|&&(_, place)| place != step.to));
-        let mut late: Vec<_> = changes.map(|&(source, _)| source).collect();
-        late.sort_unstable();
-        late.dedup();
-        late.into_iter().for_each(|slot| visits[usize::from(slot)] += 1);
-    }
-    let orbit = |slot: Slot| {
-        let images =
-            orbit_of(slot, |slot| ball.symmetries.iter().map(move |to| to[usize::from(slot)]));
-        let visits: u64 = images.iter().map(|&image| visits[usize::from(image)]).sum();
-        let visits = visits * ball.symmetries.len() as u64 / images.len() as u64;
-        (!matches!(ball.region.roles[usize::from(slot)], Role::Piece(_)), visits, images)
-    };
-    let mut orbits: Vec<_> =
-        ball.region.slots().filter(|&slot| slot != ball.end).map(orbit).collect();
-    orbits.sort();
-    orbits.dedup();
-    orbits.into_iter().map(|(.., slots)| slots).collect()
-}
-
-/// Leaves out, between the symmetric levels and the free ones, each side of a piece that already
-/// has a level. One side tells where the others are.
-fn drop_implied_sides(region: &Region, order: &mut Vec<Slot>, symmetric_levels: usize) {
-    let (droppable, mut level) = (symmetric_levels..order.len() - region.free_cells, 0);
-    let mut pieces = HashSet::new();
-    order.retain(|&slot| {
-        let is_implied =
-            matches!(region.roles[usize::from(slot)], Role::Side(_, piece) if !pieces.insert(piece));
-        level += 1;
-        !(is_implied && droppable.contains(&(level - 1)))
-    });
-}
-
-/// Moves the last orbit that buckets fix behind the next one. Where a ball is its own inverse, the
-/// two routes would otherwise have the same buckets.
-fn exchange_at_leaves(orbits: &mut [Vec<Slot>], free_cells: usize) {
-    let mut free = 0;
-    let is_free = |orbit: &&Vec<Slot>| {
-        free += orbit.len();
-        free <= free_cells
-    };
-    let last_fixed =
-        orbits.len().saturating_sub(orbits.iter().rev().take_while(is_free).count() + 1);
-    if last_fixed + 1 < orbits.len() {
-        orbits.swap(last_fixed, last_fixed + 1);
-    }
-}
-
-/// The shortest prefixes that cut the sampled words into even ranges.
-fn even_bounds(mut words: Vec<Vec<Label>>, per_task: usize) -> Vec<Vec<Label>> {
+/// The prefixes that cut the sampled words into even ranges. A long prefix cuts buckets into small
+/// pieces, so each may lie up to `leeway` words off, if it is shorter there.
+fn even_bounds(mut words: Vec<Vec<Label>>, per_task: usize, leeway: usize) -> Vec<Vec<Label>> {
     words.par_sort_unstable();
-    let bound = |index: usize| {
+    let prefix = |index: usize| {
         let (before, word) = (&words[index - 1], &words[index]);
-        let differs = before.iter().zip(word).position(|(a, b)| a != b)?;
-        Some(word[..=differs].to_vec())
+        Some(&word[..=before.iter().zip(word).position(|(a, b)| a != b)?])
     };
-    (0..words.len()).step_by(per_task).skip(1).filter_map(bound).collect()
+    let bound = |index: usize| {
+        (index - leeway..=index + leeway).filter_map(prefix).min_by_key(|it| it.len())
+    };
+    (0..words.len()).step_by(per_task).skip(1).filter_map(bound).map(<[_]>::to_vec).collect()
 }

@@ -1,140 +1,159 @@
-//! Building the table of tails from the sorted batches of a search.
+//! Building the table of tails from the sorted leaves of a search.
 
 use std::{array, mem};
 
 use super::ball::Ball;
 use super::batches::{Row, shared_places};
-use super::encoding::{FREE_CELLS, KEY_CELLS, LANES, OPENING_SHIFT, nibble_shift};
-use super::heads::Split;
-use super::moves::{MAX_SLOTS, Slot};
+use super::encoding::{FREE_CELLS, LANES, OPENING_SHIFT, Pair};
+use super::layers::{Layers, Leaves};
+use super::moves::{Slot, Vertex};
 use super::openings::{Opening, Openings};
 use super::region::with_width;
-use super::search::Search;
 use super::table::Table;
-use super::tails::{Node, SHORTCUT_LEVELS, SLOT_WORDS, Shortcut};
+use super::tails::{Junction, Node, SHORTCUT_LEVELS, SLOT_WORDS, Shortcut};
 use crate::engine::memory::{reserve, reserve_within};
-use crate::job::{JobError, Stop};
+use crate::job::{JobError, Stop, release_freed_memory};
 
-/// Builds the tails of a ball whose levels are in `order`, on the threads of the current pool.
-/// `expected` is about how many there will be.
+/// Once so many nodes are copied their pages go back to the system, or the trie would be held twice.
+const MANY_NODES: usize = 1 << 16;
+
+/// How large a table of tails is to be.
+#[derive(Clone, Copy)]
+pub struct TailsSize {
+    pub moves: u32,
+    /// About how many tails there will be.
+    pub expected: usize,
+    /// A table that needs more is given up as [`JobError::Unfit`].
+    pub most_bytes: usize,
+}
+
+/// Builds a ball's tails, whose levels are in `order`, on the threads of the current pool.
 pub fn build_tails(
-    ball: &Ball,
-    order: &[Slot],
-    (split, expected): (Split, usize),
+    (ball, order): (&Ball, &[Slot]),
+    size: TailsSize,
+    (openings, vectors): (&Openings, bool),
     stop: &Stop,
 ) -> Result<Table, JobError> {
-    with_width!(ball.region, WIDTH => build::<WIDTH>(ball, order, (split, expected), stop))
+    with_width!(ball.region, WIDTH => {
+        let layers = Layers::<WIDTH>::new(&ball.region, (ball.end, order), vectors, stop);
+        let trie = Trie::new(order.len() - ball.region.free_cells, size);
+        build(ball, (layers, trie), size.moves, openings, stop)
+    })
 }
 
 fn build<const WIDTH: usize>(
-    ball: &Ball,
-    order: &[Slot],
-    (split, expected): (Split, usize),
+    Ball { region, head_distances, pass, .. }: &Ball,
+    (mut layers, mut trie): (Layers<WIDTH>, Trie<WIDTH>),
+    radius: u32,
+    openings: &Openings,
     stop: &Stop,
 ) -> Result<Table, JobError> {
-    let (region, radius) = (&ball.region, ball.depth - split.head);
-    let is_in_time = |slot: Slot, moves| region.distances[usize::from(slot)] + moves <= ball.depth;
-    let homes = [&[ball.end], order].concat();
-    let (moves, searched) =
-        ((&*region.backwards, region.period), radius.saturating_sub(region.period));
-    let search = Search::<WIDTH>::new(moves, &homes, searched, is_in_time, stop)?;
-    let openings = Openings::new(&region.forwards, split.lookahead);
-    let levels = (order.len() - region.free_cells, region.free_cells);
-    let mut trie = Trie::new(1 + levels.0, expected);
-    for junction in region.slots().filter(|&slot| is_in_time(slot, radius)) {
-        for piece in search.grow(junction, radius, |rows| Piece::new(rows, levels, &openings))? {
-            stop.check()?;
-            trie.append(&piece);
+    let (period, distance) = (region.period, |vertex: Vertex| head_distances[usize::from(vertex)]);
+    let is_in_time = |vertex, moves| distance(vertex) + moves <= pass.depth;
+    // The last and largest step goes straight into the table, one junction at a time.
+    let searched = radius.checked_sub(period).unwrap_or(radius);
+    for reach in (1..=searched).filter(|reach| reach % period == radius % period) {
+        layers.grow(reach.min(period), |vertex| is_in_time(vertex, reach))?;
+    }
+    for vertex in region.forwards.vertices() {
+        if distance(vertex) < period {
+            trie.append(Junction::new(vertex, true), layers.all(vertex)?, stop)?;
+        }
+        if is_in_time(vertex, radius) {
+            let opening = |directions| Some(openings.of(openings.branches(vertex), directions)?.0);
+            trie.append(
+                Junction::new(vertex, false),
+                layers.longer(vertex, radius - searched, &opening)?,
+                stop,
+            )?;
         }
     }
+    drop(layers);
     trie.finish()
-}
-
-/// The leaves of one batch. The first may go on from the last of the batch before.
-struct Piece<const WIDTH: usize> {
-    /// The places of each leaf's first tail, and how many words the leaf has.
-    leaves: Vec<([Slot; WIDTH], u32)>,
-    /// For each leaf, its free slots and its records.
-    words: Vec<u64>,
-}
-
-impl<const WIDTH: usize> Piece<WIDTH> {
-    fn new(rows: &[Row<WIDTH>], (levels, free): (usize, usize), openings: &Openings) -> Self {
-        let fixed = 1 + levels;
-        let leaves = || rows.chunk_by(|a, b| shared_places(&a.places, &b.places) >= fixed);
-        let firsts = leaves().map(|leaf| (leaf[0].places, (SLOT_WORDS + leaf.len()) as u32));
-        let firsts: Vec<_> = firsts.collect();
-        let mut words = Vec::with_capacity(rows.len() + firsts.len() * SLOT_WORDS);
-        let mut nibbles = [0; MAX_SLOTS];
-        for leaf in leaves() {
-            let (sources, mut slots) = (&leaf[0].places[fixed..][..free], [0; FREE_CELLS]);
-            for &source in sources {
-                let nibble = sources.iter().map(|&other| u8::from(other < source)).sum();
-                (nibbles[usize::from(source)], slots[usize::from(nibble)]) = (nibble, source);
-            }
-            words.extend(bytemuck::cast::<_, [u64; SLOT_WORDS]>(slots));
-            words.extend(leaf.iter().map(|row| {
-                let opening = match row.depth {
-                    0 | 1 => Opening::SHORT,
-                    moves => openings.of(row.places[0], row.way_back, moves.into()),
-                };
-                // On a small board the last of these are padding, whose nibble is 0.
-                let sources = row.places[fixed..][..KEY_CELLS].iter().enumerate();
-                sources.fold(u64::from(opening.0) << OPENING_SHIFT, |record, (index, &source)| {
-                    record | u64::from(nibbles[usize::from(source)]) << nibble_shift(index)
-                })
-            }));
-        }
-        Self { leaves: firsts, words }
-    }
 }
 
 /// Until it is finished, indices count from the start of a level.
 struct Trie<const WIDTH: usize> {
-    /// The root, and the nodes with 1, 2, ... places fixed.
+    /// Each junction that has tails, with its node, or its leaf if there are no levels.
+    roots: Vec<(Junction, usize)>,
+    /// The nodes with 0, 1, ... levels fixed.
     nodes: Vec<Vec<Node>>,
     /// Those to the leaves, to the nodes 16 levels higher, and so on.
     shortcuts: Vec<Vec<Shortcut>>,
     records: Vec<u64>,
-    last_places: Option<[Slot; WIDTH]>,
+    most_bytes: usize,
 }
 
 impl<const WIDTH: usize> Trie<WIDTH> {
     /// A trie whose leaves have `fixed` places in common.
-    fn new(fixed: usize, expected: usize) -> Self {
-        let (mut nodes, mut records) = (vec![Vec::new(); fixed], Vec::new());
-        let mut shortcuts = vec![Vec::new(); fixed.div_ceil(SHORTCUT_LEVELS)];
-        nodes[0].push(Node { source: 0, first_child: 0, first_shortcut: 0 });
+    fn new(fixed: usize, TailsSize { expected, most_bytes, .. }: TailsSize) -> Self {
+        let (nodes, mut records) = (vec![Vec::new(); fixed], Vec::new());
+        let mut shortcuts = vec![Vec::new(); fixed.div_ceil(SHORTCUT_LEVELS).max(1)];
         reserve(&mut shortcuts[0], expected / 16);
         reserve(&mut records, expected * 3 / 4);
-        Self { nodes, shortcuts, records, last_places: None }
+        Self { roots: Vec::new(), nodes, shortcuts, records, most_bytes }
     }
 
-    fn append(&mut self, piece: &Piece<WIDTH>) {
-        let (fixed, mut rest) = (self.nodes.len(), &piece.words[..]);
-        for (places, length) in &piece.leaves {
-            let mut words;
-            (words, rest) = rest.split_at(*length as usize);
-            let shared = self.last_places.map_or(0, |last| shared_places(&last, places));
-            for level in shared + 1..=fixed {
-                let start = self.nodes.get(level).map_or(self.records.len() + SLOT_WORDS, Vec::len);
-                if (fixed - level).is_multiple_of(SHORTCUT_LEVELS) {
-                    let sources = array::from_fn(|back| places[level.saturating_sub(back + 1)]);
-                    let shortcut = Shortcut { sources, start: start as u32, end: start as u32 + 1 };
-                    self.shortcuts[(fixed - level) / SHORTCUT_LEVELS].push(shortcut);
+    fn bytes(&self) -> usize {
+        let nodes = self.nodes.iter().map(|level| size_of_val(&level[..]));
+        let shortcuts = self.shortcuts.iter().map(|level| size_of_val(&level[..]));
+        nodes.chain(shortcuts).sum::<usize>() + size_of_val(&self.records[..])
+    }
+
+    /// Adds all tails of a junction.
+    fn append(
+        &mut self,
+        junction: Junction,
+        batches: Vec<Leaves<WIDTH>>,
+        stop: &Stop,
+    ) -> Result<(), JobError> {
+        let (fixed, mut last) = (self.nodes.len(), None);
+        for Leaves { rows, records } in batches {
+            stop.check()?;
+            if self.bytes() > self.most_bytes {
+                return Err(JobError::Unfit(
+                    "the product engine's tables need more than --memory".into(),
+                ));
+            }
+            for Row { places, data: [start, end] } in &rows {
+                if last.is_none() {
+                    let root = self.nodes.first().map_or(self.shortcuts[0].len(), Vec::len);
+                    self.roots.push((junction, root));
                 }
-                if level < fixed {
-                    self.add_node(level, places[level - 1]);
+                let first_new =
+                    last.replace(*places).map_or(0, |last| shared_places(&last, places) + 1);
+                (first_new..=fixed).for_each(|level| self.add_branch(level, places));
+                let slots: [Slot; FREE_CELLS] = array::from_fn(|index| places[fixed + index]);
+                let records = &records[*start as usize..*end as usize];
+                self.records.extend(bytemuck::cast::<_, [u64; SLOT_WORDS]>(slots));
+                self.records.extend_from_slice(records);
+                let mut openings = [0; 16];
+                for (byte, bit) in
+                    records.iter().map(|it| Opening((it >> OPENING_SHIFT) as u8).bit())
+                {
+                    openings[byte] |= bit;
+                }
+                for above in self.shortcuts.iter_mut().filter_map(|it| it.last_mut()) {
+                    above.openings = array::from_fn(|byte| above.openings[byte] | openings[byte]);
+                    above.end = above.end.wrapping_add(records.len() as u32);
                 }
             }
-            if shared >= fixed {
-                words = &words[SLOT_WORDS..];
-            }
-            self.last_places = Some(*places);
-            self.records.extend_from_slice(words);
-            if let Some(leaf) = self.shortcuts[0].last_mut() {
-                leaf.end = self.records.len() as u32;
-            }
+        }
+        Ok(())
+    }
+
+    /// Begins the node or leaf that has the first `level` of these places.
+    fn add_branch(&mut self, level: usize, places: &[Slot; WIDTH]) {
+        let height = self.nodes.len() - level;
+        if height.is_multiple_of(SHORTCUT_LEVELS) && (level > 0 || height == 0) {
+            let start = self.nodes.get(level).map_or(self.records.len() + SLOT_WORDS, Vec::len);
+            let sources = array::from_fn(|back| places[level.saturating_sub(back + 1)]);
+            let shortcut =
+                Shortcut { sources, openings: [0; 16], start: start as u32, end: start as u32 };
+            self.shortcuts[height / SHORTCUT_LEVELS].push(shortcut);
+        }
+        if height > 0 {
+            self.add_node(level, places[level.saturating_sub(1)]);
         }
     }
 
@@ -153,7 +172,7 @@ impl<const WIDTH: usize> Trie<WIDTH> {
         // One more node ends each level, and a vector load may begin at the last record.
         let fixed = self.nodes.len();
         (0..fixed).for_each(|level| self.add_node(level, 0));
-        self.records.extend([0; LANES]);
+        self.records.extend([0; 2 * LANES]);
         let (node_starts, shortcut_starts) = (starts(&self.nodes), starts(&self.shortcuts));
         if u32::try_from(node_starts[fixed].max(self.records.len())).is_err() {
             return Err(JobError::Unfit(
@@ -169,15 +188,30 @@ impl<const WIDTH: usize> Trie<WIDTH> {
                 first_shortcut: node.first_shortcut + first_shortcut,
                 ..node
             }));
+            if node_starts[level + 1] - node_starts[level] > MANY_NODES {
+                release_freed_memory();
+            }
         }
         let mut shortcuts = mem::take(&mut self.shortcuts[0]);
         for (height, higher) in self.shortcuts.into_iter().enumerate().skip(1) {
             let first = node_starts[fixed - height * SHORTCUT_LEVELS] as u32;
-            let moved =
-                |to: Shortcut| Shortcut { start: first + to.start, end: first + to.end, ..to };
+            let moved = |to: Shortcut| Shortcut {
+                start: first + to.start,
+                end: first.wrapping_add(to.end),
+                ..to
+            };
             shortcuts.extend(higher.into_iter().map(moved));
         }
-        Ok(Table::Built([Box::new(nodes), Box::new(shortcuts), Box::new(self.records)]))
+        let mut roots = Vec::new();
+        for (junction, index) in self.roots {
+            roots.resize(roots.len().max(junction.index() + 1), Pair::default());
+            roots[junction.index()] = match fixed {
+                0 => shortcuts[index].leaf(0),
+                _ => Node::pair(&nodes, index as u32, 0),
+            };
+        }
+        let records = Box::new(self.records);
+        Ok(Table::Built([Box::new(roots), Box::new(nodes), Box::new(shortcuts), records]))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Choices that change the speed but never a task's count.
 
+use super::buckets::PIECE_BYTES;
 use super::path::MAX_MOVES;
 
 /// How a worker goes about a task. Its buffers are in proportion to these sizes.
@@ -12,6 +13,11 @@ pub struct Tuning {
     pub bucket_products: usize,
     /// A bucket with more products is dealt by hash into piles, since it would leave the cache.
     pub cached_products: usize,
+    /// About how many products a pile should have.
+    pub pile_products: usize,
+    /// A bucket that a symmetry keeps is cut by more cells to use that, unless its pairs have fewer
+    /// products than this.
+    pub short_pairs: usize,
     /// A list with at most this many shortcuts follows them, and is sorted in one go. More
     /// saves going down the trie, but leaves the cache.
     pub sorted_pairs: usize,
@@ -25,9 +31,11 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            kept_pairs: 1 << 23,
+            kept_pairs: 1 << 27,
             bucket_products: 1 << 23,
-            cached_products: u16::MAX.into(),
+            cached_products: 40_000,
+            pile_products: 4000,
+            short_pairs: 64,
             sorted_pairs: 1 << 16,
             lookahead: MAX_MOVES,
             vectors: true,
@@ -38,7 +46,7 @@ impl Default for Tuning {
 impl Tuning {
     /// The bytes of a kept pair, of a key in a pile with its spare room, and of a sorted pair with
     /// its share of the buckets.
-    const BYTES: [usize; 3] = [16, 10, 72];
+    const BYTES: [usize; 3] = [16, 10, PIECE_BYTES];
 
     /// The same, cut down until a worker's buffers fit `bytes`, where there are so many `heads`, and
     /// so many `shortcuts` on the way to a leaf.

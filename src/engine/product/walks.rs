@@ -5,29 +5,30 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::ball::Route;
 use super::graph::Graph;
-use super::moves::{Move, Moves, Slot};
+use super::moves::{Move, Moves, Vertex};
+use super::pass::Route;
 use crate::engine::reference;
 use crate::job::{JobError, Stop};
-use crate::puzzle::Mode;
+use crate::puzzle::{Mode, Model};
 
 /// Counts stop growing here, far beyond any run, so that they stay finite.
 const MAX_COUNT: f64 = 1e30;
 /// Whole numbers below this add up exactly, in any order.
 const MAX_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-/// How many walks of each length lead to one slot, from each slot and in each first direction.
+/// How many walks of each length lead to an end, from each vertex and in each first direction.
 pub struct Walks<'a> {
     moves: &'a Moves,
-    end: Slot,
+    /// `None` lets them end anywhere.
+    end: Option<Vertex>,
     degree: usize,
     /// From length 1.
     counts: Vec<Vec<f64>>,
 }
 
 impl<'a> Walks<'a> {
-    pub fn to(moves: &'a Moves, end: Slot, longest: u32) -> Self {
+    pub fn to(moves: &'a Moves, end: Option<Vertex>, longest: u32) -> Self {
         let mut walks = Self { moves, end, degree: moves.degree(), counts: Vec::new() };
         for _ in 0..longest {
             walks.counts.push(walks.longer());
@@ -38,10 +39,11 @@ impl<'a> Walks<'a> {
     /// The counts of walks that are one move longer than the longest so far.
     fn longer(&self) -> Vec<f64> {
         let length = self.counts.len() as u32;
-        let totals: Vec<_> = self.moves.slots().map(|slot| self.from(slot, length)).collect();
+        let totals: Vec<_> =
+            self.moves.vertices().map(|vertex| self.from(vertex, length)).collect();
         let mut counts = vec![0.0; totals.len() * self.degree];
-        for (slot, counts) in self.moves.slots().zip(counts.chunks_mut(self.degree.max(1))) {
-            for (first, count) in self.moves.from(slot).iter().zip(counts) {
+        for (vertex, counts) in self.moves.vertices().zip(counts.chunks_mut(self.degree.max(1))) {
+            for (first, count) in self.moves.from(vertex).iter().zip(counts) {
                 let (to, total) = (usize::from(first.to), totals[usize::from(first.to)]);
                 *count = match (self.counts.last(), first.only_barred) {
                     (None, _) => total,
@@ -49,53 +51,66 @@ impl<'a> Walks<'a> {
                         total - last[to * self.degree + usize::from(barred)]
                     }
                     (Some(last), None) if total < MAX_EXACT => {
-                        sum_of_allowed(&last[to * self.degree..], &first.allows)
+                        sum_of_allowed(&last[to * self.degree..], first.walks_on())
                     }
-                    _ => self.after(Some(first), first.to, length).sum::<f64>().min(MAX_COUNT),
+                    _ => self.after(first.walks_on(), first.to, length).sum::<f64>().min(MAX_COUNT),
                 };
             }
         }
         counts
     }
 
-    /// For each direction from `slot`, how many walks of some moves begin so and may follow `last`.
-    fn after(&self, last: Option<&Move>, slot: Slot, moves: u32) -> impl Iterator<Item = f64> {
-        let counts = &self.counts[moves as usize - 1][usize::from(slot) * self.degree..];
-        let counts = counts[..self.moves.from(slot).len()].iter().enumerate();
-        counts.map(move |(next, &count)| f64::from(last.is_none_or(|m| m.allows[next])) * count)
+    /// For each direction from `vertex`, how many walks of some moves begin so, if that is allowed.
+    fn after(&self, allows: &[bool], vertex: Vertex, moves: u32) -> impl Iterator<Item = f64> {
+        let counts = &self.counts[moves as usize - 1][usize::from(vertex) * self.degree..];
+        counts.iter().zip(allows).map(|(&count, &allows)| f64::from(allows) * count)
     }
 
-    /// How many walks of this length begin in `slot`.
-    pub fn from(&self, slot: Slot, length: u32) -> f64 {
-        match length {
-            0 => f64::from(slot == self.end),
-            _ => self.after(None, slot, length).sum(),
+    /// How many walks of this length begin in `vertex`.
+    pub fn from(&self, vertex: Vertex, length: u32) -> f64 {
+        match length.checked_sub(1) {
+            None => f64::from(self.end.is_none_or(|end| end == vertex)),
+            Some(index) => self.counts[index as usize][usize::from(vertex) * self.degree..]
+                [..self.degree]
+                .iter()
+                .sum(),
         }
+    }
+
+    /// How many of those take a first direction that is allowed.
+    pub fn allowed_from(&self, vertex: Vertex, allows: &[bool], length: u32) -> f64 {
+        if length == 0 { self.from(vertex, 0) } else { self.after(allows, vertex, length).sum() }
     }
 
     /// How many walks have this length.
     pub fn total(&self, length: u32) -> f64 {
-        self.moves.slots().map(|slot| self.from(slot, length)).sum()
+        self.moves.vertices().map(|vertex| self.from(vertex, length)).sum()
     }
 
-    /// One of the longest walks from `slot`, drawn evenly by `seed`. There must be such a walk.
-    pub fn draw(&self, mut slot: Slot, seed: u64) -> Vec<&'a Move> {
+    /// One of the walks that [`Walks::allowed_from`] counts, drawn evenly by `seed`. There must be one.
+    pub fn draw(&self, mut vertex: Vertex, first: &[bool], moves: u32, seed: u64) -> Vec<&'a Move> {
         let mut walk: Vec<&Move> = Vec::new();
-        for length in (1..=self.counts.len() as u32).rev() {
-            let ways = || self.after(walk.last().copied(), slot, length);
-            // A hash, since a generator's stream may change with the version of its crate.
-            let bits = xxh3_64_with_seed(&u64::from(length).to_le_bytes(), seed) >> 32;
-            let mut rest = ways().sum::<f64>() * (bits as f64 / (1u64 << 32) as f64);
-            let passed = ways().take_while(|count| {
-                rest -= count;
-                rest >= 0.0
-            });
-            let next = &self.moves.from(slot)[passed.count()];
-            slot = next.to;
+        for length in (1..=moves).rev() {
+            let ways =
+                || self.after(walk.last().map_or(first, |last| last.walks_on()), vertex, length);
+            let next = &self.moves.from(vertex)[choose(ways, length.into(), seed)];
+            vertex = next.to;
             walk.push(next);
         }
         walk
     }
+}
+
+/// An index, drawn in proportion to its weight by two numbers. Some weight must be positive.
+pub fn choose<I: Iterator<Item = f64>>(weights: impl Fn() -> I, draw: u64, seed: u64) -> usize {
+    // A hash, since a generator's stream may change with the version of its crate.
+    let bits = xxh3_64_with_seed(&draw.to_le_bytes(), seed) >> 32;
+    let mut rest = weights().sum::<f64>() * (bits as f64 / (1u64 << 32) as f64);
+    let passed = weights().take_while(|weight| {
+        rest -= weight;
+        rest >= 0.0
+    });
+    passed.count()
 }
 
 /// The sum of the `counts` that are allowed, as several sums that need not wait for each other.
@@ -113,10 +128,11 @@ fn sum_of_allowed(counts: &[f64], allows: &[bool]) -> f64 {
 /// How many walks there are from the start in the whole model, of each length up to `longest`.
 pub fn walks_by_length(graph: &Graph, longest: u32, stop: &Stop) -> Result<Vec<f64>, JobError> {
     if !graph.has_one_region {
-        return totals(swap_walks(graph), longest, stop);
+        let mut walks = EdgeWalks::new(&graph.model, graph.start);
+        return totals(|| walks.lengthen(), longest, stop);
     }
-    let region = graph.whole_region(Route::Direct, stop)?;
-    let mut walks = Walks::to(&region.backwards, region.start, 0);
+    let region = graph.whole_region(Route::First, stop)?;
+    let mut walks = Walks::to(&region.backwards, Some(region.vertex(graph.start)), 0);
     let next = || {
         walks.counts = vec![walks.longer()];
         walks.total(1)
@@ -137,27 +153,40 @@ fn totals(mut next: impl FnMut() -> f64, longest: u32, stop: &Stop) -> Result<Ve
     Ok(totals)
 }
 
-/// Gives the walks of 1, 2, ... moves on a board that no region need hold. Its moves are swaps, and
-/// allow all but the way back.
-fn swap_walks(graph: &Graph) -> impl FnMut() -> f64 {
-    let model = &graph.model;
-    let swaps =
-        model.modes().flat_map(|from| model.moves(from).iter().map(move |each| (from, each.to)));
-    let mut swaps: Vec<_> = swaps.collect();
-    swaps.sort_unstable();
-    let back = |&(from, to): &(_, _)| swaps.partition_point(|&swap| swap < (to, from));
-    let backs: Vec<_> = swaps.iter().map(back).collect();
-    // How many walks end with each swap, and in each cell.
-    let (mut by_swap, mut by_cell) = (vec![0.0; swaps.len()], vec![0.0; model.mode_count()]);
-    by_cell[graph.start.index()] = 1.0;
-    move || {
+/// The walks from the start that never go straight back, by their last move. They need no region.
+pub struct EdgeWalks {
+    /// The two modes of each move, in order.
+    pub edges: Vec<(Mode, Mode)>,
+    /// For each, the index of the way back.
+    backs: Vec<usize>,
+    pub by_edge: Vec<f64>,
+    by_mode: Vec<f64>,
+}
+
+impl EdgeWalks {
+    /// The walk of no move. Every move of the model must have an inverse.
+    pub fn new(model: &Model, start: Mode) -> Self {
+        let from = |from| model.moves(from).iter().map(move |each| (from, each.to));
+        let mut edges: Vec<_> = model.modes().flat_map(from).collect();
+        edges.sort_unstable();
+        let back = |&(from, to): &(_, _)| edges.partition_point(|&edge| edge < (to, from));
+        let (backs, mut by_mode) =
+            (edges.iter().map(back).collect(), vec![0.0; model.mode_count()]);
+        by_mode[start.index()] = 1.0;
+        Self { by_edge: vec![0.0; edges.len()], edges, backs, by_mode }
+    }
+
+    /// Makes the walks one move longer, and returns how many there are.
+    pub fn lengthen(&mut self) -> f64 {
         let longer = |(&(from, _), &back): (&(Mode, _), &usize)| {
-            f64::min(by_cell[from.index()] - by_swap[back], MAX_COUNT)
+            f64::min(self.by_mode[from.index()] - self.by_edge[back], MAX_COUNT)
         };
-        by_swap = swaps.iter().zip(&backs).map(longer).collect();
-        by_cell.fill(0.0);
-        swaps.iter().zip(&by_swap).for_each(|((_, to), walks)| by_cell[to.index()] += walks);
-        by_cell.iter().sum()
+        self.by_edge = self.edges.iter().zip(&self.backs).map(longer).collect();
+        self.by_mode.fill(0.0);
+        for ((_, to), walks) in self.edges.iter().zip(&self.by_edge) {
+            self.by_mode[to.index()] += walks;
+        }
+        self.by_mode.iter().sum()
     }
 }
 

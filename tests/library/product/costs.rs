@@ -33,17 +33,20 @@ fn the_tables_of_real_runs_have_about_the_expected_size() {
         let seen = largest.clone();
         (trial.depth, trial.tuning.split) = (Some(depth), Some(split));
         trial.tuning.tamper = Arc::new(move |ball, counter| {
-            seen.fetch_max(if ball.depth == depth { counter.table_bytes() } else { 0 }, Relaxed);
+            seen.fetch_max(
+                if ball.pass.depth == depth { counter.table_bytes() } else { 0 },
+                Relaxed,
+            );
         });
         finished(&trial);
         let (model, layers) = (trial.identity.puzzle.model(true), vec![1.0; depth as usize + 1]);
-        let last = product::last_depths(
+        let last = product::last_passes(
             &workload(&model, &layers, 1, 1 << 30),
             &trial.tuning,
             &KeptGraph::default(),
         );
-        let (depth, split) = &last.unwrap()[0];
-        let ratio = depth.sizes.table_bytes(*split) / largest.load(Relaxed) as f64;
+        let last = &last.unwrap()[0];
+        let ratio = last.plan.sizes.table_bytes(last.split) / largest.load(Relaxed) as f64;
         // For a permutation puzzle the size is an upper bound.
         let expected = if flags.contains("family") { 1.0..6.0 } else { 0.5..2.0 };
         assert!(expected.contains(&ratio), "{flags}: {ratio}");

@@ -1,38 +1,128 @@
-//! The inverse route, and the faults that it must catch.
+//! The second route, and the faults that it must catch.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
-use slidecount::engine::product::{self, Ball, Counter, Table};
+use slidecount::engine::product::{self, Ball, Counter, Options, Shortcut, Table};
 use slidecount::job::JobError;
 use tempfile::tempdir;
 
-use super::trial;
-use crate::tests::support::{Notes, state_of};
+use super::{finished, trial, unchecked_trial};
+use crate::tests::support::{Notes, from_flags, state_of};
 
 /// The fault alone changes a count of the cube, and struck on both routes alike it is caught.
-fn check_caught(depth: u32, fault: fn(&mut Counter)) {
-    let mut trial = trial("3x3x3".parse().unwrap(), 0);
-    trial.depth = Some(depth);
+fn check_caught_with(depth: u32, plant: impl FnOnce(&mut Options)) {
+    let mut trial = unchecked_trial("3x3x3".parse().unwrap(), depth);
     let run = |trial: &crate::tests::support::Trial<_>| {
         trial.run(&trial.settings(tempdir().unwrap().path()), &mut Notes::default())
     };
     let right = run(&trial).unwrap().terms();
-    trial.tuning.tamper = Arc::new(move |ball: &Ball, counter: &mut Counter| {
-        if ball.depth == depth {
-            fault(counter);
-        }
-    });
-    assert_ne!(run(&trial).unwrap().terms(), right);
+    plant(&mut trial.tuning);
+    // Some faults give counts that are impossible, and need no second route.
+    let alone = run(&trial).ok().map(|run| run.terms());
+    assert_ne!(alone, Some(right));
     trial.tuning.double_check = true;
     match run(&trial) {
-        Err(JobError::Disagreement(text)) => assert!(text.contains("double check"), "{text}"),
+        Err(JobError::Disagreement(text)) => {
+            assert!(alone.is_none() || text.contains("double check"), "{text}")
+        }
         other => panic!("{other:?}"),
+    }
+}
+
+fn check_caught(depth: u32, fault: fn(&mut Counter)) {
+    check_caught_with(depth, |options| {
+        options.tamper = Arc::new(move |ball: &Ball, counter: &mut Counter| {
+            if ball.pass.depth == depth {
+                fault(counter);
+            }
+        });
+    });
+}
+
+fn harmed(table: &Table, harm: fn(&mut [Vec<u8>; 4])) -> Arc<Table> {
+    let mut sections = table.sections().map(<[u8]>::to_vec);
+    harm(&mut sections);
+    Arc::new(Table::Built(sections.map(|bytes| Box::new(bytes) as _)))
+}
+
+/// Harms the records of each leaf.
+fn harm_leaves([_, _, leaves, records]: &mut [Vec<u8>; 4], harm: fn(&mut [u64])) {
+    for leaf in bytemuck::cast_slice::<_, Shortcut>(leaves) {
+        harm(&mut bytemuck::cast_slice_mut(records)[leaf.start as usize..leaf.end as usize]);
     }
 }
 
 #[test]
 fn a_fault_in_the_keys_is_caught() {
-    check_caught(12, |counter| counter.key_bits &= !0xffff);
+    check_caught(12, |counter| {
+        counter.tails = harmed(&counter.tails, |sections| {
+            harm_leaves(sections, |records| records.iter_mut().for_each(|it| *it &= !0xff_ffff));
+        });
+    });
+}
+
+#[test]
+fn a_fault_in_a_mask_is_caught() {
+    // A path with one move to spare reaches nothing, or as far as one with three.
+    check_caught(12, |counter| counter.masks.chunks_exact_mut(8).for_each(|masks| masks[1] = 0));
+    check_caught(12, |counter| {
+        counter.masks.chunks_exact_mut(8).for_each(|masks| masks[1] = masks[3])
+    });
+}
+
+#[test]
+fn a_fault_in_the_forest_is_caught() {
+    // The ways from the root to the farthest cells move two tiles to each other's places.
+    check_caught_with(12, |options| {
+        options.tamper_with_ball = |ball| {
+            let cells = ball
+                .origins
+                .cells
+                .iter_mut()
+                .filter(|cell| ball.pass.depth == 12 && cell.changes.len() == 2);
+            for cell in cells {
+                let [first, second] = [0, 1].map(|index| cell.changes[index].1);
+                (cell.changes[0].1, cell.changes[1].1) = (second, first);
+            }
+        };
+    });
+}
+
+#[test]
+fn the_routes_have_other_forests_and_other_buckets() {
+    for (board, depth) in
+        [("3x3x3", 12), ("5x5", 14), ("4x6", 14), ("2x9", 14), ("quarter-plane", 12)]
+    {
+        let mut trial = unchecked_trial(from_flags(&format!("--board {board}")), depth);
+        let seen = Arc::new(Mutex::new(Vec::new()));
+        let by_tamper = seen.clone();
+        trial.tuning.double_check = true;
+        trial.tuning.tamper = Arc::new(move |ball: &Ball, counter: &mut Counter| {
+            let (region, order) = (&ball.region, &counter.tasks.order);
+            let cell = |slot: u8| region.roles[usize::from(slot)];
+            let edges = ball
+                .origins
+                .cells
+                .iter()
+                .flat_map(|it| &it.changes)
+                .map(|&(a, b)| BTreeSet::from([cell(a), cell(b)]));
+            let fixed = order[..order.len() - region.free_cells].iter().map(|&slot| cell(slot));
+            let found = (ball.route, BTreeSet::from_iter(edges), BTreeSet::from_iter(fixed));
+            by_tamper.lock().unwrap().extend((ball.pass.depth == depth).then_some(found));
+        });
+        finished(&trial);
+        let seen = seen.lock().unwrap();
+        let (first, second): (Vec<_>, Vec<_>) = seen.iter().partition(|ball| ball.0 == seen[0].0);
+        let forest = |balls: &[&(_, BTreeSet<_>, _)]| {
+            BTreeSet::from_iter(balls.iter().flat_map(|ball| ball.1.clone()))
+        };
+        assert!(!second.is_empty() && forest(&first) != forest(&second), "{board}");
+        assert!(
+            first.iter().all(|own| second.iter().all(|other| own.2 != other.2 || own.2.is_empty())),
+            "{board}"
+        );
+    }
 }
 
 #[test]
@@ -47,26 +137,16 @@ fn a_fault_in_the_weights_is_caught_with_and_without_symmetry_on_the_second_rout
 
 #[test]
 fn a_fault_in_either_table_is_caught() {
-    fn harmed(table: &Table, harm: fn(&mut [Vec<u8>; 3])) -> Arc<Table> {
-        let mut sections = table.sections().map(<[u8]>::to_vec);
-        harm(&mut sections);
-        Arc::new(Table::Built(sections.map(|bytes| Box::new(bytes) as _)))
-    }
-    // The last head becomes a copy of the one before.
+    // Each tenth head allows no opening.
     check_caught(11, |counter| {
         counter.heads = harmed(&counter.heads, |[rows, ..]| {
-            let end = rows.len();
-            rows.copy_within(end - 96..end - 48, end - 48);
+            rows.chunks_mut(480).for_each(|ten| ten[32..47].fill(0))
         });
     });
     // The first tail of each leaf gets another opening.
     check_caught(11, |counter| {
-        counter.tails = harmed(&counter.tails, |[_, leaves, records]| {
-            for leaf in leaves.chunks(24) {
-                let start = u32::from_ne_bytes(leaf[16..20].try_into().unwrap()) as usize;
-                bytemuck::cast_slice_mut::<u8, u64>(records)[start] ^= 1 << 56;
-            }
-        });
+        counter.tails =
+            harmed(&counter.tails, |sections| harm_leaves(sections, |it| it[0] ^= 1 << 56));
     });
 }
 
@@ -80,8 +160,8 @@ fn a_finished_run_is_checked_later_without_counting_its_first_route_again() {
     assert_eq!(product::double_checked(&second), 15);
     let [first_state, state] = [&first, &second].map(state_of);
     assert_eq!(state["depths"], first_state["depths"]);
-    let [direct, inverse] = ["depths", "inverse_depths"].map(|route| &state[route][14]);
-    assert_ne!(direct["splits"], inverse["splits"]);
-    assert_ne!(direct["balls"][0]["plan"], inverse["balls"][0]["plan"]);
+    let [first_pass, second_pass] = ["depths", "inverse_depths"].map(|route| &state[route][14]);
+    assert_ne!(first_pass["splits"], second_pass["splits"]);
+    assert_ne!(first_pass["balls"][0]["plan"], second_pass["balls"][0]["plan"]);
     trial.assert_right(Ok(second), "checked later");
 }

@@ -57,9 +57,13 @@ fn a_wrong_task_that_recomputing_finds_stays_with_the_run() {
     let sandbox = Sandbox::new();
     sandbox.run("run --board 2x3x3 --depth 6 --engine product --dir d");
     let mut file: Value = serde_json::from_str(&sandbox.read("d/manifest.json")).unwrap();
-    let count = &mut file["manifest"]["state"]["depths"][6]["balls"][0]["counts"]["0"];
-    *count = (count.as_u64().unwrap() + 2).into();
-    let checksum = xxhash_rust::xxh3::xxh3_64_with_seed(file["manifest"].to_string().as_bytes(), 1);
+    let ball = &mut file["manifest"]["state"]["depths"][6]["balls"][0];
+    let added = 2 * ball["sizes"][0]["cells"].as_u64().unwrap();
+    for place in ["/counts/0", "/sizes/0/positions"] {
+        let count = ball.pointer_mut(place).unwrap();
+        *count = count.as_u64().unwrap().wrapping_add(added).into();
+    }
+    let checksum = xxhash_rust::xxh3::xxh3_64_with_seed(file["manifest"].to_string().as_bytes(), 2);
     file["checksum"] = format!("{checksum:016x}").into();
     for name in ["d/manifest.json", "d/manifest.backup.json"] {
         sandbox.write(name, file.to_string());
