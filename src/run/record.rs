@@ -76,7 +76,7 @@ pub(crate) struct RecordedConfig {
     /// Whether it shuffled the places.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub renumbered: bool,
-    /// The last depth at which another run's count stood for the product engine's direct route.
+    /// The last depth at which another run's count stood for the product engine's first route.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_count_to: Option<usize>,
     /// The depth asked for.
@@ -103,14 +103,14 @@ pub(crate) struct RecordedLayer {
     /// Who else had that when the record was written.
     #[serde(rename = "standing")]
     pub status: TermStatus,
-    /// Whether both routes of the product engine gave it alike, or the inverse one and a first count.
+    /// Whether both routes of the product engine gave it alike, or the second one and a first count.
     #[serde(default)]
     pub double_checked: bool,
     /// The verdict of the export that wrote the record. It is never read back, since it may rest on
     /// other runs.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub confirmed: Option<bool>,
-    /// The product engine's splits on the direct route, for which a first count may stand.
+    /// The product engine's splits on the first route, for which a first count may stand.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub splits: BTreeSet<u32>,
     /// Its size for each cell that the blank ends in, in the order of the puzzle's grid.

@@ -23,7 +23,7 @@ use crate::puzzle::{Mode, Model, Slot, Symmetry};
 /// On the second route, the edges of the first one's forest count for this share of their use.
 const SECOND_USE: f64 = 0.75;
 /// With more symmetries, a core costs more of their use than joining trees saves.
-const FEW_SYMMETRIES: usize = 4;
+const FEW_SYMMETRIES: usize = 2;
 
 /// Two modes with one move between them, the lesser first.
 type Edge = (Mode, Mode);

@@ -4,20 +4,26 @@
 //! most d moves from the start. Layer d is ball d less ball d - 1. Where every move is an odd
 //! permutation, a ball holds only the depths of its own parity, and ball d - 2 is taken away.
 //!
-//! Each position of a ball is a *head*, a position `a` moves from the start, followed by a *tail*,
-//! at most d - a moves that end in e. `a` is the *split*, and the cell where the two meet is the
-//! *junction*. Many such products give the same position, so they are sorted into *buckets* by
-//! the tiles in all but 16 cells, without being made. Within a bucket a product is an exact 64-bit
-//! key, and the distinct keys are counted in cache. Buckets are disjoint, so their counts add.
-//! `docs/product.md` has the proof.
+//! Moves along a *forest* of the board are *free*: they change no *key*, which is a position with its
+//! blank slid to the root of its tree. So one key, with a *mask* of cells and depths, stands for many
+//! positions, and one *pass* counts the balls of a few depths for all cells of a tree.
+//!
+//! Paths are walked backwards. Each key is a *head*, at most `a` moves from a cell of the tree, followed
+//! by a *tail*, d - a moves that end in the start's cell. `a` is the *split*, and the cell where the two meet is the
+//! *junction*. Many such products give the same key, so they are sorted into *buckets* by
+//! the tiles in all but 16 cells, without being made. Within a bucket a key fits 64 bits,
+//! and the masks of equal keys are pooled in cache. Buckets are disjoint, so their counts add.
+//! `docs/product.md` has an example and the proof.
 //!
 //! | files, each using only those before | job |
 //! |---|---|
-//! | `moves`, `region`, `graph`, `path`, `encoding`, `walks`, `ball`, `tasks` | the balls, and their tasks, fixed by puzzle and depth |
-//! | `batches`, `search`, `openings`, `table`, `heads`, `tails`, `trie` | the two tables |
-//! | `tuning`, `lists`, `buckets`, `keys`, `piles`, `distinct`, `descent` | one task |
-//! | `set_up`, `sizing`, `cache`, `depth` | the split, and the tables for it |
-//! | `share`, `counts`, `options`, `engine`, `merge`, `recompute` | runs and shares |
+//! | `pass`, `moves`, `region`, `graph`, `path`, `encoding`, `walks` | the puzzle as this engine sees it |
+//! | `forest`, `origins`, `order`, `ball`, `tasks` | the balls and their tasks, fixed by puzzle and pass |
+//! | `batches`, `search`, `openings`, `table`, `tails`, `heads`, `layers`, `trie` | the two tables |
+//! | `avx2`, `avx512`, `bit_counts`, `sums`, `keys`, `piles`, `pool` | one bucket |
+//! | `lists`, `buckets`, `tuning`, `descent` | one task |
+//! | `set_up`, `sizing`, `cache`, `plan` | the split, and the tables for it |
+//! | `share`, `options`, `counts`, `engine`, `merge`, `recompute` | runs and shares |
 //! | `estimate`, `sample` | what a run will cost |
 
 #[cfg(target_arch = "x86_64")]

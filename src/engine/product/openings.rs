@@ -96,7 +96,7 @@ impl<'a> Openings<'a> {
         let (mut index, mut numbered) = (0, 0);
         while let Some(Branch { path, .. }) = tree.get(index) {
             let degree = moves.from(path.to).len();
-            let most_leaves = numbered + tree.len() - index + degree;
+            let most_leaves = numbered + tree.len() - index - 1 + degree;
             if path.moves.len() < most_moves && most_leaves <= MAX_OPENINGS {
                 let (path, mut children) = (path.clone(), Vec::new());
                 for direction in 0..degree {

@@ -1,8 +1,8 @@
-//! What a run will cost, from a random sample of the real tasks of its last depth.
+//! What a run will cost, from a random sample of the real tasks of its last pass.
 //!
 //! The balls take turns, the largest first, for as long as the time lasts. A ball that gets no turn
 //! is taken to have as many positions and seconds for each walk as those that did. The earlier
-//! depths are scaled from the last by the forecast layers.
+//! passes are scaled from the last by the forecast layers.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! The table of tails: a search backwards from the end cell, as a trie.
+//! The table of tails: a search backwards from where paths end, as a trie.
 //!
 //! A tail says from which slot of a head each slot of the product takes its tile: that slot's
 //! *source*. Each junction has a trie, which forks by the source of each level but the last 16.
@@ -22,8 +22,8 @@ pub const SHORTCUT_LEVELS: usize = 16;
 /// The words in which the records list a leaf's free slots.
 pub const SLOT_WORDS: usize = FREE_CELLS / size_of::<u64>();
 
-/// How many of a pair's records to ask for before they are searched.
-const PREFETCH_RECORDS: usize = 128;
+/// So few records are cut sooner by reading them all than by searching.
+const FEW_RECORDS: usize = 128;
 
 /// Which of the tries a head goes on with.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -143,24 +143,8 @@ impl<'a> Tails<'a> {
         let Some(free_fixed) = level.checked_sub(self.trie_levels) else {
             return self.children(pair, level + 1 == self.trie_levels, piece);
         };
-        let records = &self.records[pair.range()];
-        let is_within = |index: usize, nibble: usize| {
-            (records[index] >> nibble_shift(free_fixed) & 15) as usize <= nibble
-        };
-        // The searches for the ends of all pieces go in step, so that they wait for memory together.
-        let (mut ends, mut left) = ([0; FREE_CELLS], records.len());
-        while left > 1 {
-            let half = left / 2;
-            for (nibble, end) in ends.iter_mut().enumerate() {
-                *end = select_unpredictable(is_within(*end + half, nibble), *end + half, *end);
-            }
-            left -= half;
-        }
-        let (mut present, mut start) = (0u16, 0);
-        for (nibble, end) in ends.iter_mut().enumerate() {
-            *end += usize::from(is_within(*end, nibble));
-            present |= u16::from(std::mem::replace(&mut start, *end) < *end) << nibble;
-        }
+        let (ends, mut present) =
+            nibble_ends(&self.records[pair.range()], nibble_shift(free_fixed));
         let (slots, mut start) = (self.free_slots(&pair), pair.start);
         while present != 0 {
             let nibble = present.trailing_zeros() as usize;
@@ -211,7 +195,7 @@ impl<'a> Tails<'a> {
     #[inline(always)]
     pub fn prefetch(&self, pair: Pair, level: usize) {
         if level >= self.trie_levels {
-            let lines = pair.range().take(PREFETCH_RECORDS).step_by(KEYS_PER_LINE);
+            let lines = pair.range().take(FEW_RECORDS).step_by(KEYS_PER_LINE);
             return lines
                 .chain([pair.node as usize])
                 .for_each(|record| prefetch(self.records, record));
@@ -229,5 +213,54 @@ impl<'a> Tails<'a> {
     pub fn free_slots(&self, pair: &Pair) -> [Slot; FREE_CELLS] {
         let words = &self.records[pair.node as usize..pair.node as usize + SLOT_WORDS];
         bytemuck::cast([words[0], words[1]])
+    }
+}
+
+/// Where the `records` with each nibble at `shift` end, and a bit for each nibble that occurs. The
+/// records must be in the order of that nibble.
+#[inline(always)]
+fn nibble_ends(records: &[u64], shift: usize) -> ([usize; FREE_CELLS], u16) {
+    let nibble_at = |index: usize| (records[index] >> shift & 15) as usize;
+    let (mut ends, mut present) = ([0; FREE_CELLS], 0);
+    if records.len() <= FEW_RECORDS {
+        for index in 0..records.len() {
+            (ends[nibble_at(index)], present) = (index + 1, present | 1 << nibble_at(index));
+        }
+        return (ends, present);
+    }
+    // The binary searches go in step, so that they wait for memory together.
+    let (mut left, mut start) = (records.len(), 0);
+    while left > 1 {
+        let half = left / 2;
+        for (nibble, end) in ends.iter_mut().enumerate() {
+            *end = select_unpredictable(nibble_at(*end + half) <= nibble, *end + half, *end);
+        }
+        left -= half;
+    }
+    for (nibble, end) in ends.iter_mut().enumerate() {
+        *end += usize::from(nibble_at(*end) <= nibble);
+        present |= u16::from(std::mem::replace(&mut start, *end) < *end) << nibble;
+    }
+    (ends, present)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_records_and_many_are_cut_where_their_nibble_changes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for length in 1..4 * FEW_RECORDS {
+            let (low, high) = (rng.u64(..8), rng.u64(8..16));
+            let mut records: Vec<_> =
+                (0..length).map(|_| rng.u64(low << 8..(high + 1) << 8)).collect();
+            records.sort_unstable();
+            let (ends, present) = nibble_ends(&records, 8);
+            for (nibble, end) in (0..).zip(ends) {
+                let last = records.iter().rposition(|record| record >> 8 == nibble);
+                assert_eq!((present >> nibble & 1 == 1).then_some(end), last.map(|last| last + 1));
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The list of tasks for one ball.
 //!
 //! Read a position's tiles in the order of the levels, and a task is a range of such words. Both come from a
-//! fixed sample of walks, so they depend on the puzzle and the depth alone: a task has the same
+//! fixed sample of walks, so they depend on the puzzle and the pass alone: a task has the same
 //! count whatever the machine, the split or the tuning. Any change here changes the fingerprint.
 
 use std::cmp::Ordering;
@@ -27,7 +27,7 @@ const MAX_SAMPLES: usize = 1 << 20;
 /// Past this many levels, symmetry is not worth keeping every side of a piece as a level.
 const SYMMETRIC_SIDES: usize = 8;
 
-/// A set of the symmetries that keep the end cell, a bit each.
+/// A set of the symmetries that keep a ball's tree, a bit each.
 pub type SymmetrySet = u128;
 /// The identity alone.
 pub const NO_SYMMETRY: SymmetrySet = 1;

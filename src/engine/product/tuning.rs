@@ -35,7 +35,7 @@ impl Default for Tuning {
             bucket_products: 1 << 23,
             cached_products: 40_000,
             pile_products: 4000,
-            short_pairs: 64,
+            short_pairs: 256,
             sorted_pairs: 1 << 16,
             lookahead: MAX_MOVES,
             vectors: true,

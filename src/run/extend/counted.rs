@@ -32,7 +32,7 @@ impl Records {
 pub struct Counted {
     pub method: Method,
     pub run: Evidence,
-    /// The record that stands for its direct route, at some depths.
+    /// The record that stands for its first route, at some depths.
     first_count: Option<Record>,
 }
 

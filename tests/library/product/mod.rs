@@ -147,6 +147,23 @@ fn it_survives_what_every_engine_must() {
     with_many_tasks.check_time_slices();
 }
 
+/// Nearly each of these tails has a leaf to itself, which is far more than is forecast.
+#[test]
+fn tails_that_outgrow_the_budget_give_way_to_longer_heads() {
+    let count = |memory: u64| {
+        let mut trial = unchecked_trial(from_flags("--board 8x8 --metric multi"), 7);
+        (trial.tuning.split, trial.threads) = (Some(1), 1);
+        let root = tempdir().unwrap();
+        let mut settings = trial.settings(root.path());
+        settings.memory = memory;
+        let run = trial.run(&settings, &mut Notes::default()).unwrap();
+        (run.terms(), product::splits(&run).pop().unwrap())
+    };
+    let (roomy, tight) = (count(1 << 30), count(64 << 20));
+    assert_eq!(roomy.0, tight.0);
+    assert_eq!([roomy.1, tight.1], [[1], [2]].map(BTreeSet::from));
+}
+
 #[test]
 fn a_worker_with_no_room_for_pairs_still_counts_right() {
     let mut trial = trial("2x3".parse().unwrap(), 9);
