@@ -95,7 +95,7 @@ impl Campaign {
             };
             let own = stages.iter().filter(|stage| stage.entry == entry);
             let goal = own.map(|stage| stage.stage).max().unwrap_or(0);
-            if let Err(error) = self.entries[entry].advance(goal, leader) {
+            if let Err(error) = self.entries[entry].advance((goal, self.time.is_none()), leader) {
                 break error;
             }
             (self.has_gained, is_first) = (true, false);
@@ -239,10 +239,15 @@ impl Entry {
         self.withdraw_after(result)
     }
 
-    /// Does the next stages on the way to `goal`, and submits what is then confirmed.
-    fn advance(&mut self, goal: usize, leader: &mut Leader) -> Result<(), RunError> {
+    /// Does the next stages on the way to `goal`, and submits what is then confirmed. The goal `is_sure` if
+    /// no `--time` can cut it short.
+    fn advance(
+        &mut self,
+        (goal, is_sure): (usize, bool),
+        leader: &mut Leader,
+    ) -> Result<(), RunError> {
         leader.stop.check()?;
-        let stage = self.next_stage(goal);
+        let stage = self.next_stage(goal, is_sure);
         let way = self.quickest(stage).map_or(0, |(_, cost)| cost.way);
         let result = self.sequence.advance(stage, way, leader);
         let result = self.withdraw_after(result);

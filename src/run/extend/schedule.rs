@@ -56,14 +56,17 @@ impl Entry {
     }
 
     /// The next stage to do on the way to `goal`: at most twice the work so far, unless it is short.
-    pub fn next_stage(&self, goal: usize) -> usize {
+    /// If the goal `is_sure`, the stages that come with a later one for free are not done on their own.
+    pub fn next_stage(&self, goal: usize, is_sure: bool) -> usize {
         let is_near = |&stage: &usize| {
             self.quickest(stage).is_some_and(|(left, cost)| {
                 left <= SHORT_SECONDS.max(2.0 * cost.spent * cost.seconds / cost.cpu_seconds)
             })
         };
         let first = self.sequence.confirmed() + 1;
-        (first..=goal).take_while(is_near).last().unwrap_or(first)
+        let near = (first..=goal).take_while(is_near).last().unwrap_or(first);
+        let way = self.quickest(goal).filter(|_| is_sure).map(|(_, cost)| cost.way);
+        near + goal.saturating_sub(near) % way.map_or(1, |way| self.sequence.stages_at_once(way))
     }
 }
 
@@ -134,6 +137,9 @@ mod tests {
             let seconds = f64::from(1 << stage);
             vec![StageCost { seconds, cpu_seconds: seconds, ..StageCost::default() }]
         }
+        fn stages_at_once(&self, _: usize) -> usize {
+            4
+        }
         fn advance(&mut self, _: usize, _: usize, _: &mut Leader) -> Result<(), RunError> {
             Ok(())
         }
@@ -142,20 +148,21 @@ mod tests {
         }
     }
 
+    fn entry(first_new: usize) -> Entry {
+        let (name, dir, plan, goal, seeks_first_new, earlier_terms) = Default::default();
+        let sequence = Box::new(Doubling(first_new));
+        Entry { name, dir, sequence, plan, goal, seeks_first_new, earlier_terms }
+    }
+
+    #[test]
+    fn stages_that_come_for_free_are_skipped_unless_the_time_may_end_first() {
+        let next = |is_sure| [1, 4, 21, 22].map(|goal| entry(1).next_stage(goal, is_sure));
+        assert_eq!([next(true), next(false)], [[1, 4, 1, 2], [1; 4]]);
+    }
+
     #[test]
     fn the_cheapest_new_term_comes_first_and_known_terms_get_what_is_left() {
-        let entries = [8, 20, 6].map(|first_new| {
-            let (name, dir, plan, goal, seeks_first_new, earlier_terms) = Default::default();
-            Entry {
-                name,
-                dir,
-                sequence: Box::new(Doubling(first_new)),
-                plan,
-                goal,
-                seeks_first_new,
-                earlier_terms,
-            }
-        });
+        let entries = [8, 20, 6].map(entry);
         let stages: Vec<_> =
             schedule(&entries, 580.0).iter().map(|it| (it.entry, it.stage)).collect();
         assert_eq!(stages, [(2, 6), (2, 7), (2, 8), (0, 8), (1, 1), (1, 2), (1, 3)]);

@@ -31,6 +31,11 @@ pub trait Sequence {
     /// What each way to confirm a stage costs, of those that fit the memory.
     fn costs(&self, stage: usize) -> Vec<StageCost>;
 
+    /// How many stages one of those ways confirms for the price of the last.
+    fn stages_at_once(&self, _way: usize) -> usize {
+        1
+    }
+
     /// Confirms a stage in one of those ways.
     fn advance(&mut self, stage: usize, way: usize, leader: &mut Leader) -> Result<(), RunError>;
 
