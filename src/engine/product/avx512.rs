@@ -20,3 +20,28 @@ pub fn look_up<const WIDTH: usize>(table: &[u8; WIDTH], indices: __m512i) -> __m
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::encoding;
+    use super::*;
+
+    fn check_look_up<const WIDTH: usize>(rng: &mut fastrand::Rng) {
+        let table: [u8; WIDTH] = std::array::from_fn(|_| rng.u8(..));
+        let indices = [(); 4].map(|()| [(); 16].map(|()| rng.usize(..WIDTH) as u8));
+        // SAFETY: the test has found the processor to have the features.
+        let found: [[u8; 16]; 4] = cast(unsafe { look_up(&table, cast(indices)) });
+        assert_eq!(found, indices.map(|indices| encoding::look_up(&table, indices)));
+    }
+
+    #[test]
+    fn tables_of_every_width_are_read_as_without_vectors() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let checks =
+            [check_look_up::<32>, check_look_up::<64>, check_look_up::<128>, check_look_up::<256>];
+        checks
+            .iter()
+            .filter(|_| crate::engine::simd::has_avx512())
+            .for_each(|check| check(&mut rng));
+    }
+}

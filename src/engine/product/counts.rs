@@ -23,7 +23,7 @@ const SUM_STEP: u64 = 0x9e37_79b9_7f4a_7c16;
 pub struct Counts {
     /// The passes of the first route, each at its last depth.
     pub depths: Vec<PassCounts>,
-    /// The same for the second route, as far as the run was double-checked.
+    /// The passes of the second route, as far as the run was double-checked.
     #[serde(default, rename = "inverse_depths")]
     pub second_depths: Vec<PassCounts>,
     /// What the passes that have not begun get. A share keeps it for life.

@@ -17,14 +17,11 @@ use super::ball::{Ball, Size};
 use super::buckets::Buckets;
 use super::encoding::{Bucket, KEY_CELLS, Pair};
 use super::heads::{Heads, Split};
-use super::keys::{KeyMaker, Output, STRETCH};
 use super::lists::Lists;
 use super::moves::{Label, MAX_SLOTS};
 use super::origins::Masks;
-use super::piles::{self, Piles};
-use super::pool::Pool;
+use super::pooler::{Buffers, Pooler};
 use super::region::{Region, with_width};
-use super::sums::Sums;
 use super::table::Table;
 use super::tails::{SHORTCUT_LEVELS, Tails};
 use super::tasks::{NO_SYMMETRY, Span, SymmetrySet, TaskList};
@@ -69,18 +66,15 @@ pub struct Scratch {
     pairs: Vec<Pair>,
     /// The tiles that all words of the last task began with, and where `pairs` has each one's list.
     common: Vec<(Label, Range<usize>)>,
-    buffers: Buffers,
+    sorting: Sorting,
+    /// Made by the first task, as `pairs` is.
+    buffers: Option<Buffers>,
 }
 
 #[derive(Default)]
-struct Buffers {
+struct Sorting {
     /// For the shortcuts to the leaves, and to each higher level.
     buckets: [Buckets; MAX_SLOTS / SHORTCUT_LEVELS],
-    keys: Vec<u64>,
-    /// For a bucket, and for one of its piles.
-    piles: [Piles; 2],
-    pool: Pool,
-    sums: Sums,
     /// The most pairs that have been kept at once.
     most_pairs: usize,
 }
@@ -88,11 +82,9 @@ struct Buffers {
 impl Scratch {
     /// About how much of its memory has been used.
     pub fn bytes(&self) -> usize {
-        let Buffers { buckets, keys, piles, most_pairs, .. } = &self.buffers;
-        most_pairs * size_of::<Pair>()
-            + buckets.iter().map(Buckets::bytes).sum::<usize>()
-            + size_of_val(&keys[..])
-            + piles.iter().map(Piles::bytes).sum::<usize>()
+        self.sorting.most_pairs * size_of::<Pair>()
+            + self.sorting.buckets.iter().map(Buckets::bytes).sum::<usize>()
+            + self.buffers.as_ref().map_or(0, Buffers::bytes)
     }
 }
 
@@ -152,32 +144,27 @@ impl Counter {
         scratch: &mut Scratch,
         stop: &Stop,
     ) -> Result<Tally, JobError> {
-        let Scratch { pairs, common, buffers } = scratch;
-        let Tuning { kept_pairs, cached_products, bucket_products, .. } = self.tuning;
-        if buffers.keys.is_empty() {
+        let Scratch { pairs, common, sorting, buffers } = scratch;
+        let buffers = buffers.get_or_insert_with(|| {
             // Zeroed by the system, so that only the pages in use take memory.
-            *pairs = bytemuck::zeroed_vec(kept_pairs);
-            let [first, second] = piles::MIXERS;
-            buffers.piles =
-                [Piles::new(bucket_products, first), Piles::new(bucket_products / 64, second)];
-            buffers.keys.resize((cached_products + STRETCH).max(piles::BATCH), 0);
-        }
+            *pairs = bytemuck::zeroed_vec(self.tuning.kept_pairs);
+            Buffers::new(self.tuning)
+        });
         let (heads, tails) = (Heads::of(&self.heads), Tails::of(&self.tails, self.levels));
-        with_width!(self.region, WIDTH => {
+        let products = with_width!(self.region, WIDTH => {
             let mut descent = Descent::<WIDTH> {
                 counter: self,
                 lists: Lists { heads, tails },
-                keys: KeyMaker::new(heads, tails, self.tuning.vectors),
-                buffers,
+                pooler: Pooler::new((heads, tails), &self.masks, self.tuning, buffers),
+                sorting,
                 stop,
-                kept_pairs,
                 prefix: Vec::new(),
-                products: 0,
             };
             let ended = descent.begin(self.tasks.span(task), (common, pairs), is_counted);
-            let positions = descent.buffers.sums.take(&self.masks, &self.sizes);
-            ended.map(|()| Tally { positions, products: descent.products, split: self.split.head })
-        })
+            ended.map(|()| descent.pooler.products)
+        });
+        let positions = buffers.sums.take(&self.masks, &self.sizes);
+        Ok(Tally { positions, products: products?, split: self.split.head })
     }
 }
 
@@ -205,12 +192,10 @@ struct List<'a> {
 struct Descent<'a, const WIDTH: usize> {
     counter: &'a Counter,
     lists: Lists<'a, WIDTH>,
-    keys: KeyMaker<'a, WIDTH>,
-    buffers: &'a mut Buffers,
+    pooler: Pooler<'a, WIDTH>,
+    sorting: &'a mut Sorting,
     stop: &'a Stop,
-    kept_pairs: usize,
     prefix: Vec<Label>,
-    products: u64,
 }
 
 impl<const WIDTH: usize> Descent<'_, WIDTH> {
@@ -270,21 +255,23 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
             return self.visit_tile(tile, list, room, span, keeping);
         }
         if is_decided && level >= tails.trie_levels + tails.free_cells.min(KEY_CELLS) {
-            self.count_key(list, weight);
+            let pairs =
+                list.pairs.iter().filter_map(|&pair| self.lists.follow(pair, list.level, tiles));
+            self.pooler.count_key(pairs, weight);
             return Ok(());
         }
         if tiles.is_empty() {
             let below = list.pairs.iter().map(|pair| pair.range().len()).sum();
             let (pairs, is_at_leaves) = (list.pairs, level >= tails.trie_levels);
             if let (true, &[pair]) = (may_decide, pairs) {
-                self.count_pair(pair, tails.count(pair, level), weight);
+                self.pooler.count_pair(pair, tails.count(pair, level), weight);
                 return Ok(());
             }
             let bucket = Bucket { pairs, onwards: pairs, products: below };
             let is_short = below < self.counter.tuning.short_pairs * pairs.len();
             if (is_decided || may_decide && is_short)
                 && is_at_leaves
-                && self.count_bucket(bucket, weight)
+                && self.pooler.count_bucket(bucket, weight)
             {
                 return Ok(());
             }
@@ -357,7 +344,8 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
     }
 
     fn note_pairs(&mut self, room_left: usize) {
-        self.buffers.most_pairs = self.buffers.most_pairs.max(self.kept_pairs - room_left);
+        self.sorting.most_pairs =
+            self.sorting.most_pairs.max(self.counter.tuning.kept_pairs - room_left);
     }
 
     /// Visits the prefix that goes on with `tile`, unless another task or an image counts it.
@@ -389,19 +377,20 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         let level = tails.shortcut_level(list.level);
         let to_leaves = level == tails.trie_levels;
         let height = (tails.trie_levels - level) / SHORTCUT_LEVELS;
-        let mut sorted = mem::take(&mut self.buffers.buckets[height]);
+        let mut sorted = mem::take(&mut self.sorting.buckets[height]);
         sorted.fill::<WIDTH>((heads, tails), list.pairs, pieces, tuning.vectors);
         // Most lists are kept by no symmetry, and then need no prefix to be counted.
         let is_symmetric = keeping != NO_SYMMETRY;
         if !is_symmetric {
             let lone_pairs = sorted.lone_pairs().iter();
-            lone_pairs.for_each(|&pair| self.count_pair(pair, pair.tails() as usize, weights[1]));
+            lone_pairs
+                .for_each(|&pair| self.pooler.count_pair(pair, pair.tails() as usize, weights[1]));
         }
         if !to_leaves {
             sorted.find_nodes(tails, is_symmetric);
         }
         for (tiles, bucket) in sorted.iter(is_symmetric) {
-            if to_leaves && !is_symmetric && self.count_bucket(bucket, weights[1]) {
+            if to_leaves && !is_symmetric && self.pooler.count_bucket(bucket, weights[1]) {
                 continue;
             }
             self.prefix.extend(tiles[..level - list.level].iter().rev());
@@ -414,74 +403,7 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
             }
             self.prefix.truncate(list.level);
         }
-        self.buffers.buckets[height] = sorted;
+        self.sorting.buckets[height] = sorted;
         Ok(())
-    }
-
-    /// Counts the one key that the prefix has become, if any of the list's pairs makes it.
-    fn count_key(&mut self, list: List, weight: u64) {
-        let (tiles, sums, mut before) = (&self.prefix[list.level..], &mut self.buffers.sums, 0);
-        for pair in list.pairs.iter().filter_map(|&pair| self.lists.follow(pair, list.level, tiles))
-        {
-            let number = usize::from(self.lists.heads.mask::<WIDTH>(pair.head));
-            sums.products[number] += weight;
-            sums.parts(weight).1.add(before & self.counter.masks[number]);
-            before |= self.counter.masks[number];
-        }
-    }
-
-    /// Counts the only pair of a list. One head makes no product twice.
-    #[inline]
-    fn count_pair(&mut self, pair: Pair, tails: usize, weight: u64) {
-        let number = self.lists.heads.mask::<WIDTH>(pair.head);
-        self.buffers.sums.products[usize::from(number)] += tails as u64 * weight;
-    }
-
-    /// Counts a bucket, unless it is too large. Returns whether it did.
-    #[inline]
-    fn count_bucket(&mut self, bucket: Bucket, weight: u64) -> bool {
-        match bucket.pairs {
-            &[pair] => self.count_pair(pair, bucket.products, weight),
-            _ if bucket.products > self.counter.tuning.bucket_products => return false,
-            _ => self.pool_bucket(bucket, weight),
-        }
-        true
-    }
-
-    fn pool_bucket(&mut self, bucket: Bucket, weight: u64) {
-        let Buffers { keys, piles: [piles, small_piles], pool, sums, .. } = self.buffers;
-        let Counter { masks, tuning, .. } = self.counter;
-        let (products, overlaps) = sums.parts(weight);
-        let mut pool = |keys: &mut [u64]| {
-            self.products += keys.len() as u64;
-            pool.add_overlaps(keys, masks, overlaps, tuning.vectors);
-        };
-        if bucket.products <= tuning.cached_products {
-            let flush = &mut |_: &[u64]| unreachable!("the keys fit");
-            let made = self.keys.make(bucket, Output { buffer: keys, flush, products, weight });
-            return pool(&mut keys[..made]);
-        }
-        let before = *products;
-        let feed = |flush: &mut dyn FnMut(&[u64])| {
-            // A void deal makes the keys again.
-            *products = before;
-            let buffer = &mut keys[..piles::BATCH];
-            let made = self.keys.make(bucket, Output { buffer, flush, products, weight });
-            flush(&keys[..made]);
-        };
-        piles.deal(
-            bucket.products,
-            bucket.products / tuning.pile_products,
-            feed,
-            |pile| match pile.len() {
-                length if length <= tuning.cached_products => pool(pile),
-                length => small_piles.deal(
-                    length,
-                    length / tuning.pile_products,
-                    |deal| deal(pile),
-                    &mut pool,
-                ),
-            },
-        );
     }
 }

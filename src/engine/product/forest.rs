@@ -22,7 +22,7 @@ use crate::puzzle::{Mode, Model, Slot, Symmetry};
 
 /// On the second route, the edges of the first one's forest count for this share of their use.
 const SECOND_USE: f64 = 0.75;
-/// With more symmetries, a core costs more of their use than joining trees saves.
+/// With more symmetries than this, a core costs more of their use than joining trees saves.
 const FEW_SYMMETRIES: usize = 2;
 
 /// Two modes with one move between them, the lesser first.
@@ -111,12 +111,15 @@ fn trees(graph: &Graph, pass: Pass, route: Route) -> Result<Vec<Tree>, JobError>
     }
 }
 
-/// The trees of a pass, in groups that have one region, each with that region's modes.
+/// The modes of a region, and the trees whose balls have that region.
+type RegionTrees = (Vec<Mode>, Vec<Tree>);
+
+/// The trees of a pass, in groups that have one region.
 pub fn trees_by_region(
     graph: &Graph,
     pass: Pass,
     route: Route,
-) -> Result<Vec<(Vec<Mode>, Vec<Tree>)>, JobError> {
+) -> Result<Vec<RegionTrees>, JobError> {
     let mut groups = vec![(graph.near_modes(pass.depth), Vec::new())];
     for tree in trees(graph, pass, route)? {
         let modes = graph.modes_of_ball(&tree.modes, pass.depth)?;

@@ -17,11 +17,13 @@
 //!
 //! | files, each using only those before | job |
 //! |---|---|
-//! | `pass`, `moves`, `region`, `graph`, `path`, `encoding`, `walks` | the puzzle as this engine sees it |
+//! | `pass`, `moves`, `region`, `graph`, `path`, `walks` | the puzzle as this engine sees it |
+//! | `encoding`, `avx2`, `avx512` | keys and pairs in a few bytes, and vectors of them |
 //! | `forest`, `origins`, `order`, `ball`, `tasks` | the balls and their tasks, fixed by puzzle and pass |
 //! | `batches`, `search`, `openings`, `table`, `tails`, `heads`, `layers`, `trie` | the two tables |
-//! | `avx2`, `avx512`, `bit_counts`, `sums`, `keys`, `piles`, `pool` | one bucket |
-//! | `lists`, `buckets`, `tuning`, `descent` | one task |
+//! | `lists`, `buckets`, `tuning` | finding the buckets |
+//! | `bit_counts`, `sums`, `keys`, `piles`, `pool`, `pooler` | counting one bucket |
+//! | `descent` | one task |
 //! | `set_up`, `sizing`, `cache`, `plan` | the split, and the tables for it |
 //! | `share`, `options`, `counts`, `engine`, `merge`, `recompute` | runs and shares |
 //! | `estimate`, `sample` | what a run will cost |
@@ -57,6 +59,7 @@ mod path;
 mod piles;
 mod plan;
 mod pool;
+mod pooler;
 mod recompute;
 mod region;
 mod sample;

@@ -41,7 +41,7 @@ pub struct Options {
     /// Gets each ball's counter before it is used, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper: Tamper,
-    /// The same for each ball, before its tables are built.
+    /// Gets each ball before its tables are built, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper_with_ball: fn(&mut super::ball::Ball),
 }

@@ -107,7 +107,7 @@ impl Origins {
     }
 
     /// The numbers of masks that together are that of a path from `cell` with so many `spare` moves.
-    /// It takes more than one only for the few paths with very many.
+    /// Only the few paths with very many spare moves need more than one number.
     pub fn mask_numbers(&self, cell: u8, spare: u32, span: u32) -> Vec<u8> {
         let (told, mut covered) = (spare.min(MOST_SPARE), 0);
         let cells = 0..self.cells.len() as u8;

@@ -127,12 +127,14 @@ impl Dealer<'_> {
 
 #[inline]
 fn find_piles(keys: &[u64], (mixer, bits): (u64, u32), piles: &mut [u32]) {
-    let mut done = 0;
+    #[cfg(not(target_arch = "x86_64"))]
+    let done = 0;
     #[cfg(target_arch = "x86_64")]
-    if crate::engine::simd::has_avx2() {
+    let done = match crate::engine::simd::has_avx2() {
         // SAFETY: the processor has the features that the function is compiled for.
-        done = unsafe { super::avx2::hash_all(keys, mixer, bits, piles) };
-    }
+        true => unsafe { super::avx2::hash_all(keys, mixer, bits, piles) },
+        false => 0,
+    };
     piles[done..]
         .iter_mut()
         .zip(&keys[done..])

@@ -99,7 +99,7 @@ pub struct Sizes {
     /// The most heads of a ball, and the sum over the balls.
     largest_heads: Vec<f64>,
     all_heads: Vec<f64>,
-    /// The same for the tails.
+    /// The most tails of a table, and the sum over the tables.
     largest_tails: Vec<f64>,
     all_tails: Vec<f64>,
     /// The walks of all balls, but one of each class.
