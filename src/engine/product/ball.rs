@@ -22,7 +22,7 @@ const MAX_SYMMETRIES: usize = 127;
 /// The positions within a pass's depth whose blank is in one tree.
 ///
 /// Their paths are walked backwards, from the tree to the start, so that the long tails all end in
-/// one cell. Only the first route with the empty forest walks forwards.
+/// one cell. A tree of one cell may be in both routes' forests, so one route walks forwards to it.
 #[derive(Debug, Clone)]
 pub struct Ball {
     pub pass: Pass,
@@ -72,8 +72,34 @@ impl Ball {
         (pass, route): (Pass, Route),
         stop: &Stop,
     ) -> Result<Vec<Self>, JobError> {
-        let (group, has_forest) = (graph.model.symmetries(), pass.method.tree_cells > 1);
-        let is_forwards = route == Route::First && !has_forest;
+        let forwards_route = if pass.method.tree_cells > 1 { Route::Second } else { Route::First };
+        let (forwards, backwards): (Vec<_>, Vec<_>) =
+            trees.iter().partition(|tree| route == forwards_route && tree.modes.len() == 1);
+        let mut balls = Vec::new();
+        for (trees, is_forwards) in [(backwards, false), (forwards, true)] {
+            if !trees.is_empty() {
+                balls.extend(Self::one_way(
+                    graph,
+                    &trees,
+                    (region.clone(), is_forwards),
+                    (pass, route),
+                    stop,
+                )?);
+            }
+        }
+        Ok(balls)
+    }
+
+    /// The balls of trees whose paths are all walked forwards, or all backwards.
+    fn one_way(
+        graph: &Graph,
+        trees: &[&Tree],
+        (region, is_forwards): (Region, bool),
+        (pass, route): (Pass, Route),
+        stop: &Stop,
+    ) -> Result<Vec<Self>, JobError> {
+        let (group, shares_tails) =
+            (graph.model.symmetries(), pass.method.tree_cells > 1 && !is_forwards);
         let region = if is_forwards { region } else { region.reversed() };
         let tiles = |mode| {
             let blanks = graph.blanks(&region, mode);
@@ -82,7 +108,7 @@ impl Ball {
         let vertices =
             |modes: &[Mode]| Vec::from_iter(modes.iter().map(|&mode| region.vertex(mode)));
         let distances = |vertices: Vec<_>| Arc::<[u32]>::from(region.forwards.distances(vertices));
-        let shared = has_forest.then(|| {
+        let shared = shares_tails.then(|| {
             let symmetries = match trees {
                 [tree] => symmetries(graph, &region, tree),
                 _ => images(&region, group.elements().iter()),

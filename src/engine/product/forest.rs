@@ -211,7 +211,7 @@ fn joined(ends: &[[usize; 2]], sizes: &[usize]) -> (bool, usize) {
     (cycles > 0, sums.into_iter().max().unwrap_or(0))
 }
 
-/// A forest that is nearly as good as `first`, and lacks at least its busiest edges.
+/// A forest that is nearly as good as `first`, and has none of its trees but single cells.
 fn other_forest(
     graph: &Graph,
     orbits: &[Orbit],
@@ -222,10 +222,24 @@ fn other_forest(
     let mut others = orbits.to_vec();
     others.iter_mut().filter(|orbit| is_taken(orbit)).for_each(|orbit| orbit.uses *= SECOND_USE);
     others.sort_by(|a, b| b.uses.total_cmp(&a.uses));
-    let second = kruskal(graph, &others, cells);
-    match others.iter().rposition(is_taken).filter(|_| second == *first) {
-        Some(last) => kruskal(graph, &[&others[..last], &others[last + 1..]].concat(), cells),
-        None => second,
+    loop {
+        let second = kruskal(graph, &others, cells);
+        let mut trees = UnionFind::<usize>::new(graph.model.mode_count());
+        second.iter().for_each(|&(from, to)| _ = trees.union(from.index(), to.index()));
+        let ends = first.symmetric_difference(&second).flat_map(|&(from, to)| [from, to]);
+        let mut differing: BTreeSet<_> = ends.map(|mode| trees.find(mode.index())).collect();
+        // Each tree that both forests have loses its least busy orbit.
+        let mut is_last_of_shared_tree = |orbit: &Orbit| {
+            let taken = orbit.edges.iter().filter(|edge| second.contains(edge));
+            taken.filter(|edge| differing.insert(trees.find(edge.0.index()))).count() > 0
+        };
+        let before = others.len();
+        others.reverse();
+        others.retain(|orbit| !is_last_of_shared_tree(orbit));
+        others.reverse();
+        if others.len() == before {
+            return second;
+        }
     }
 }
 

@@ -119,6 +119,8 @@ impl<const WIDTH: usize> Lists<'_, WIDTH> {
             let if_there =
                 |(slot, &own): (usize, &Label)| if own == tile { slot as Slot } else { 0 };
             let source = head.iter().enumerate().map(if_there).fold(0, Slot::wrapping_add);
+            // A task's bound may name a tile that no head has.
+            head.get(usize::from(source)).filter(|&&own| own == tile)?;
             pair = Pair { head: pair.head, ..self.tails.piece(pair, level, source)? };
         }
         Some(pair)

@@ -90,38 +90,56 @@ fn a_fault_in_the_forest_is_caught() {
 }
 
 #[test]
-fn the_routes_have_other_forests_and_other_buckets() {
-    for (board, depth) in
-        [("3x3x3", 12), ("5x5", 14), ("4x6", 14), ("2x9", 14), ("quarter-plane", 12)]
-    {
+fn the_routes_have_no_tree_and_no_bucket_in_common() {
+    for (board, depth) in [
+        ("3x3x3", 12),
+        ("3x3x3 --blank 1,1,1", 10),
+        ("3x3x3 --blank 0,1,1", 10),
+        ("3x3x3 --blank 0,0,1", 10),
+        ("4x5 --wrap all", 10),
+        ("5x5 --blank 2,2", 12),
+        ("5x5", 14),
+        ("4x6", 14),
+        ("2x9", 14),
+        ("quarter-plane", 12),
+    ] {
         let mut trial = unchecked_trial(from_flags(&format!("--board {board}")), depth);
         let seen = Arc::new(Mutex::new(Vec::new()));
         let by_tamper = seen.clone();
         trial.tuning.double_check = true;
         trial.tuning.tamper = Arc::new(move |ball: &Ball, counter: &mut Counter| {
-            let (region, order) = (&ball.region, &counter.tasks.order);
-            let cell = |slot: u8| region.roles[usize::from(slot)];
-            let edges = ball
-                .origins
-                .cells
+            let (region, order, origins) =
+                (&ball.region, &counter.tasks.order, &ball.origins.cells);
+            let (cell, mode) = (
+                |slot: u8| region.roles[usize::from(slot)],
+                |vertex: u16| region.modes[usize::from(vertex)],
+            );
+            let edges = origins
                 .iter()
                 .flat_map(|it| &it.changes)
                 .map(|&(a, b)| BTreeSet::from([cell(a), cell(b)]));
+            let ends =
+                (BTreeSet::from_iter(origins.iter().map(|it| mode(it.vertex))), mode(ball.end));
+            // The paths from the start to the start are the inverses of each other.
+            let is_own_inverse = ends.0 == BTreeSet::from([ends.1]);
+            let tree = (!is_own_inverse).then(|| (BTreeSet::from_iter(edges), ends));
             let fixed = order[..order.len() - region.free_cells].iter().map(|&slot| cell(slot));
-            let found = (ball.route, BTreeSet::from_iter(edges), BTreeSet::from_iter(fixed));
-            by_tamper.lock().unwrap().extend((ball.pass.depth == depth).then_some(found));
+            let buckets = (BTreeSet::from_iter(fixed), mode(ball.end));
+            by_tamper
+                .lock()
+                .unwrap()
+                .extend((ball.pass.depth == depth).then_some((ball.route, tree, buckets)));
         });
         finished(&trial);
         let seen = seen.lock().unwrap();
         let (first, second): (Vec<_>, Vec<_>) = seen.iter().partition(|ball| ball.0 == seen[0].0);
-        let forest = |balls: &[&(_, BTreeSet<_>, _)]| {
-            BTreeSet::from_iter(balls.iter().flat_map(|ball| ball.1.clone()))
-        };
-        assert!(!second.is_empty() && forest(&first) != forest(&second), "{board}");
-        assert!(
-            first.iter().all(|own| second.iter().all(|other| own.2 != other.2 || own.2.is_empty())),
-            "{board}"
-        );
+        assert!(!second.is_empty(), "{board}");
+        for (own, other) in
+            first.iter().flat_map(|own| second.iter().map(move |other| (own, other)))
+        {
+            assert!(own.1 != other.1 || own.1.is_none(), "{board}");
+            assert!(own.2 != other.2 || own.2.0.is_empty(), "{board}");
+        }
     }
 }
 

@@ -133,6 +133,18 @@ fn joined_trees_count_right_however_long_symmetry_is_used() {
     }
 }
 
+/// Where the mirror moves a root, a task's bound can name the tile of a cell that is blank there.
+#[test]
+fn a_tree_whose_root_the_mirror_moves_counts_no_product_twice() {
+    for (flags, depth) in [
+        ("--board 2x5 --start 0,0,3,0,0,6,7,8,9,10", 14),
+        ("--board 3x3 --start 1,2,3,4,5,6,0,0,0", 18),
+        ("--board 3x3 --start 0,0,0,4,5,6,7,0,9", 13),
+    ] {
+        trial(from_flags(flags), depth).check_counts();
+    }
+}
+
 #[test]
 fn it_survives_what_every_engine_must() {
     let small = trial("2x3".parse().unwrap(), 3);
