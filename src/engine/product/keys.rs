@@ -4,27 +4,35 @@
 //! The key holds 14 of them, and parity tells the order of the last two. Where a ball has products
 //! of both parities, a bucket leaves only 15 cells open.
 
-use super::encoding::{Bucket, KEYS_PER_LINE, OPENING_SHIFT, look_up, rename, with_mask};
-use super::heads::Heads;
+use std::ops::Range;
+
+use super::encoding::{
+    Bucket, FREE_CELLS, KEYS_PER_LINE, OPENING_SHIFT, Pair, look_up, rename, with_mask,
+};
+use super::heads::{Heads, Tag};
+use super::moves::{Label, Slot};
 use super::openings::{Opening, SET_BYTES};
 use super::sums::Products;
 use super::tails::Tails;
 use crate::engine::memory::prefetch_far;
 
 /// How many pairs ahead to ask for memory.
-const PREFETCH_PAIRS: usize = 12;
+const PREFETCH_PAIRS: usize = 16;
 /// How many of a pair's records to ask for ahead of time.
 const PREFETCH_RECORDS: usize = 128;
-/// How many of those are asked for without a branch, even if the pair has fewer.
-const FIRST_RECORDS: usize = 4 * KEYS_PER_LINE;
 /// How many records one step of the widest kernel takes.
-#[cfg(target_arch = "x86_64")]
 const KEYS_AT_ONCE: usize = 16;
-/// The most records that a kernel takes without a look at the buffer, which needs that room to spare.
-pub const STRETCH: usize = 128;
+/// The most records that a kernel takes without a look at the buffer, which must have room for them.
+const STRETCH: usize = 128;
+
+/// The length of a buffer that holds the keys of so many `products` without a flush.
+pub fn buffer_length(products: usize) -> usize {
+    products.max(STRETCH) + KEYS_AT_ONCE
+}
 
 /// Where keys go.
 pub struct Output<'a> {
+    /// At least [`buffer_length`] long, for any number of products.
     pub buffer: &'a mut [u64],
     /// Takes the keys of a buffer that is nearly full.
     pub flush: &'a mut dyn FnMut(&[u64]),
@@ -68,38 +76,21 @@ impl<'a, const WIDTH: usize> KeyMaker<'a, WIDTH> {
         self.make_portably(bucket, &nibbles, output)
     }
 
-    fn make_portably(
-        &self,
-        bucket: Bucket,
-        nibbles: &[u8; WIDTH],
-        Output { buffer, flush, products, weight }: Output,
-    ) -> usize {
-        let mut made = 0;
-        for (index, pair) in bucket.pairs.iter().enumerate() {
-            self.look_ahead(bucket, index);
-            let (tiles, allowed) = self.heads.get::<WIDTH>(pair.head);
-            let mask = allowed[SET_BYTES];
-            let nibbles = look_up(nibbles, look_up(tiles, self.tails.free_slots(pair)));
-            for &record in &self.tails.records[pair.range()] {
-                made = make_room(buffer, made, 1, flush);
-                buffer[made] = with_mask(rename(record, nibbles), mask);
+    fn make_portably(&self, bucket: Bucket, nibbles: &[u8; WIDTH], output: Output) -> usize {
+        self.make_by(bucket, output, |Stretch { tiles, tag, slots, records }, keys| {
+            let (nibbles, mut kept) = (look_up(nibbles, look_up(tiles, slots)), 0);
+            for &record in &self.tails.records[records] {
+                keys[kept] = with_mask(rename(record, nibbles), tag[SET_BYTES]);
                 let (byte, bit) = Opening((record >> OPENING_SHIFT) as u8).bit();
-                let is_wanted = allowed[byte] & bit != 0;
-                made += usize::from(is_wanted);
-                products[usize::from(mask)] += weight * u64::from(is_wanted);
+                kept += usize::from(tag[byte] & bit != 0);
             }
-        }
-        made
+            kept
+        })
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi2,popcnt")]
-    fn make_with_avx2(
-        &self,
-        bucket: Bucket,
-        nibbles: &[u8; WIDTH],
-        Output { buffer, flush, products, weight }: Output,
-    ) -> usize {
+    fn make_with_avx2(&self, bucket: Bucket, nibbles: &[u8; WIDTH], output: Output) -> usize {
         use std::arch::x86_64::*;
 
         use bytemuck::cast;
@@ -108,155 +99,171 @@ impl<'a, const WIDTH: usize> KeyMaker<'a, WIDTH> {
         use super::encoding::LANES;
 
         let (low_nibbles, bits) = (cast([15u8; 32]), cast([0x8040_2010_0804_0201_u64; LANES]));
-        let (heads, tails, nibbles, mut made) = (self.heads, self.tails, *nibbles, 0);
-        for (index, pair) in bucket.pairs.iter().enumerate() {
-            self.look_ahead(bucket, index);
-            let (tiles, allowed) = heads.get::<WIDTH>(pair.head);
-            let (mask, mut count) = (allowed[SET_BYTES], 0);
-            let allowed = _mm256_broadcastsi128_si256(cast(*allowed));
-            let low = look_up(&nibbles, look_up(tiles, tails.free_slots(pair)));
-            let low = _mm256_broadcastsi128_si256(cast(low));
-            let high = _mm256_slli_epi16::<4>(low);
-            let masks = cast([with_mask(0, mask); LANES]);
-            let keys_of = |records: [u64; LANES]| {
-                let even = _mm256_and_si256(cast(records), low_nibbles);
-                let odd = _mm256_and_si256(_mm256_srli_epi16::<4>(cast(records)), low_nibbles);
-                let tiles =
-                    _mm256_or_si256(_mm256_shuffle_epi8(low, even), _mm256_shuffle_epi8(high, odd));
-                // The top byte of each lane is its opening.
-                let bit = _mm256_shuffle_epi8(bits, odd);
-                let found = _mm256_and_si256(_mm256_shuffle_epi8(allowed, even), bit);
-                let wanted = _mm256_movemask_pd(cast(_mm256_cmpeq_epi8(found, bit))) as u32;
-                (_mm256_or_si256(_mm256_slli_epi64::<8>(tiles), masks), wanted)
-            };
-            let mut rest = pair.range();
-            while !rest.is_empty() {
-                let mut present = rest.len().min(STRETCH);
-                let records = &tails.records[rest.start..][..present.next_multiple_of(2 * LANES)];
-                rest.start += present;
-                made = make_room(buffer, made, records.len(), flush);
-                let (room, mut kept) = (&mut buffer[made..][..records.len()], 0);
-                for two in records.as_chunks::<LANES>().0.as_chunks::<2>().0 {
-                    let present_bits = _bzhi_u32(u32::MAX, present as u32);
-                    for (half, &records) in (0..).zip(two) {
-                        let (keys, wanted) = keys_of(records);
-                        let wanted = wanted & present_bits >> (half * LANES);
-                        // SAFETY: no more keys were kept than records were read before these.
-                        let place = unsafe { room.get_unchecked_mut(kept..kept + LANES) };
-                        place.copy_from_slice(&pack(keys, wanted));
-                        kept += wanted.count_ones() as usize;
-                    }
-                    present = present.wrapping_sub(2 * LANES);
+        let (all_records, nibbles) = (self.tails.records, *nibbles);
+        self.make_by(bucket, output, |Stretch { tiles, tag, slots, records }, keys| {
+            let allowed = _mm256_broadcastsi128_si256(cast(*tag));
+            let low = _mm256_broadcastsi128_si256(cast(look_up(&nibbles, look_up(tiles, slots))));
+            let (high, masks) =
+                (_mm256_slli_epi16::<4>(low), cast([with_mask(0, tag[SET_BYTES]); LANES]));
+            let (mut present, mut kept) = (records.len(), 0);
+            let records = &all_records[records.start..][..present.next_multiple_of(2 * LANES)];
+            for two in records.as_chunks::<LANES>().0.as_chunks::<2>().0 {
+                let present_bits = _bzhi_u32(u32::MAX, present.min(2 * LANES) as u32);
+                for (half, &records) in (0..).zip(two) {
+                    let even = _mm256_and_si256(cast(records), low_nibbles);
+                    let odd = _mm256_and_si256(_mm256_srli_epi16::<4>(cast(records)), low_nibbles);
+                    let tiles = _mm256_or_si256(
+                        _mm256_shuffle_epi8(low, even),
+                        _mm256_shuffle_epi8(high, odd),
+                    );
+                    // The top byte of each lane is its opening.
+                    let bit = _mm256_shuffle_epi8(bits, odd);
+                    let found = _mm256_and_si256(_mm256_shuffle_epi8(allowed, even), bit);
+                    let wanted = _mm256_movemask_pd(cast(_mm256_cmpeq_epi8(found, bit))) as u32
+                        & present_bits >> (half * LANES);
+                    let made = _mm256_or_si256(_mm256_slli_epi64::<8>(tiles), masks);
+                    // SAFETY: no more keys were kept than records were read before these, and
+                    // `keys` has room for all records and one step more.
+                    let place = unsafe { keys.get_unchecked_mut(kept..kept + LANES) };
+                    place.copy_from_slice(&pack(made, wanted));
+                    kept += wanted.count_ones() as usize;
                 }
-                (made, count) = (made + kept, count + kept as u64);
+                present = present.wrapping_sub(2 * LANES);
             }
-            products[usize::from(mask)] += weight * count;
-        }
-        made
+            kept
+        })
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,bmi2,popcnt")]
-    fn make_with_avx512(
-        &self,
-        bucket: Bucket,
-        nibbles: &[u8; WIDTH],
-        Output { buffer, flush, products, weight }: Output,
-    ) -> usize {
+    fn make_with_avx512(&self, bucket: Bucket, nibbles: &[u8; WIDTH], output: Output) -> usize {
         use std::arch::x86_64::*;
 
         use bytemuck::cast;
 
         use super::avx512::look_up;
 
+        const LANES: usize = KEYS_AT_ONCE / 2;
         let in_lanes = |word: u64| _mm512_set1_epi64(word as i64);
         let top_byte = in_lanes(0xff << OPENING_SHIFT);
         let bits = in_lanes(0x8040_2010_0804_0201);
         // A permute reads six bits of an index. With a table four times over, only a nibble counts.
         let table = |bytes: [u8; 16]| _mm512_broadcast_i32x4(cast(bytes));
-        let (heads, tails, nibbles, mut made) = (self.heads, self.tails, *nibbles, 0);
-        for (index, pair) in bucket.pairs.iter().enumerate() {
-            self.look_ahead(bucket, index);
-            let (tiles, allowed) = heads.get::<WIDTH>(pair.head);
-            let (mask, mut rest) = (allowed[SET_BYTES], &tails.records[pair.range()]);
-            while !rest.is_empty() {
-                let (stretch, later) = rest.split_at(rest.len().min(STRETCH));
-                let wanted_room = stretch.len().next_multiple_of(KEYS_AT_ONCE);
-                // A flush would spill the vectors, so they are set up after it.
-                made = make_room(buffer, made, wanted_room, flush);
-                let low = look_up(&nibbles, look_up(tiles, table(tails.free_slots(pair))));
-                let (high, allowed) = (_mm512_slli_epi16::<4>(low), table(*allowed));
-                let (masks, room) =
-                    (in_lanes(with_mask(0, mask)), &mut buffer[made..][..wanted_room]);
-                let mut kept = 0;
-                for first in (0..stretch.len()).step_by(KEYS_AT_ONCE) {
-                    let present = _bzhi_u32(u32::MAX, (stretch.len() - first) as u32);
-                    for half in [0, 8] {
-                        let present = (present >> half) as u8;
-                        // Even a load of no lanes waits for its line.
-                        let start = stretch
-                            .as_ptr()
-                            .wrapping_add(first + if present == 0 { 0 } else { half });
-                        prefetch_far(rest, (first + half + PREFETCH_RECORDS).min(rest.len()));
-                        // SAFETY: only the lanes that are present are read, and they lie in `stretch`.
-                        let even = unsafe { _mm512_maskz_loadu_epi64(present, start.cast()) };
-                        let odd = _mm512_srli_epi16::<4>(even);
-                        let keys = _mm512_or_si512(
-                            _mm512_permutexvar_epi8(even, low),
-                            _mm512_permutexvar_epi8(odd, high),
-                        );
-                        let found =
-                            _mm512_and_si512(_mm512_permutexvar_epi8(even, allowed), top_byte);
-                        let bit = _mm512_permutexvar_epi8(odd, bits);
-                        let wanted = _mm512_mask_test_epi64_mask(present, found, bit);
-                        let keys = _mm512_or_si512(_mm512_slli_epi64::<8>(keys), masks);
-                        let keys: [u64; 8] = cast(_mm512_mask_compress_epi64(keys, wanted, keys));
-                        // SAFETY: no more keys were kept than records were read before these.
-                        unsafe { room.get_unchecked_mut(kept..kept + 8) }.copy_from_slice(&keys);
-                        kept += wanted.count_ones() as usize;
-                    }
+        let (all_records, nibbles) = (self.tails.records, *nibbles);
+        self.make_by(bucket, output, |Stretch { tiles, tag, slots, records }, keys| {
+            let low = look_up(&nibbles, look_up(tiles, table(slots)));
+            let (high, allowed) = (_mm512_slli_epi16::<4>(low), table(*tag));
+            let (masks, mut kept) =
+                (_mm512_srli_epi64::<56>(_mm512_unpackhi_epi64(allowed, allowed)), 0);
+            let mut add = |even: __m512i, present: u8| {
+                let odd = _mm512_srli_epi16::<4>(even);
+                let tiles = _mm512_or_si512(
+                    _mm512_permutexvar_epi8(even, low),
+                    _mm512_permutexvar_epi8(odd, high),
+                );
+                let found = _mm512_and_si512(_mm512_permutexvar_epi8(even, allowed), top_byte);
+                let bit = _mm512_permutexvar_epi8(odd, bits);
+                let wanted = _mm512_mask_test_epi64_mask(present, found, bit);
+                let made = _mm512_or_si512(_mm512_slli_epi64::<8>(tiles), masks);
+                let made: [u64; LANES] = cast(_mm512_mask_compress_epi64(made, wanted, made));
+                // SAFETY: no more keys were kept than records were read before these, and `keys`
+                // has room for all records and one step more.
+                unsafe { keys.get_unchecked_mut(kept..kept + LANES) }.copy_from_slice(&made);
+                kept += wanted.count_ones() as usize;
+            };
+            let mut rest = &all_records[records];
+            while rest.len() > KEYS_AT_ONCE {
+                for half in [0, LANES] {
+                    prefetch_far(rest, half + PREFETCH_RECORDS);
+                    add(
+                        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&rest[half..][..LANES])),
+                        u8::MAX,
+                    );
                 }
-                products[usize::from(mask)] += weight * kept as u64;
-                (made, rest) = (made + kept, later);
+                rest = &rest[KEYS_AT_ONCE..];
+            }
+            let present = _bzhi_u32(u32::MAX, rest.len() as u32);
+            // Even a load of no lanes waits for its line.
+            let second = if rest.len() > LANES { LANES } else { 0 };
+            for (first, present) in [(0, present as u8), (second, (present >> LANES) as u8)] {
+                // SAFETY: only the lanes that are present are read, and they lie in `rest`.
+                add(
+                    unsafe { _mm512_maskz_loadu_epi64(present, rest.as_ptr().add(first).cast()) },
+                    present,
+                );
+            }
+            kept
+        })
+    }
+
+    /// Gives the `kernel` each stretch, with room for as many keys as it has records and
+    /// [`KEYS_AT_ONCE`] more. The kernel returns how many keys it wrote.
+    #[inline(always)]
+    fn make_by(
+        &self,
+        bucket: Bucket,
+        Output { buffer, flush, products, weight }: Output,
+        kernel: impl Fn(Stretch<WIDTH>, &mut [u64]) -> usize,
+    ) -> usize {
+        let (heads, tails, room, mut made) =
+            (self.heads, self.tails, buffer.len() - KEYS_AT_ONCE, 0);
+        for (index, pair) in bucket.pairs.iter().enumerate() {
+            if let Some(&later) = bucket.onwards.get(index + PREFETCH_PAIRS) {
+                look_ahead::<WIDTH>((heads, tails), later);
+            }
+            let mut rest = pair.range();
+            loop {
+                // A stretch's length must not depend on `made`, or each would wait for the last.
+                let records = rest.start..rest.end.min(rest.start + STRETCH);
+                if made + (records.end - records.start) > room {
+                    std::hint::cold_path();
+                    flush(&buffer[..std::mem::take(&mut made)]);
+                }
+                rest.start = records.end;
+                let ((tiles, tag), slots) = (heads.get::<WIDTH>(pair.head), tails.free_slots(pair));
+                let kept = kernel(Stretch { tiles, tag, slots, records }, &mut buffer[made..]);
+                products[usize::from(heads.mask::<WIDTH>(pair.head))] += weight * kept as u64;
+                made += kept;
+                if rest.start == rest.end {
+                    break;
+                }
             }
         }
         made
     }
-
-    #[inline(always)]
-    fn look_ahead(&self, bucket: Bucket, index: usize) {
-        let Some(later) = bucket.onwards.get(index + PREFETCH_PAIRS) else { return };
-        // Kernels read whole vectors.
-        let (records, start) = (self.tails.records, later.start as usize);
-        let end = start + later.range().len().next_multiple_of(KEYS_PER_LINE) - 1;
-        self.heads.prefetch::<WIDTH>(later.head);
-        prefetch_far(records, later.node as usize);
-        for ahead in (KEYS_PER_LINE - 2..FIRST_RECORDS).step_by(KEYS_PER_LINE) {
-            prefetch_far(records, end.min(start + ahead));
-        }
-        let mut record = start + FIRST_RECORDS + KEYS_PER_LINE - 2;
-        while record < end.min(start + PREFETCH_RECORDS) {
-            prefetch_far(records, record);
-            record += KEYS_PER_LINE;
-        }
-    }
 }
 
-/// Flushes the buffer unless it has the room that is `wanted`, and returns how many of its `made` keys are left.
+/// Some records of a pair, with its head's tiles and tag, and its leaf's free slots.
+struct Stretch<'a, const WIDTH: usize> {
+    tiles: &'a [Label; WIDTH],
+    tag: &'a Tag,
+    slots: [Slot; FREE_CELLS],
+    records: Range<usize>,
+}
+
+/// Asks for a pair's head and its first records. Most pairs are short, and take no branch here.
 #[inline(always)]
-fn make_room(buffer: &[u64], made: usize, wanted: usize, flush: &mut dyn FnMut(&[u64])) -> usize {
-    if made + wanted <= buffer.len() {
-        return made;
+fn look_ahead<const WIDTH: usize>((heads, tails): (Heads, Tails), pair: Pair) {
+    // Kernels read whole vectors.
+    let (start, length) = (pair.start as usize, pair.tails() as usize);
+    let second = start + if length > KEYS_PER_LINE { KEYS_PER_LINE } else { 0 };
+    heads.prefetch::<WIDTH>(pair.head);
+    for record in [pair.node as usize, second, second + KEYS_PER_LINE - 1] {
+        prefetch_far(tails.records, record);
     }
-    flush(&buffer[..made]);
-    0
+    let mut ahead = KEYS_AT_ONCE;
+    while ahead < length.min(PREFETCH_RECORDS) {
+        prefetch_far(tails.records, start + ahead + KEYS_PER_LINE - 1);
+        prefetch_far(tails.records, start + ahead + 2 * KEYS_PER_LINE - 1);
+        ahead += KEYS_AT_ONCE;
+    }
 }
 
 #[cfg(all(test, target_arch = "x86_64"))]
 mod tests {
     use std::iter::repeat_with;
 
-    use super::super::encoding::{LANES, Pair};
+    use super::super::encoding::LANES;
     use super::super::table::Table;
     use super::*;
     use crate::engine::simd::{has_avx2, has_avx512};
@@ -292,7 +299,8 @@ mod tests {
             let bucket = Bucket { pairs: &pairs, onwards: &pairs, products: 0 };
             let maker = KeyMaker::<32>::new(heads, tails, true);
             let keys_of = |kernel: &dyn Fn(Output) -> usize| {
-                let (mut buffer, mut keys) = (vec![0; STRETCH + 7 * free_cells], Vec::new());
+                let (mut buffer, mut keys) =
+                    (vec![0; buffer_length(STRETCH + 7 * free_cells)], Vec::new());
                 let (mut products, flush) =
                     ([0; _], &mut |full: &[u64]| keys.extend_from_slice(full));
                 let left = kernel(Output {

@@ -2,7 +2,7 @@
 
 use super::encoding::{Bucket, Pair};
 use super::heads::Heads;
-use super::keys::{KeyMaker, Output, STRETCH};
+use super::keys::{KeyMaker, Output, buffer_length};
 use super::origins::Masks;
 use super::piles::{self, Piles};
 use super::pool::Pool;
@@ -24,7 +24,7 @@ impl Buffers {
     pub fn new(Tuning { cached_products, bucket_products, .. }: Tuning) -> Self {
         let [first, second] = piles::MIXERS;
         Self {
-            keys: vec![0; (cached_products + STRETCH).max(piles::BATCH)],
+            keys: vec![0; buffer_length(cached_products).max(piles::BATCH)],
             piles: [Piles::new(bucket_products, first), Piles::new(bucket_products / 64, second)],
             ..Self::default()
         }
