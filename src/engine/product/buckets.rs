@@ -3,9 +3,6 @@
 //! Where the trie hardly forks, going down level by level would handle each pair many times over.
 //! Here each head meets each shortcut of its branch once: one shuffle gives the tiles of up to 16
 //! levels, and those that are equal get the same list. At the leaves, such a list is a bucket.
-//!
-//! Most lists are short, so no loop has a branch that depends on the tiles. Equal tiles meet as equal
-//! keys do in a [`Pool`](super::pool::Pool): the last piece to write an entry of a table wins it.
 
 use super::encoding::{Bucket, KEYS_PER_LINE, Pair, look_up};
 use super::heads::Heads;
@@ -13,27 +10,29 @@ use super::moves::Label;
 use super::tails::{SHORTCUT_LEVELS, Tails};
 use crate::engine::memory::prefetch;
 
-/// Each round hashes with the next powers.
+/// Odd factors that hash the two halves of a list's tiles.
 const MIXERS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xd6e8_feb8_6659_fd93];
 /// How many pairs ahead to ask for memory.
 const PREFETCH_PAIRS: usize = 6;
 /// How many cache lines of a pair's shortcuts to ask for.
 const PREFETCH_LINES: usize = 6;
+/// How far ahead to ask for a long pair's later shortcuts.
+const PREFETCH_SHORTCUTS: usize = 24;
 const LINE_BYTES: usize = KEYS_PER_LINE * size_of::<u64>();
 /// What each piece takes in all buffers, at most.
-pub const PIECE_BYTES: usize = 88;
+pub const PIECE_BYTES: usize = 104;
 
 /// Pairs in lists, by their tiles. A worker keeps it for its buffers.
 #[derive(Default)]
 pub struct Buckets {
-    /// For each piece: the head and the shortcut, its tiles, and the piece that stands for its list.
+    /// For each piece: the pair of its leaf, its tiles, and the number of its list.
     pieces: Vec<Pair>,
     tiles: Vec<[u64; 2]>,
-    winners: Vec<u32>,
-    /// For each piece that stands for a list, that list.
+    numbers: Vec<u32>,
     lists: Vec<List>,
+    /// A hash table of the lists. An entry is one more than the number of a list, or 0.
     table: Vec<u32>,
-    /// Indices of pieces: those that wait for another round, and at the end those that stand for lists.
+    /// The numbers of the lists of several pairs, and from the end backwards those of the others.
     chosen: Vec<u32>,
     /// The lists of several pairs, and from the end backwards the pairs that are alone.
     sorted: Vec<Pair>,
@@ -43,6 +42,7 @@ pub struct Buckets {
 
 #[derive(Clone, Copy, Default)]
 struct List {
+    tiles: [u64; 2],
     pairs: u32,
     /// Where its pairs end, once they are sorted.
     end: u32,
@@ -62,18 +62,18 @@ impl Buckets {
         if self.chosen.len() <= most {
             self.pieces.resize(most, Pair::default());
             self.tiles.resize(most, [0; 2]);
-            self.winners.resize(most, 0);
-            self.lists.resize(most, List::default());
+            self.numbers.resize(most, 0);
+            self.lists.clear();
+            self.lists.reserve_exact(most);
             self.table.resize(entries(most), 0);
             self.chosen.resize(most + 1, 0);
             self.sorted.resize(most, Pair::default());
         }
-        let count = self.list_pieces::<WIDTH>((heads, tails), pairs);
-        self.find_tiles::<WIDTH>((heads, tails), count, vectors);
-        self.find_winners(count);
+        let count = self.list_pieces::<WIDTH>((heads, tails), pairs, vectors);
+        self.find_lists(count);
         self.place_lists(count);
-        for (piece, &winner) in self.pieces[..count].iter().zip(&self.winners) {
-            let end = &mut self.lists[winner as usize].end;
+        for (piece, &number) in self.pieces[..count].iter().zip(&self.numbers) {
+            let end = &mut self.lists[number as usize].end;
             self.sorted[*end as usize] = *piece;
             *end += 1;
         }
@@ -106,22 +106,52 @@ impl Buckets {
     ) -> impl Iterator<Item = ([Label; SHORTCUT_LEVELS], Bucket<'_>)> {
         let [pieces, several, alone] = self.counts;
         let lone = &self.chosen[pieces + 1 - if with_lone_pairs { alone } else { 0 }..=pieces];
-        self.chosen[..several].iter().chain(lone).map(move |&winner| {
-            let List { pairs, end, products } = self.lists[winner as usize];
+        self.chosen[..several].iter().chain(lone).map(move |&number| {
+            let List { tiles, pairs, end, products } = self.lists[number as usize];
             let onwards = &self.sorted[(end - pairs) as usize..pieces];
             let bucket =
                 Bucket { pairs: &onwards[..pairs as usize], onwards, products: products as usize };
-            (bytemuck::cast(self.tiles[winner as usize]), bucket)
+            (bytemuck::cast(tiles), bucket)
         })
     }
 
-    /// Lists each head with each shortcut that it needs, as a pair's node, and returns how many those are.
+    /// Lists each head with each shortcut that it needs, and their tiles. Returns how many those are.
     fn list_pieces<const WIDTH: usize>(
+        &mut self,
+        tables: (Heads, Tails),
+        pairs: &[Pair],
+        vectors: bool,
+    ) -> usize {
+        #[cfg(target_arch = "x86_64")]
+        if vectors && crate::engine::simd::has_avx2() {
+            // SAFETY: the processor has the features that the function is compiled for.
+            return unsafe { self.list_pieces_with_avx2::<WIDTH>(tables, pairs) };
+        }
+        let _ = vectors;
+        self.list_pieces_by::<WIDTH>(tables, pairs, look_up)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn list_pieces_with_avx2<const WIDTH: usize>(
+        &mut self,
+        tables: (Heads, Tails),
+        pairs: &[Pair],
+    ) -> usize {
+        self.list_pieces_by::<WIDTH>(tables, pairs, |tiles, slots| {
+            super::avx2::look_up(tiles, slots)
+        })
+    }
+
+    #[inline(always)]
+    fn list_pieces_by<const WIDTH: usize>(
         &mut self,
         (heads, tails): (Heads, Tails),
         pairs: &[Pair],
+        look_up: impl Fn(&[u8; WIDTH], [u8; 16]) -> [u8; 16],
     ) -> usize {
         let (pieces, mut count) = (&mut self.pieces[..], 0);
+        let tiles = &mut self.tiles[..pieces.len()];
         for (done, pair) in pairs.iter().enumerate() {
             if let Some(later) = pairs.get(done + PREFETCH_PAIRS) {
                 let bytes: &[u8] = bytemuck::cast_slice(&tails.shortcuts[later.range()]);
@@ -130,95 +160,55 @@ impl Buckets {
                 }
                 heads.prefetch::<WIDTH>(later.head);
             }
-            let allowed = u128::from_ne_bytes(*heads.get::<WIDTH>(pair.head).1);
-            for (node, to) in (pair.start..).zip(&tails.shortcuts[pair.range()]) {
-                pieces[count] = Pair { head: pair.head, node, start: to.start, end: to.end };
-                count += usize::from(u128::from_ne_bytes(to.openings) & allowed != 0);
+            let (&head, &tag) = heads.get::<WIDTH>(pair.head);
+            let shortcuts = &tails.shortcuts[pair.range()];
+            for (index, to) in shortcuts.iter().enumerate() {
+                prefetch(shortcuts, (index + PREFETCH_SHORTCUTS).min(shortcuts.len() - 1));
+                (pieces[count], tiles[count]) =
+                    (to.leaf(pair.head), bytemuck::cast(look_up(&head, to.sources)));
+                count +=
+                    usize::from(u128::from_ne_bytes(to.openings) & u128::from_ne_bytes(tag) != 0);
             }
         }
         count
     }
 
-    /// Finds the tiles of each piece, and makes it the pair of its leaf.
-    fn find_tiles<const WIDTH: usize>(
-        &mut self,
-        tables: (Heads, Tails),
-        count: usize,
-        vectors: bool,
-    ) {
-        #[cfg(target_arch = "x86_64")]
-        if vectors && crate::engine::simd::has_avx2() {
-            // SAFETY: the processor has the features that the function is compiled for.
-            return unsafe { self.find_tiles_with_avx2::<WIDTH>(tables, count) };
-        }
-        let _ = vectors;
-        self.find_tiles_by::<WIDTH>(tables, count, look_up);
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    fn find_tiles_with_avx2<const WIDTH: usize>(&mut self, tables: (Heads, Tails), count: usize) {
-        self.find_tiles_by::<WIDTH>(tables, count, |tiles, slots| {
-            super::avx2::look_up(tiles, slots)
-        });
-    }
-
-    #[inline(always)]
-    fn find_tiles_by<const WIDTH: usize>(
-        &mut self,
-        (heads, tails): (Heads, Tails),
-        count: usize,
-        look_up: impl Fn(&[u8; WIDTH], [u8; 16]) -> [u8; 16],
-    ) {
-        for (piece, tiles) in self.pieces[..count].iter_mut().zip(&mut self.tiles) {
-            let to = &tails.shortcuts[piece.node as usize];
-            *tiles = bytemuck::cast(look_up(heads.get::<WIDTH>(piece.head).0, to.sources));
-            *piece = to.leaf(piece.head);
+    /// Finds the list of each piece, and counts the lists' pairs and products.
+    fn find_lists(&mut self, count: usize) {
+        let (table, lists) = (&mut self.table[..entries(count)], &mut self.lists);
+        let shift = u64::BITS - table.len().ilog2();
+        table.fill(0);
+        lists.clear();
+        let pieces = self.pieces[..count].iter().zip(&self.tiles).zip(&mut self.numbers);
+        for ((piece, &tiles), number) in pieces {
+            let mixed =
+                tiles[0].wrapping_mul(MIXERS[0]).wrapping_add(tiles[1].wrapping_mul(MIXERS[1]));
+            let mut entry = (mixed >> shift) as usize;
+            *number = loop {
+                let number = table[entry].wrapping_sub(1);
+                match lists.get_mut(number as usize) {
+                    Some(list) if list.tiles == tiles => {
+                        list.pairs += 1;
+                        list.products += u64::from(piece.tails());
+                        break number;
+                    }
+                    Some(_) => entry = (entry + 1) & (table.len() - 1),
+                    None => {
+                        let products = piece.tails().into();
+                        lists.push(List { tiles, pairs: 1, end: 0, products });
+                        table[entry] = lists.len() as u32;
+                        break table[entry] - 1;
+                    }
+                }
+            };
         }
     }
 
-    fn find_winners(&mut self, count: usize) {
-        let (tiles, winners, mut mixers) =
-            (&self.tiles[..count], &mut self.winners[..count], MIXERS);
-        let mut waiting = &mut self.chosen[..count];
-        (0..).zip(&mut *waiting).for_each(|(index, piece)| *piece = index);
-        while !waiting.is_empty() {
-            let table = &mut self.table[..entries(waiting.len())];
-            let shift = u64::BITS - table.len().ilog2();
-            for &piece in &*waiting {
-                let [low, high] = tiles[piece as usize];
-                let entry =
-                    low.wrapping_mul(mixers[0]).wrapping_add(high.wrapping_mul(mixers[1])) >> shift;
-                (table[entry as usize], winners[piece as usize]) = (piece, entry as u32);
-            }
-            waiting.iter().for_each(|&piece| {
-                winners[piece as usize] = table[winners[piece as usize] as usize]
-            });
-            let mut kept = 0;
-            for index in 0..waiting.len() {
-                let piece = waiting[index];
-                let [own, other] = [piece, winners[piece as usize]]
-                    .map(|it| bytemuck::cast::<_, u128>(tiles[it as usize]));
-                waiting[kept] = piece;
-                kept += usize::from(own != other);
-            }
-            waiting = &mut waiting[..kept];
-            mixers = [0, 1].map(|half| mixers[half].wrapping_mul(MIXERS[half]));
-        }
-    }
-
-    /// Counts the lists, and gives each its place.
+    /// Gives each list its place.
     fn place_lists(&mut self, count: usize) {
-        let lists = &mut self.lists[..count];
-        lists.fill(List::default());
-        for (piece, &winner) in self.pieces[..count].iter().zip(&self.winners) {
-            let list = &mut lists[winner as usize];
-            (list.pairs, list.products) =
-                (list.pairs + 1, list.products + u64::from(piece.tails()));
-        }
         let (mut several, mut alone, mut used) = (0, 0, 0);
-        for (piece, list) in (0..).zip(lists) {
-            (self.chosen[several], self.chosen[count - alone]) = (piece, piece);
+        for (number, list) in (0..).zip(&mut self.lists) {
+            (self.chosen[several], self.chosen[count - alone]) = (number, number);
             let is_alone = list.pairs == 1;
             list.end = std::hint::select_unpredictable(is_alone, (count - alone - 1) as u32, used);
             used += list.pairs - u32::from(is_alone);
