@@ -93,20 +93,38 @@ impl Tree {
 /// One tree of each orbit of a pass's forest. On a large board the trees shrink until the walks to
 /// each fit a region.
 fn trees(graph: &Graph, pass: Pass, route: Route) -> Result<Vec<Tree>, JobError> {
-    let mut cells = pass.method.tree_cells;
+    let cells = pass.method.tree_cells;
     let orbits = if cells > 1 { orbits_by_use(graph, pass.depth) } else { Vec::new() };
+    let first = shrink_to_fit(graph, pass, cells, |cells| kruskal(graph, &orbits, cells))?;
+    if route == Route::First {
+        return Ok(first.trees);
+    }
+    let edges = |cells| other_forest(graph, &orbits, cells, &first.edges);
+    Ok(shrink_to_fit(graph, pass, first.cells, edges)?.trees)
+}
+
+/// A forest, and the most cells that a tree of it may have.
+struct Forest {
+    cells: usize,
+    edges: BTreeSet<Edge>,
+    /// One of each orbit.
+    trees: Vec<Tree>,
+}
+
+/// Halves `cells` until the walks to each tree of the forest with those `edges` fit a region.
+fn shrink_to_fit(
+    graph: &Graph,
+    pass: Pass,
+    mut cells: usize,
+    edges: impl Fn(usize) -> BTreeSet<Edge>,
+) -> Result<Forest, JobError> {
     loop {
-        let mut edges = kruskal(graph, &orbits, cells);
-        if route == Route::Second {
-            edges = other_forest(graph, &orbits, cells, &edges);
-        }
+        let edges = edges(cells);
         let trees = representatives(graph, pass, &edges);
-        match trees
-            .iter()
-            .try_for_each(|tree| graph.modes_of_ball(&tree.modes, pass.depth).map(drop))
-        {
+        let fits = |tree: &Tree| graph.modes_of_ball(&tree.modes, pass.depth).map(drop);
+        match trees.iter().try_for_each(fits) {
             Err(_) if cells > 1 => cells /= 2,
-            result => return result.map(|()| trees),
+            result => return result.map(|()| Forest { cells, edges, trees }),
         }
     }
 }

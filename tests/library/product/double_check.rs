@@ -10,28 +10,28 @@ use tempfile::tempdir;
 use super::{finished, trial, unchecked_trial};
 use crate::tests::support::{Notes, from_flags, state_of};
 
-/// The fault alone changes a count of the cube, and struck on both routes alike it is caught.
-fn check_caught_with(depth: u32, plant: impl FnOnce(&mut Options)) {
-    let mut trial = unchecked_trial("3x3x3".parse().unwrap(), depth);
+/// A board without symmetry, where no uneven sum over an orbit gives a fault away.
+const UNEVEN: &str = "2x3x4";
+
+/// The fault alone changes a count, and struck on both routes alike it is caught.
+fn check_caught_with(board: &str, depth: u32, plant: impl FnOnce(&mut Options)) {
+    let mut trial = unchecked_trial(board.parse().unwrap(), depth);
     let run = |trial: &crate::tests::support::Trial<_>| {
         trial.run(&trial.settings(tempdir().unwrap().path()), &mut Notes::default())
     };
     let right = run(&trial).unwrap().terms();
     plant(&mut trial.tuning);
-    // Some faults give counts that are impossible, and need no second route.
-    let alone = run(&trial).ok().map(|run| run.terms());
-    assert_ne!(alone, Some(right));
+    // The fault must pass the first route's own checks, or the second route is not what catches it.
+    assert_ne!(run(&trial).unwrap().terms(), right);
     trial.tuning.double_check = true;
     match run(&trial) {
-        Err(JobError::Disagreement(text)) => {
-            assert!(alone.is_none() || text.contains("double check"), "{text}")
-        }
+        Err(JobError::Disagreement(text)) => assert!(text.contains("double check"), "{text}"),
         other => panic!("{other:?}"),
     }
 }
 
-fn check_caught(depth: u32, fault: fn(&mut Counter)) {
-    check_caught_with(depth, |options| {
+fn check_caught(board: &str, depth: u32, fault: fn(&mut Counter)) {
+    check_caught_with(board, depth, |options| {
         options.tamper = Arc::new(move |ball: &Ball, counter: &mut Counter| {
             if ball.pass.depth == depth {
                 fault(counter);
@@ -55,7 +55,7 @@ fn harm_leaves([_, _, leaves, records]: &mut [Vec<u8>; 4], harm: fn(&mut [u64]))
 
 #[test]
 fn a_fault_in_the_keys_is_caught() {
-    check_caught(12, |counter| {
+    check_caught(UNEVEN, 12, |counter| {
         counter.tails = harmed(&counter.tails, |sections| {
             harm_leaves(sections, |records| records.iter_mut().for_each(|it| *it &= !0xff_ffff));
         });
@@ -65,8 +65,10 @@ fn a_fault_in_the_keys_is_caught() {
 #[test]
 fn a_fault_in_a_mask_is_caught() {
     // A path with one move to spare reaches nothing, or as far as one with three.
-    check_caught(12, |counter| counter.masks.chunks_exact_mut(8).for_each(|masks| masks[1] = 0));
-    check_caught(12, |counter| {
+    check_caught("3x3x3", 12, |counter| {
+        counter.masks.chunks_exact_mut(8).for_each(|masks| masks[1] = 0)
+    });
+    check_caught("3x3x3", 12, |counter| {
         counter.masks.chunks_exact_mut(8).for_each(|masks| masks[1] = masks[3])
     });
 }
@@ -74,7 +76,7 @@ fn a_fault_in_a_mask_is_caught() {
 #[test]
 fn a_fault_in_the_forest_is_caught() {
     // The ways from the root to the farthest cells move two tiles to each other's places.
-    check_caught_with(12, |options| {
+    check_caught_with(UNEVEN, 12, |options| {
         options.tamper_with_ball = |ball| {
             let cells = ball
                 .origins
@@ -149,20 +151,20 @@ fn a_fault_in_the_weights_is_caught_with_and_without_symmetry_on_the_second_rout
         let most = counter.weights[1];
         counter.weights.fill(most);
     };
-    check_caught(10, ignore_symmetric_prefixes);
-    check_caught(14, ignore_symmetric_prefixes);
+    check_caught("3x3x3", 10, ignore_symmetric_prefixes);
+    check_caught("3x3x3", 14, ignore_symmetric_prefixes);
 }
 
 #[test]
 fn a_fault_in_either_table_is_caught() {
     // Each tenth head allows no opening.
-    check_caught(11, |counter| {
+    check_caught(UNEVEN, 11, |counter| {
         counter.heads = harmed(&counter.heads, |[rows, ..]| {
             rows.chunks_mut(480).for_each(|ten| ten[32..47].fill(0))
         });
     });
     // The first tail of each leaf gets another opening.
-    check_caught(11, |counter| {
+    check_caught(UNEVEN, 11, |counter| {
         counter.tails =
             harmed(&counter.tails, |sections| harm_leaves(sections, |it| it[0] ^= 1 << 56));
     });
