@@ -276,6 +276,11 @@ impl Planner {
         seconds.unwrap_or(0.0) / self.speed
     }
 
+    /// How many depths the product engine counts for the price of the last.
+    pub fn product_depths_at_once(&self) -> u32 {
+        product::depths_at_once(self.model(), &self.graph).unwrap_or(1)
+    }
+
     /// The deepest layer that `engine` should reach within `budget`, if any.
     pub fn deepest_layer(&self, engine: EngineKind, budget: &Budget) -> Option<u32> {
         let fits = |&depth: &u32| {

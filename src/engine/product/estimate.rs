@@ -27,8 +27,17 @@ impl KeptGraph {
 /// The time that one thread takes to prepare the balls up to `depth`, before any table.
 pub fn set_up_seconds(model: &Model, depth: u32, graph: &KeptGraph) -> Result<f64, JobError> {
     let graph = graph.of(model)?;
-    let passes = Passes::new(model, graph.period, Options::default().tree_cells);
+    let passes = default_passes(&graph);
     Ok(graph.set_up(passes.at(depth.min(MAX_DEPTH)), passes)?.seconds)
+}
+
+/// How many depths a deep pass counts at once.
+pub fn depths_at_once(model: &Model, graph: &KeptGraph) -> Result<u32, JobError> {
+    Ok(default_passes(&*graph.of(model)?).at(MAX_DEPTH).method.span)
+}
+
+fn default_passes(graph: &Graph) -> Passes {
+    Passes::new(&graph.model, graph.period, Options::default().tree_cells)
 }
 
 /// The last pass of a run on one route, with the split that the run would take.

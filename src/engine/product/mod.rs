@@ -78,7 +78,7 @@ mod walks;
 pub use cache::{SHARED_DIR, delete_shared_tables};
 pub use counts::{double_checked, have_equal_counts, last_given, next_depths, splits};
 pub use engine::Product;
-pub use estimate::{KeptGraph, estimate, set_up_seconds};
+pub use estimate::{KeptGraph, depths_at_once, estimate, set_up_seconds};
 pub use merge::{MergeError, merge};
 pub use options::{GivenLayer, Options};
 pub use recompute::{Recomputed, recompute};

@@ -15,9 +15,6 @@ use crate::run::planner::Cost;
 use crate::run::verify::{TermReport, cross_check};
 use crate::run::{Budget, Evidence, Machine, Planner, Request, RunError, figures};
 
-/// How many depths the product engine counts at once on most boards.
-const DEPTHS_OF_A_PASS: usize = 4;
-
 pub struct Layers {
     request: Request,
     planner: Planner,
@@ -191,7 +188,10 @@ impl Sequence for Layers {
     }
 
     fn stages_at_once(&self, way: usize) -> usize {
-        if WAYS[way].iter().all(|method| method.engine == Product) { DEPTHS_OF_A_PASS } else { 1 }
+        match WAYS[way].iter().all(|method| method.engine == Product) {
+            true => self.planner.product_depths_at_once() as usize,
+            false => 1,
+        }
     }
 
     fn advance(&mut self, stage: usize, way: usize, leader: &mut Leader) -> Result<(), RunError> {
