@@ -40,8 +40,8 @@ pub use definition::Puzzle;
 pub(crate) use definition::{CanonicalForm, Kind};
 pub(crate) use equivalence::Outline;
 pub(crate) use groups::{
-    Chain, Generator, MAX_MOVES, MAX_PIECES, MAX_SLOTS, PermutationPuzzle, Piece, Set, compose,
-    group_order, inverse,
+    Base, Chain, Generator, MAX_MOVES, MAX_PIECES, MAX_SLOTS, PermutationPuzzle, Piece, Set,
+    compose, group_order, inverse,
 };
 pub use groups::{GroupError, TurnMetric};
 pub use layer::Layer;

@@ -35,6 +35,13 @@ fn check_engines(puzzle: &Puzzle, positions: u64, variant: usize) {
             [None, Some(1), Some(3)][variant % 3].filter(|_| model.slot_count() < 10);
         trial.check_counts();
     }
+    if model.total().is_some_and(|total| total < 20_000_000) {
+        let mut trial = Trial::<Bitmap>::new(EngineKind::Bitmap, puzzle.clone(), depth);
+        trial.tuning.by_rank = Some(true);
+        trial.tuning.outer_tiles =
+            [None, Some(1), Some(2)][variant % 3].filter(|_| model.total() < Some(50_000));
+        trial.check_counts();
+    }
     if let Some(renumbered) = puzzle.renumbered() {
         assert_eq!(reference::layers(&renumbered, depth), reference::layers(puzzle, depth));
     }
@@ -242,6 +249,17 @@ fn other_puzzles_survive_stops_and_ranks() {
     }
 }
 
+/// The Mathieu group on 11 points, which has 7,920 of their 39,916,800 orders.
+const M11: &str = "--generator (1,2,3,4,5,6,7,8,9,10,11) --generator (3,7,11,8)(4,10,5,6)";
+
+#[test]
+fn a_small_group_on_many_pieces_survives_stops_and_ranks() {
+    let mut trial = Trial::<Bitmap>::new(EngineKind::Bitmap, from_flags(M11), None);
+    trial.tuning.outer_tiles = Some(1);
+    trial.check_going_deeper();
+    trial.check_ranks();
+}
+
 #[test]
 fn the_petersen_graph_has_diameter_27_with_90_antipodes() {
     let edges: Vec<_> = (0..5)
@@ -254,8 +272,7 @@ fn the_petersen_graph_has_diameter_27_with_90_antipodes() {
 #[test]
 fn schreier_sims_gives_the_orders_of_known_groups() {
     assert_eq!(from_flags("--family rubiks-cube").known_total(), Some(43_252_003_274_489_856_000));
-    let m11 = "--generator (1,2,3,4,5,6,7,8,9,10,11) --generator (3,7,11,8)(4,10,5,6)";
-    assert_eq!(from_flags(m11).known_total(), Some(7920));
+    assert_eq!(from_flags(M11).known_total(), Some(7920));
     assert_eq!(from_flags("--family lrx --size 256").known_total(), None);
 }
 

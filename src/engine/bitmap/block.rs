@@ -2,6 +2,15 @@
 
 use super::shuffle::Shuffle;
 
+/// The words of a block that stays in cache, and of one that is worth a request to a disk.
+pub const GOOD_WORDS: [f64; 2] = [8e3, 64e3];
+/// Blocks grow while there are more than this, and can be no more than the second number.
+pub const BLOCKS: [f64; 2] = [262e3, 4e6];
+/// A block must fit in a message, and many times in memory.
+pub const MAX_WORDS: f64 = 3.7e6;
+/// The most edges and labels that all blocks may have together.
+pub const MAX_ENTRIES: f64 = 2e8;
+
 /// The number of a block.
 pub type Block = u32;
 /// The number of a position: its block's number times a block's capacity, plus its place there.

@@ -15,7 +15,7 @@ use super::ball::Ball;
 use super::block::{Block, Index};
 use super::exchange::next_round;
 use super::footprint::Footprint;
-use super::layout::Layout;
+use super::layout::{Layout, Shape};
 use super::loader::Loader;
 use super::owners::Owners;
 use super::save::Save;
@@ -121,14 +121,16 @@ impl Engine for Bitmap {
         let mut tuning = tuning.clone();
         tuning.remote_bytes = tuning.remote_room(settings.memory, cluster.ranks());
         let memory = settings.memory - tuning.remote_bytes;
-        let own = tuning
-            .outer_tiles
-            .unwrap_or_else(|| Layout::choose_outer(model, memory, cluster.ranks()));
-        let choices = cluster.gather(own)?;
-        let outer = snapshot.as_ref().map(|snapshot| snapshot.outer).or(choices.into_iter().max());
+        let chosen = Shape::choose(model, memory, cluster.ranks());
+        let own = Shape {
+            by_rank: tuning.by_rank.unwrap_or(chosen.by_rank),
+            outer: tuning.outer_tiles.unwrap_or(chosen.outer),
+        };
+        let agreed = cluster.gather(own)?.into_iter().max().unwrap_or(own);
+        let shape = snapshot.as_ref().map_or(agreed, |snapshot| snapshot.shape);
         let allowance =
             Allowance { threads: settings.threads, memory, stop: settings.stop.clone() };
-        let mut layout = Layout::new(model, outer.unwrap_or_default(), &allowance)?;
+        let mut layout = Layout::new(model, shape, &allowance)?;
 
         // A snapshot that was taken during a sweep has some blocks of the next ball.
         let least = snapshot.as_ref().map_or(0, |snapshot| snapshot.depth() as u32 + 1);
@@ -409,7 +411,7 @@ impl Bitmap {
         self.schedule.begin_save();
         let is_small = self.layers[self.ball.depth].total() <= SMALL_LAYER;
         let snapshot = Snapshot {
-            outer: self.layout().outer,
+            shape: self.layout().shape,
             layers: self.layers.clone(),
             has_both_sides: self.layout().alternates
                 && (job.sampler.is_on() || self.is_nearly_over(job).unwrap_or(is_small)),

@@ -3,14 +3,16 @@
 //! Time goes with the words swept. A layer can touch only the blocks within that many moves of the
 //! start, and its positions come in clusters, so it touches fewer blocks than it has positions.
 
-use super::allowance::Allowance;
+use super::allowance::{Allowance, Overhead};
+use super::cosets::Cosets;
 use super::footprint::{Footprint, room_for_array};
-use super::layout::Layout;
+use super::layout::{Layout, Shape, smaller_cosets};
 use super::packing::max_bytes;
 use super::pieces::{Division, Parity, Sizes};
 use super::tuning::Tuning;
 use crate::engine::{Estimate, Workload};
 use crate::job::{JobError, Stop};
+use crate::puzzle::Model;
 use crate::store::ScratchFile;
 
 /// Seconds for each word of each block that is read or written; twice that if it is packed.
@@ -28,6 +30,8 @@ const PACKED: (f64, f64) = (1.0 / 64.0, 0.27);
 const SECONDS_TO_SCATTER: (f64, f64) = (1e-9, 4e-9);
 /// Seconds to find each edge between blocks.
 const SECONDS_PER_EDGE: f64 = 4e-7;
+/// Seconds to rank one member of a group.
+const SECONDS_PER_RANK: f64 = 1e-7;
 /// A shorter run ends before the clock calls for a snapshot, so it never has two.
 const SHORT_RUN_SECONDS: f64 = 300.0;
 
@@ -40,10 +44,18 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
         memory: workload.memory - remote,
         stop: Stop::new(),
     };
-    let outer = Layout::choose_outer(model, allowance.memory, workload.ranks);
-    let mut cost = match model.grid() {
-        Some(_) => of_box(workload, &Layout::new(model, outer, &allowance)?, &allowance)?,
-        None => of_pieces(workload, &Division::new(model, outer).checked(model)?, &allowance)?,
+    let memory = allowance.memory as f64 * workload.ranks as f64;
+    let mut cost = if model.grid().is_some() {
+        let shape = Shape::choose(model, allowance.memory, workload.ranks);
+        of_box(workload, &Layout::new(model, shape, &allowance)?, &allowance)?
+    } else if let Some(cosets) = smaller_cosets(model, memory) {
+        allowance.admit(cosets.overhead())?;
+        of_outline(workload, Outline::of_cosets(&cosets), &allowance)
+    } else {
+        let division =
+            Division::new(model, Division::choose_outer(model, memory)).checked(model)?;
+        allowance.admit(Sizes::at_least(model, &division).overhead(&division))?;
+        of_outline(workload, Outline::of_pieces(model, &division), &allowance)
     };
     cost.memory += remote as f64;
     Ok(cost)
@@ -90,53 +102,73 @@ fn of_box(
     })
 }
 
-/// The cost from sizes alone, since finding the blocks of a puzzle that is no box takes too long.
-fn of_pieces(
-    workload: &Workload,
-    division: &Division,
-    allowance: &Allowance,
-) -> Result<Estimate, JobError> {
-    let model = workload.model;
-    allowance.admit(Sizes::at_least(model, division).overhead(division))?;
-    let (blocks, degree, side) =
-        (division.blocks(model), model.degree(), division.side_bytes(model));
-    let moves = || model.modes().flat_map(|mode| model.moves(mode));
-    let alternates =
-        !model.is_directed() && model.has_distinct_labels() && moves().all(|each| each.is_odd());
-    let halves = alternates
-        && division.parity == Parity::InBlock
-        && (model.blank().is_none() || division.is_halved(model));
-    let side = if halves { side / 2.0 } else { side };
-    let runs = (blocks * degree).min(2.0 * moves().count() as f64) * division.runs();
-    let overhead = allowance.bytes(Sizes::at_most(model, division).overhead(division));
-    let words = |size: &f64| (size.powf(SPREAD) * division.block_words()).min(side / 8.0);
+/// The sizes of a layout that is no box's, whose blocks take too long to find.
+struct Outline {
+    overhead: Overhead,
+    side_bytes: f64,
+    run_words: f64,
+    set_up_seconds: f64,
+}
+
+impl Outline {
+    fn of_cosets(cosets: &Cosets) -> Self {
+        Self {
+            overhead: cosets.overhead(),
+            side_bytes: cosets.side_bytes(),
+            run_words: cosets.run_words() as f64,
+            set_up_seconds: cosets.ranks_to_find() * SECONDS_PER_RANK,
+        }
+    }
+
+    fn of_pieces(model: &Model, division: &Division) -> Self {
+        let moves = || model.modes().flat_map(|mode| model.moves(mode));
+        let alternates = !model.is_directed()
+            && model.has_distinct_labels()
+            && moves().all(|each| each.is_odd());
+        let halves = alternates
+            && division.parity == Parity::InBlock
+            && (model.blank().is_none() || division.is_halved(model));
+        let edges = division.blocks(model) * model.degree();
+        let runs = edges.min(2.0 * moves().count() as f64) * division.runs();
+        Self {
+            overhead: Sizes::at_most(model, division).overhead(division),
+            side_bytes: division.side_bytes(model) / if halves { 2.0 } else { 1.0 },
+            run_words: division.run_words(),
+            set_up_seconds: edges * SECONDS_PER_EDGE
+                + runs * division.open_in_inner_orbit() as f64 * SECONDS_TO_SCATTER.1,
+        }
+    }
+}
+
+fn of_outline(workload: &Workload, outline: Outline, allowance: &Allowance) -> Estimate {
+    let (degree, side) = (workload.model.degree(), outline.side_bytes);
+    let (overhead, block_words) = (allowance.bytes(outline.overhead), outline.overhead.block_words);
+    let words = |size: &f64| (size.powf(SPREAD) * block_words).min(side / 8.0);
     let swept: f64 = workload.layers.iter().map(words).sum();
     let room =
         room_for_array((2.0 * side) as u64, allowance.memory.saturating_sub(overhead as u64));
-    let block_bytes = 8.0 * division.block_words();
+    let block_bytes = 8.0 * block_words;
     let resident = match room as f64 {
         room if room >= 2.0 * side => 2.0 * side,
         // Each side keeps a whole number of blocks.
         room => ((room / block_bytes).floor() - 1.0).max(0.0) * block_bytes,
     };
     let spilled_blocks = ((2.0 * side - resident) / block_bytes).ceil() as u64;
-    let scratch = ScratchFile::size(spilled_blocks, max_bytes(division.block_words() as usize));
+    let scratch = ScratchFile::size(spilled_blocks, max_bytes(block_words as usize));
     let spilled = 1.0 - resident / (2.0 * side);
     let disk_traffic = 8.0 * swept * PACKED.1 * spilled * (1.0 + degree / 2.0);
-    let cpu_seconds = swept
-        * (degree + 1.0)
-        * (SECONDS_TO_SCATTER.0 + SECONDS_TO_SCATTER.1 / division.run_words())
-        + blocks * degree * SECONDS_PER_EDGE
-        + runs * division.open_in_inner_orbit() as f64 * SECONDS_TO_SCATTER.1
-        + disk_traffic * SECONDS_PER_DISK_BYTE
-        + resident * SECONDS_PER_NEW_BYTE;
+    let cpu_seconds =
+        swept * (degree + 1.0) * (SECONDS_TO_SCATTER.0 + SECONDS_TO_SCATTER.1 / outline.run_words)
+            + outline.set_up_seconds
+            + disk_traffic * SECONDS_PER_DISK_BYTE
+            + resident * SECONDS_PER_NEW_BYTE;
     let snapshots = if cpu_seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 };
     let snapshot = side.min(side * PACKED.0 + 8.0 * workload.layers.iter().sum::<f64>());
-    Ok(Estimate {
+    Estimate {
         cpu_seconds,
         serial_seconds: 0.0,
         disk_traffic,
         memory: resident + overhead,
         disk: scratch as f64 + snapshots * snapshot,
-    })
+    }
 }

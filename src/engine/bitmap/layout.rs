@@ -3,79 +3,133 @@
 use std::mem;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::allowance::{Allowance, Overhead};
 use super::block::{Address, Block, Edge, Index};
+use super::block_graph::BlockGraph;
 use super::box_layout::{self, BoxLayout, MAX_BLOCKS};
+use super::cosets::{CosetLayout, Cosets};
 use super::pieces::{Division, PieceLayout};
 use crate::job::JobError;
+use crate::puzzle::pieces::Pieces;
 use crate::puzzle::{Label, Metric, Mode, Model};
+
+/// The choices that fix a layout. A snapshot keeps them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Shape {
+    /// Whether a position's index is its rank in the puzzle's group.
+    #[serde(default)]
+    pub by_rank: bool,
+    /// How many tiles, kinds of piece or steps of the group's chain choose a word of a block.
+    pub outer: usize,
+}
+
+impl Shape {
+    /// The shape that suits a rank with this much memory, among `ranks`.
+    pub fn choose(model: &Model, memory: u64, ranks: usize) -> Self {
+        let memory = memory as f64 * ranks as f64;
+        let outer = match (model.grid(), smaller_cosets(model, memory)) {
+            (Some(grid), _) => box_layout::choose_outer(grid, memory),
+            (_, Some(cosets)) => return Self { by_rank: true, outer: cosets.outer },
+            _ => Division::choose_outer(model, memory),
+        };
+        Self { by_rank: false, outer }
+    }
+}
+
+/// The cosets that suit this much memory, if they take at most half of the room that the
+/// arrangements of the pieces would.
+pub fn smaller_cosets(model: &Model, memory: f64) -> Option<Cosets> {
+    let total = model.total().filter(|_| model.blank().is_none())?;
+    // Arrangements already save the half that parity rules out.
+    if Pieces::new(model).arrangement_count() <= 2.0 * total as f64 {
+        return None;
+    }
+    let of_pieces = Division::new(model, 0).side_bytes(model);
+    Cosets::new(model)?.for_memory(memory).filter(|it| 2.0 * it.side_bytes() <= of_pieces)
+}
 
 /// The blocks of one puzzle and the moves between them.
 pub struct Layout {
     /// Whether every move leads from the blocks of one side to those of the other, so that a side
     /// needs only its own.
     pub alternates: bool,
-    /// How many tiles, or kinds of piece, are outer.
-    pub outer: usize,
+    pub shape: Shape,
     block_count: usize,
     block_words: usize,
     word_bits: usize,
-    /// One of the two.
-    of_box: Option<BoxLayout>,
-    of_pieces: Option<PieceLayout>,
+    kind: Kind,
 }
 
-/// Calls the method of whichever layout there is.
-macro_rules! either {
-    ($layout:ident.$($call:tt)*) => {
-        match (&$layout.of_box, &$layout.of_pieces) {
-            (Some(own), _) => own.$($call)*,
-            (_, Some(own)) => own.$($call)*,
-            _ => unreachable!("a layout is of one kind"),
-        }
-    };
+enum Kind {
+    Box(Box<BoxLayout>),
+    Pieces(Box<PieceLayout>),
+    Cosets(Box<CosetLayout>),
 }
 
 impl Layout {
-    /// The number of outer tiles or kinds that suits a rank with this much memory, among `ranks`.
-    pub fn choose_outer(model: &Model, memory: u64, ranks: usize) -> usize {
-        let memory = memory as f64 * ranks as f64;
-        match model.grid() {
-            Some(grid) => box_layout::choose_outer(grid, memory),
-            None => Division::choose_outer(model, memory),
-        }
-    }
-
-    /// The layout with so many outer tiles or kinds, or the nearest number that the puzzle allows.
-    pub fn new(model: &Model, outer: usize, allowance: &Allowance) -> Result<Self, JobError> {
-        let Some(grid) = model.grid() else {
-            let own =
-                PieceLayout::new(model, Division::new(model, outer).checked(model)?, allowance)?;
-            return Ok(Self {
-                alternates: own.alternates,
-                outer: own.division.outer_kinds,
-                block_count: own.block_count(),
-                block_words: own.division.block_words() as usize,
-                word_bits: own.division.word_bits,
-                of_box: None,
-                of_pieces: Some(own),
-            });
-        };
-        let own = BoxLayout::new(grid, outer, allowance)?;
-        Ok(Self {
-            alternates: grid.puzzle().metric() == Metric::Single,
-            outer: own.outer,
-            block_count: own.block_count(),
-            block_words: own.block_words,
-            word_bits: own.word_bits,
-            of_box: Some(own),
-            of_pieces: None,
+    /// The layout of this shape, or of the nearest that the puzzle allows.
+    pub fn new(model: &Model, shape: Shape, allowance: &Allowance) -> Result<Self, JobError> {
+        let cosets = shape.by_rank.then(|| Cosets::new(model)).flatten();
+        Ok(match (model.grid(), cosets) {
+            (Some(grid), _) => {
+                let own = BoxLayout::new(grid, shape.outer, allowance)?;
+                Self {
+                    alternates: grid.puzzle().metric() == Metric::Single,
+                    shape: Shape { by_rank: false, outer: own.outer },
+                    block_count: own.block_count(),
+                    block_words: own.block_words,
+                    word_bits: own.word_bits,
+                    kind: Kind::Box(own.into()),
+                }
+            }
+            (_, Some(cosets)) => {
+                let own = CosetLayout::new(model, cosets.with_outer(shape.outer), allowance)?;
+                Self {
+                    alternates: own.graph.colours.is_some(),
+                    shape: Shape { by_rank: true, outer: own.cosets.outer },
+                    block_count: own.graph.block_count(),
+                    block_words: own.cosets.block_words(),
+                    word_bits: own.cosets.word_bits(),
+                    kind: Kind::Cosets(own.into()),
+                }
+            }
+            _ => {
+                let division = Division::new(model, shape.outer).checked(model)?;
+                let own = PieceLayout::new(model, division, allowance)?;
+                Self {
+                    alternates: own.graph.colours.is_some(),
+                    shape: Shape { by_rank: false, outer: own.division.outer_kinds },
+                    block_count: own.graph.block_count(),
+                    block_words: own.division.block_words() as usize,
+                    word_bits: own.division.word_bits,
+                    kind: Kind::Pieces(own.into()),
+                }
+            }
         })
     }
 
     /// Builds the tables that edges need, on the threads of the current pool.
     pub fn prepare(&mut self, allowance: &Allowance) -> Result<(), JobError> {
-        self.of_pieces.as_mut().map_or(Ok(()), |own| own.prepare(allowance))
+        match &mut self.kind {
+            Kind::Box(_) => Ok(()),
+            Kind::Pieces(own) => own.prepare(allowance),
+            Kind::Cosets(own) => own.prepare(allowance),
+        }
+    }
+
+    fn of_box(&self) -> Option<&BoxLayout> {
+        if let Kind::Box(own) = &self.kind { Some(own) } else { None }
+    }
+
+    /// The lists of edges, which a box does without.
+    fn graph(&self) -> Option<&BlockGraph> {
+        match &self.kind {
+            Kind::Box(_) => None,
+            Kind::Pieces(own) => Some(&own.graph),
+            Kind::Cosets(own) => Some(&own.graph),
+        }
     }
 
     /// Every block.
@@ -105,22 +159,32 @@ impl Layout {
 
     /// The most edges of a ray.
     pub fn longest_move(&self) -> usize {
-        self.of_box.as_ref().map_or(1, |own| own.overhead().longest_move)
+        self.of_box().map_or(1, |own| own.overhead().longest_move)
     }
 
     /// What memory must hold besides the array.
     pub fn overhead(&self) -> Overhead {
-        either!(self.overhead())
+        match &self.kind {
+            Kind::Box(own) => own.overhead(),
+            Kind::Pieces(own) => own.overhead(),
+            Kind::Cosets(own) => own.cosets.overhead(),
+        }
     }
 
     /// The mode of a block's positions.
     pub fn mode(&self, block: Block) -> Mode {
-        either!(self.mode(block))
+        match &self.kind {
+            Kind::Box(own) => own.mode(block),
+            Kind::Pieces(own) => own.mode(block),
+            Kind::Cosets(_) => Mode(0),
+        }
     }
 
     /// Whether the block belongs to the side that holds the ball of radius `depth`.
     pub fn is_on_side(&self, block: Block, depth: usize) -> bool {
-        !self.alternates || either!(self.colour(block)) == depth % 2
+        let colours = self.graph().and_then(|graph| graph.colours.as_ref());
+        let listed = colours.map(|colours| usize::from(colours[block as usize]));
+        !self.alternates || listed.or_else(|| Some(self.of_box()?.colour(block))) == Some(depth % 2)
     }
 
     /// `depth` if the side of that ball has the block, and otherwise the next depth.
@@ -130,7 +194,8 @@ impl Layout {
 
     /// The positions of layer 0, in order.
     pub fn starts(&self) -> Vec<Address> {
-        either!(self.starts())
+        let listed = self.graph().map(|graph| graph.starts.clone());
+        listed.or_else(|| self.of_box().map(BoxLayout::starts)).unwrap_or_default()
     }
 
     /// Hands `visit` each *ray* into `block`: the edges of a move, which also stands for the
@@ -141,24 +206,27 @@ impl Layout {
         mut visit: impl FnMut(&[Edge]) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut edges = Vec::new();
-        for ray in self.of_box.iter().flat_map(|own| own.rays(block)) {
+        for ray in self.of_box().into_iter().flat_map(|own| own.rays(block)) {
             edges.clear();
             edges.extend(ray);
             visit(&edges)?;
         }
-        self.of_pieces.iter().flat_map(|own| own.edges(block)).try_for_each(|edge| visit(&[edge]))
+        self.graph()
+            .into_iter()
+            .flat_map(|own| own.edges(block))
+            .try_for_each(|edge| visit(&[edge]))
     }
 
     /// The blocks from which one move leads to `block`.
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> {
-        let of_box = self.of_box.iter().flat_map(move |own| own.neighbours(block));
-        of_box.chain(self.of_pieces.iter().flat_map(move |own| own.predecessors(block)))
+        let of_box = self.of_box().into_iter().flat_map(move |own| own.neighbours(block));
+        of_box.chain(self.graph().into_iter().flat_map(move |own| own.predecessors(block)))
     }
 
     /// The blocks to which one move leads from `block`.
     pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
-        let of_box = self.of_box.iter().flat_map(move |own| own.neighbours(block));
-        of_box.chain(self.of_pieces.iter().flat_map(move |own| own.successors(block)))
+        let of_box = self.of_box().into_iter().flat_map(move |own| own.neighbours(block));
+        of_box.chain(self.graph().into_iter().flat_map(move |own| own.successors(block)))
     }
 
     /// For each distance up to `depth`, the blocks whose nearest position is that far from a start.
@@ -195,7 +263,12 @@ impl Layout {
         let (block, within) = ((index / capacity) as Block, (index % capacity) as usize);
         let address =
             Address { block, word: within / self.word_bits, bit: within % self.word_bits };
-        self.blocks().contains(&block).then(|| either!(self.labels(address)))?
+        match &self.kind {
+            _ if !self.blocks().contains(&block) => None,
+            Kind::Box(own) => own.labels(address),
+            Kind::Pieces(own) => own.labels(address),
+            Kind::Cosets(own) => Some(own.labels(index)),
+        }
     }
 }
 
@@ -211,7 +284,8 @@ mod tests {
 
     fn layout(flags: &str, outer: usize) -> (Model, Layout) {
         let model = from_flags(flags).model(false);
-        let mut layout = Layout::new(&model, outer, &Allowance::ample()).unwrap();
+        let shape = Shape { by_rank: flags.contains("rubiks-cube"), outer };
+        let mut layout = Layout::new(&model, shape, &Allowance::ample()).unwrap();
         layout.prepare(&Allowance::ample()).unwrap();
         (model, layout)
     }
@@ -251,13 +325,12 @@ mod tests {
     #[test]
     fn the_search_for_blocks_ends_at_a_stop_and_at_its_memory() {
         // No theorem gives the total of two starts, so only the search tells the size.
-        let (model, outer) =
-            (from_flags("--board 2x5 --start 1,2,3,4,5,6,7,8,?,?").model(false), 0);
+        let model = from_flags("--board 2x5 --start 1,2,3,4,5,6,7,8,?,?").model(false);
         let stopped = Allowance::ample();
         stopped.stop.request();
-        assert!(matches!(Layout::new(&model, outer, &stopped), Err(JobError::Stopped)));
+        assert!(matches!(Layout::new(&model, Shape::default(), &stopped), Err(JobError::Stopped)));
         let cramped = Allowance { memory: 1 << 17, ..Allowance::ample() };
-        assert!(matches!(Layout::new(&model, outer, &cramped), Err(JobError::Unfit(_))));
+        assert!(matches!(Layout::new(&model, Shape::default(), &cramped), Err(JobError::Unfit(_))));
     }
 
     #[test]
@@ -271,6 +344,7 @@ mod tests {
             ("--board 3x3 --start 1,1,1,2,2,3,3,0,0", 1, 7560),
             ("--board 3x3 --start 1,2,3,4,5,?,?,?,?", 1, 60480),
             ("--family burnt-pancake --size 5", 1, 3840),
+            ("--family rubiks-cube --moves U2,R2,F2", 1, 2592),
         ] {
             let (_, layout) = layout(flags, outer);
             let indices = 0..layout.index(layout.blocks().end, 0, 0);
@@ -291,6 +365,7 @@ mod tests {
             ("--board 2x3", 7, 30),
             ("--family lx --size 11", 4, 30),
             ("--family skewb", 3, 30),
+            ("--family rubiks-cube --moves U,R", 4, 30),
         ] {
             let (model, layout) = layout(flags, outer);
             let (mut source, mut union) = (vec![0; layout.block_words()], Union::default());

@@ -103,7 +103,7 @@ mod tests {
     fn blocks_of_any_density_round_trip_and_cut_ones_are_refused() {
         let layout = Layout::new(
             &"3x4".parse::<Puzzle>().unwrap().model(false),
-            6,
+            super::super::layout::Shape { by_rank: false, outer: 6 },
             &super::super::allowance::Allowance::ample(),
         )
         .unwrap();

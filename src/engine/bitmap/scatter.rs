@@ -12,7 +12,7 @@ pub struct RunOrder {
     pub full_word: u64,
     /// For each run of the source.
     pub runs: Vec<RunMove>,
-    pub shuffles: Vec<RunShuffle>,
+    pub shuffles: Arc<[RunShuffle]>,
 }
 
 /// Where a run goes, and the number of what happens inside it.
@@ -22,10 +22,18 @@ pub struct RunMove {
     pub shuffle: u32,
 }
 
-/// Where each word of a run goes, and each bit of a word, unless they stay.
+/// Where each word of a run goes, unless all stay, and each bit of a word.
 pub struct RunShuffle {
     pub words: Option<Arc<[u32]>>,
-    pub bits: Option<Arc<BitOrder>>,
+    pub bits: Bits,
+}
+
+/// How the bits of a run's words are reordered.
+pub enum Bits {
+    Kept,
+    All(Arc<BitOrder>),
+    /// For each word of the source, an index into the orders.
+    ByWord(Box<[u8]>, Arc<[BitOrder]>),
 }
 
 /// For each bit of a word, the byte that it comes from and its mask there.
@@ -90,11 +98,17 @@ impl RunOrder {
             }
             let target = &mut union[run.target as usize * self.run_words..][..self.run_words];
             let shuffle = &self.shuffles[run.shuffle as usize];
-            match shuffle.bits.as_deref() {
+            let places = shuffle.words.as_deref();
+            match &shuffle.bits {
                 _ if all == self.full_word => target.fill(all),
-                None => add(words, target, shuffle.words.as_deref(), |word| word),
-                Some(&order) => {
-                    add(words, target, shuffle.words.as_deref(), |word| apply(&order, word))
+                Bits::Kept => add(words.iter().copied(), target, places),
+                Bits::All(order) => {
+                    let order = **order;
+                    add(words.iter().map(|&word| apply(&order, word)), target, places)
+                }
+                Bits::ByWord(numbers, orders) => {
+                    let words = words.iter().zip(numbers);
+                    add(words.map(|(&it, &at)| apply(&orders[usize::from(at)], it)), target, places)
                 }
             }
         }
@@ -102,11 +116,11 @@ impl RunOrder {
 }
 
 #[inline(always)]
-fn add(words: &[u64], target: &mut [u64], places: Option<&[u32]>, shuffle: impl Fn(u64) -> u64) {
+fn add(words: impl Iterator<Item = u64>, target: &mut [u64], places: Option<&[u32]>) {
     match places {
-        None => target.iter_mut().zip(words).for_each(|(old, &word)| *old |= shuffle(word)),
+        None => target.iter_mut().zip(words).for_each(|(old, word)| *old |= word),
         Some(places) => {
-            places.iter().zip(words).for_each(|(&at, &word)| target[at as usize] |= shuffle(word))
+            places.iter().zip(words).for_each(|(&at, word)| target[at as usize] |= word)
         }
     }
 }
@@ -123,11 +137,11 @@ mod tests {
             rng.shuffle(&mut targets);
             let shuffle = RunShuffle {
                 words: Some([1, 0].into()),
-                bits: Some(BitOrder::new(&targets).into()),
+                bits: Bits::All(BitOrder::new(&targets).into()),
             };
             let (full_word, runs) =
                 (u64::MAX >> (64 - bits), vec![RunMove { target: 0, shuffle: 0 }]);
-            let order = RunOrder { run_words: 2, full_word, runs, shuffles: vec![shuffle] };
+            let order = RunOrder { run_words: 2, full_word, runs, shuffles: [shuffle].into() };
             let word = rng.u64(..) & full_word;
             let moved =
                 (0..bits).fold(0, |sum, bit| sum | (word >> bit & 1) << targets[bit as usize]);

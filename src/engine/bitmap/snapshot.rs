@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Index};
 use super::kernel;
-use super::layout::Layout;
+use super::layout::{Layout, Shape};
 use super::packing::{records, unpack};
 use super::table::Count;
 use crate::job::{JobError, TaskContext};
@@ -34,8 +34,8 @@ pub struct SavedState {
 /// What the search can go on from.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// The layout's number of outer tiles or kinds.
-    pub outer: usize,
+    #[serde(flatten)]
+    pub shape: Shape,
     /// The layers up to the radius of the ball.
     pub layers: Vec<Layer>,
     /// Whether `ball` has the other side too, against which the next layer's positions are listed.

@@ -7,6 +7,8 @@ pub struct Tuning {
     /// blocks stay in cache and are skipped more often, but each costs a look-up or a disk
     /// request. `None` chooses by whether the array fits in memory.
     pub outer_tiles: Option<usize>,
+    /// Whether to number a group's members by rank. `None` does where that halves the array.
+    pub by_rank: Option<bool>,
     /// The bytes of blocks that a task computes. More means less scheduling and longer runs for
     /// the disk; less, that threads end a layer together. `None` chooses by the array's size.
     pub task_bytes: Option<u64>,
@@ -29,6 +31,7 @@ impl Default for Tuning {
     fn default() -> Self {
         Self {
             outer_tiles: None,
+            by_rank: None,
             task_bytes: None,
             file_bytes: 128 << 20,
             resident_bytes: u64::MAX,

@@ -10,7 +10,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use fastrand::Rng;
 
-type Permutation = Vec<u16>;
+pub(super) type Permutation = Vec<u16>;
 /// Says whether to go on with a chain that has grown.
 pub type Watch<'a> = &'a dyn Fn(&Chain) -> bool;
 
@@ -126,6 +126,20 @@ impl Chain {
             }
         }
         Some(false)
+    }
+
+    /// Any permutation that the chain holds, each as likely as another.
+    pub(super) fn random_member(&self, random: &mut Rng) -> Permutation {
+        let mut member = Permutation::from_iter(0..self.levels[0].ways_back.len() as u16);
+        for level in self.levels.iter().filter(|level| level.orbit.len() > 1) {
+            let back = &level.ways_back[level.orbit[random.usize(..level.orbit.len())]];
+            let (back, fixed) =
+                (back.as_deref().unwrap_or_default(), member.len() - level.ways_back.len());
+            for slot in member.iter_mut().filter(|slot| usize::from(**slot) >= fixed) {
+                *slot = fixed as u16 + back[usize::from(*slot) - fixed];
+            }
+        }
+        member
     }
 
     /// The memory that the permutations take.

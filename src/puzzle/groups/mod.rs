@@ -1,10 +1,12 @@
 //! Puzzles with no blank: pieces that a set of generators permutes.
 
+mod base;
 mod chain;
 mod definition;
 mod error;
 mod generator;
 
+pub use base::Base;
 pub use chain::{Chain, compose, group_order, inverse};
 pub use definition::{PermutationPuzzle, Piece, Set};
 pub use error::{GroupError, MAX_MOVES, MAX_PIECES, MAX_SLOTS};

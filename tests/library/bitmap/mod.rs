@@ -20,6 +20,7 @@ fn trial(puzzle: Puzzle, depth: Option<u32>, tuning: Tuning) -> Trial<Bitmap> {
 fn fine_grained(resident_bytes: u64) -> Tuning {
     Tuning {
         outer_tiles: None,
+        by_rank: None,
         task_bytes: Some(256),
         file_bytes: 256,
         resident_bytes,

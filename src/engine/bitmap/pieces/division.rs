@@ -3,22 +3,15 @@
 use std::cmp::Reverse;
 
 use crate::engine::bitmap::allowance::vast;
+use crate::engine::bitmap::block::{BLOCKS, GOOD_WORDS, MAX_ENTRIES, MAX_WORDS};
 use crate::job::JobError;
 use crate::puzzle::pieces::{Kind, Pieces, arrangement_count};
 use crate::puzzle::{Label, Model, multinomial};
 
-/// The words of a block that stays in cache, and of one that is worth a request to a disk.
-const GOOD_WORDS: [f64; 2] = [8e3, 64e3];
-/// Blocks grow past that, up to the second number of words, while a run has fewer than the first.
+/// Blocks grow past [`GOOD_WORDS`], up to the second number of words, while a run has fewer than the first.
 const SHORT_RUNS: (f64, f64) = (8.0, 5e5);
 /// Each way to reorder the words of a run takes a table, so runs should not be longer than this.
 const LONG_RUN: f64 = 720.0;
-/// Blocks grow while there are more than this, and can be no more than the second number.
-const BLOCKS: [f64; 2] = [262e3, 4e6];
-/// A block must fit in a message, and many times in memory.
-const MAX_WORDS: f64 = 3.7e6;
-/// The most edges and labels that all blocks may have together.
-const MAX_ENTRIES: f64 = 2e8;
 
 /// Where the order of the two inner pieces that share their bits is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -11,9 +11,8 @@ use super::division::{Division, Parity};
 use super::sizes::Sizes;
 use super::tables::Interior;
 use crate::engine::bitmap::allowance::{Allowance, Overhead};
-use crate::engine::bitmap::block::{Address, Block, Edge};
-use crate::engine::bitmap::scatter::RunOrder;
-use crate::engine::bitmap::shuffle::Shuffle;
+use crate::engine::bitmap::block::{Address, Block};
+use crate::engine::bitmap::block_graph::BlockGraph;
 use crate::job::JobError;
 use crate::puzzle::pieces::Transfer;
 use crate::puzzle::{Label, Mode, Model, State, is_odd};
@@ -35,21 +34,14 @@ struct Key {
 /// The blocks of one puzzle and the moves between them.
 pub struct PieceLayout {
     pub division: Division,
-    pub alternates: bool,
+    pub graph: BlockGraph,
     interior: Interior,
     /// The places, in the order in which open ones are counted.
     order: Vec<usize>,
     start_labels: Vec<Label>,
-    starts: Vec<Address>,
     keys: IndexSet<Key>,
-    /// For each block, the parity of its distance from the starts.
-    colours: Vec<bool>,
-    successors: Vec<Vec<Block>>,
-    /// For each block, those that lead to it, with the number of the reordering.
-    predecessors: Vec<Vec<(Block, u32)>>,
+    /// For each table of the graph.
     reorderings: IndexSet<Reordering>,
-    /// For each reordering that changes anything.
-    tables: Vec<Option<RunOrder>>,
     sizes: Sizes,
 }
 
@@ -58,27 +50,25 @@ impl PieceLayout {
         allowance.admit(Sizes::at_least(model, &division).overhead(&division))?;
         let places = |&orbit: &usize| division.pieces.orbits[orbit].places.clone();
         let mut layout = Self {
-            alternates: !model.is_directed(),
+            graph: BlockGraph::default(),
             interior: Interior::new(&division),
             order: division.orbits.iter().flat_map(places).collect(),
             start_labels: model.starts()[0].labels.clone(),
             division,
-            starts: Vec::new(),
             keys: IndexSet::new(),
-            colours: Vec::new(),
-            successors: Vec::new(),
-            predecessors: Vec::new(),
             reorderings: IndexSet::new(),
-            tables: Vec::new(),
             sizes: Sizes::empty(model),
         };
         for start in model.starts() {
             let (key, word, bit) = layout.locate(start);
-            let block = layout.number(key, false);
-            layout.starts.push(Address { block, word, bit });
+            let block = layout.keys.insert_full(key).0 as Block;
+            layout.graph.starts.push(Address { block, word, bit });
         }
-        layout.starts.sort();
+        layout.graph.starts.sort();
         layout.search(model, allowance)?;
+        if !model.is_directed() {
+            layout.graph.find_colours();
+        }
         Ok(layout)
     }
 
@@ -99,39 +89,22 @@ impl PieceLayout {
         (Key { mode: state.mode, parity, labels }, word, bit)
     }
 
-    /// The number of a block, which gets this colour if it is new.
-    fn number(&mut self, key: Key, colour: bool) -> Block {
-        let (block, is_new) = self.keys.insert_full(key);
-        if is_new {
-            self.colours.push(colour);
-            self.predecessors.push(Vec::new());
-        }
-        self.alternates &= self.colours[block] == colour;
-        block as Block
-    }
-
     fn search(&mut self, model: &Model, allowance: &Allowance) -> Result<(), JobError> {
         let pieces = &self.division.pieces;
         let moves =
             |mode| model.moves(mode).iter().map(|each| (each.to, pieces.transfers(each))).collect();
         let moves: Vec<Vec<_>> = model.modes().map(moves).collect();
         let mut next_check = EDGES_PER_CHECK;
-        while let Some(key) = self.keys.get_index(self.successors.len()).cloned() {
-            let (block, mut edges) = (self.successors.len(), Vec::new());
+        while let Some(key) = self.keys.get_index(self.graph.block_count()).cloned() {
+            let mut edges = Vec::new();
             for (to, transfers) in &moves[key.mode.index()] {
                 let Some((next, reordering)) = self.apply(&key, *to, transfers, model) else {
                     continue;
                 };
-                let next = self.number(next, !self.colours[block]);
+                let next = self.keys.insert_full(next).0 as Block;
                 edges.push((next, self.reorderings.insert_full(reordering).0 as u32));
             }
-            edges.sort_unstable();
-            edges.dedup();
-            edges.iter().for_each(|&(next, how)| {
-                self.predecessors[next as usize].push((block as Block, how))
-            });
-            self.successors.push(edges.iter().map(|&(next, _)| next).collect());
-            self.sizes.edges += edges.len() as f64;
+            self.sizes.edges += self.graph.push(edges) as f64;
             (self.sizes.blocks, self.sizes.reorderings) =
                 (self.keys.len() as f64, self.reorderings.len() as f64);
             if self.sizes.edges >= next_check {
@@ -196,13 +169,9 @@ impl PieceLayout {
             Ok(table)
         };
         let tables = (0..self.reorderings.len()).into_par_iter().map(table);
-        self.tables = tables.collect::<Result<_, JobError>>()?;
+        self.graph.tables = tables.collect::<Result<_, JobError>>()?;
         self.sizes = sizes();
         Ok(())
-    }
-
-    pub fn block_count(&self) -> usize {
-        self.keys.len()
     }
 
     pub fn overhead(&self) -> Overhead {
@@ -211,30 +180,6 @@ impl PieceLayout {
 
     pub fn mode(&self, block: Block) -> Mode {
         self.keys[block as usize].mode
-    }
-
-    pub fn colour(&self, block: Block) -> usize {
-        self.colours[block as usize].into()
-    }
-
-    pub fn starts(&self) -> Vec<Address> {
-        self.starts.clone()
-    }
-
-    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.successors[block as usize].iter().copied()
-    }
-
-    pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.predecessors[block as usize].iter().map(|&(block, _)| block)
-    }
-
-    /// The moves into a block, once the tables are built.
-    pub fn edges(&self, block: Block) -> impl Iterator<Item = Edge<'_>> {
-        self.predecessors[block as usize].iter().map(|&(block, reordering)| Edge {
-            block,
-            shuffle: self.tables[reordering as usize].as_ref().map_or(Shuffle::None, Shuffle::Runs),
-        })
     }
 
     /// The label in each slot of the position at an address.

@@ -7,13 +7,13 @@ use std::collections::HashSet;
 
 use super::division::{Division, piece_count};
 use crate::engine::bitmap::allowance::Overhead;
+use crate::engine::bitmap::block_graph::BYTES_PER_EDGE;
 use crate::engine::bitmap::scatter::{RunMove, RunShuffle};
 use crate::puzzle::pieces::{Kind, Transfer};
 use crate::puzzle::{Label, Model, allocated, multinomial};
 
 /// The lists and the index that a block is in, while they are found.
 const BYTES_PER_BLOCK: usize = 160;
-const BYTES_PER_EDGE: f64 = 20.0;
 /// The lists and maps that a reordering, or an order of words or bits, is in.
 const BYTES_PER_ENTRY: usize = 192;
 

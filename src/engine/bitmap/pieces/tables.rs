@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::arrangements::{Arrangements, Reordering};
 use super::division::{Division, Parity, piece_count};
-use crate::engine::bitmap::scatter::{BitOrder, RunMove, RunOrder, RunShuffle};
+use crate::engine::bitmap::scatter::{BitOrder, Bits, RunMove, RunOrder, RunShuffle};
 use crate::puzzle::{Label, is_odd, multinomial, subsets};
 
 /// Each order that has been made, unless it changes nothing.
@@ -137,7 +137,7 @@ impl Interior {
             }
             runs.push(RunMove { target: self.run(&targets) as u32, shuffle });
         }
-        shuffles.shrink_to_fit();
+        let shuffles = shuffles.into();
         let full_word = u64::MAX >> (64 - division.word_bits);
         RunOrder { run_words: division.run_words() as usize, full_word, runs, shuffles }
     }
@@ -162,7 +162,11 @@ impl Interior {
         let mut bit_orders = self.bit_orders.lock().unwrap_or_else(PoisonError::into_inner);
         RunShuffle {
             words: word_orders.entry((outer.clone(), flips)).or_insert_with(words).clone(),
-            bits: bit_orders.entry(inner.clone()).or_insert_with(bits).clone(),
+            bits: bit_orders
+                .entry(inner.clone())
+                .or_insert_with(bits)
+                .clone()
+                .map_or(Bits::Kept, Bits::All),
         }
     }
 }

@@ -1,0 +1,223 @@
+//! Where each member of a small group on many pieces has its bit: at its rank.
+//!
+//! A word, a run and a block are cosets of three subgroups of a [`Base`]'s chain. A move sends a
+//! coset to a coset, and multiplies the members inside by one member of the subgroup. So a table for
+//! that member tells where each run of a block goes, and which member of the next subgroup acts
+//! there. A table for that one does so for the words of a run, and a third for the bits of a word.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+
+use super::allowance::{Allowance, Overhead};
+use super::block::{Address, BLOCKS, Block, GOOD_WORDS, MAX_ENTRIES, MAX_WORDS};
+use super::block_graph::{BYTES_PER_EDGE, BlockGraph};
+use super::scatter::{BitOrder, Bits, RunMove, RunOrder, RunShuffle};
+use crate::job::JobError;
+use crate::puzzle::{Base, Label, Model, Move, allocated, inverse};
+
+/// The lists that a block or a table is in.
+const BYTES_PER_ENTRY: f64 = 160.0;
+/// A larger group fits no array.
+const MAX_ORDER: u128 = 1 << 48;
+
+/// The subgroups of a word, a run and a block.
+pub struct Cosets {
+    base: Base,
+    /// The orders of the chain, from that of a word on.
+    orders: Vec<u64>,
+    /// The index there of a block's subgroup.
+    pub outer: usize,
+    degree: f64,
+}
+
+impl Cosets {
+    /// With the least blocks, if the positions of `model` are the members of a group that an array could hold.
+    pub fn new(model: &Model) -> Option<Self> {
+        let is_group = model.blank().is_none() && model.has_distinct_labels();
+        model.total().filter(|&total| is_group && total <= MAX_ORDER)?;
+        let sides = model.piece_sets().iter().flat_map(|set| set.places()).map(|it| it.len());
+        let word = u64::from(u64::BITS);
+        let base = Base::new(&Vec::from_iter(sides), targets(model), word)?;
+        let mut orders = base.orders();
+        orders.drain(..orders.partition_point(|&order| order <= word) - 1);
+        Some(Self { base, orders, outer: 0, degree: model.degree() })
+    }
+
+    /// With blocks of so many more steps of the chain than a word has, or as many as there are.
+    pub fn with_outer(self, outer: usize) -> Self {
+        Self { outer: outer.min(self.orders.len() - 1), ..self }
+    }
+
+    /// With the blocks that suit this much memory, unless they would be too many or too large.
+    pub fn for_memory(mut self, memory: f64) -> Option<Self> {
+        let good_words = GOOD_WORDS[usize::from(2.0 * self.side_bytes() > memory)];
+        while let Some(words) = self.orders.get(self.outer + 1).map(|it| it / self.orders[0]) {
+            if words as f64 > if self.blocks() > BLOCKS[0] { MAX_WORDS } else { good_words } {
+                break;
+            }
+            self.outer += 1;
+        }
+        (self.blocks() <= BLOCKS[1] && self.blocks() * self.degree <= MAX_ENTRIES).then_some(self)
+    }
+
+    pub fn word_bits(&self) -> usize {
+        self.orders[0] as usize
+    }
+
+    pub fn block_words(&self) -> usize {
+        (self.capacity() / self.orders[0]) as usize
+    }
+
+    pub fn run_words(&self) -> usize {
+        (self.run_order() / self.orders[0]) as usize
+    }
+
+    pub fn blocks(&self) -> f64 {
+        (self.orders[self.orders.len() - 1] / self.capacity()) as f64
+    }
+
+    /// The bytes that all blocks take.
+    pub fn side_bytes(&self) -> f64 {
+        self.blocks() * self.block_words() as f64 * 8.0
+    }
+
+    fn capacity(&self) -> u64 {
+        self.orders[self.outer]
+    }
+
+    /// The order of the subgroup of a run: that which needs the least memory.
+    fn run_order(&self) -> u64 {
+        let orders = self.orders[..=self.outer].iter().copied();
+        orders.min_by_key(|&order| self.table_bytes(order) as u64).unwrap_or(1)
+    }
+
+    /// The most ranks that the edges and the tables take to find.
+    pub fn ranks_to_find(&self) -> f64 {
+        let run = self.run_order();
+        self.blocks() * self.degree
+            + self.block_tables() * (self.capacity() / run) as f64
+            + run as f64 * self.run_words() as f64
+    }
+
+    fn block_tables(&self) -> f64 {
+        (self.blocks() * self.degree).min(self.capacity() as f64)
+    }
+
+    fn table_bytes(&self, run_order: u64) -> f64 {
+        let (runs, words) = (self.capacity() / run_order, (run_order / self.orders[0]) as usize);
+        let shuffle = size_of::<RunShuffle>() + allocated(4 * words + 16) + allocated(words);
+        self.block_tables() * (BYTES_PER_ENTRY + runs as f64 * size_of::<RunMove>() as f64)
+            + run_order as f64 * shuffle as f64
+    }
+
+    /// No less than the layout takes.
+    pub fn overhead(&self) -> Overhead {
+        Overhead {
+            table_bytes: self.base.bytes() as f64
+                + self.table_bytes(self.run_order())
+                + self.blocks() * (BYTES_PER_ENTRY + self.degree * BYTES_PER_EDGE),
+            blocks: self.blocks(),
+            block_words: self.block_words() as f64,
+            longest_move: 1,
+        }
+    }
+
+    /// The images of the base under the first member of each coset of a subgroup, within a larger one.
+    fn firsts(&self, subgroup: u64, within: u64) -> Vec<Vec<u16>> {
+        (0..within / subgroup).map(|coset| self.base.images(coset * subgroup)).collect()
+    }
+
+    /// For each of `firsts`, the coset of a subgroup that the member of some `rank` sends it to, and the
+    /// rank of the member that acts inside.
+    fn action(&self, rank: u64, firsts: &[Vec<u16>], subgroup: u64) -> Vec<(u32, u32)> {
+        let member = self.base.member(rank);
+        let ranks = firsts.iter().map(|first| self.base.rank_after(first, &member));
+        ranks.map(|rank| ((rank / subgroup) as u32, (rank % subgroup) as u32)).collect()
+    }
+}
+
+/// For each move, where it takes the side in each slot.
+fn targets(model: &Model) -> Vec<Vec<u16>> {
+    let of_move = |each: &Move| {
+        let mut sources = Vec::from_iter(0..model.slot_count() as u16);
+        each.changes.iter().for_each(|&(slot, source)| sources[slot.index()] = source.0);
+        inverse(&sources)
+    };
+    model.modes().flat_map(|mode| model.moves(mode)).map(of_move).collect()
+}
+
+/// The blocks of one group and the moves between them. A position is the member that takes each slot
+/// to where its side now lies.
+pub struct CosetLayout {
+    pub cosets: Cosets,
+    pub graph: BlockGraph,
+    start_labels: Vec<Label>,
+    /// For each table, the rank of the member that acts inside the block.
+    members: IndexSet<u64>,
+}
+
+impl CosetLayout {
+    pub fn new(model: &Model, cosets: Cosets, allowance: &Allowance) -> Result<Self, JobError> {
+        allowance.admit(cosets.overhead())?;
+        let (mut graph, mut members) = (BlockGraph::default(), IndexSet::new());
+        let (moves, capacity) = (targets(model), cosets.capacity());
+        for block in 0..cosets.blocks() as u64 {
+            allowance.stop.check()?;
+            let first = cosets.base.images(block * capacity);
+            let edge = |step: &Vec<u16>| {
+                let rank = cosets.base.rank_after(&first, step);
+                ((rank / capacity) as Block, members.insert_full(rank % capacity).0 as u32)
+            };
+            graph.push(moves.iter().map(edge).collect());
+        }
+        graph.starts.push(Address { block: 0, word: 0, bit: 0 });
+        if !model.is_directed() {
+            graph.find_colours();
+        }
+        Ok(Self { cosets, graph, start_labels: model.starts()[0].labels.clone(), members })
+    }
+
+    /// Builds the tables, on the threads of the current pool.
+    pub fn prepare(&mut self, allowance: &Allowance) -> Result<(), JobError> {
+        let cosets = &self.cosets;
+        let (word, run) = (cosets.orders[0], cosets.run_order());
+        let [bits, words, runs] = [(1, word), (word, run), (run, cosets.capacity())]
+            .map(|(subgroup, within)| cosets.firsts(subgroup, within));
+        let bit_order = |rank| {
+            BitOrder::new(&Vec::from_iter(cosets.action(rank, &bits, 1).iter().map(|it| it.0)))
+        };
+        let bit_orders: Arc<[_]> = (0..word).map(bit_order).collect();
+        let shuffle = |rank| {
+            allowance.stop.check()?;
+            let action = cosets.action(rank, &words, word);
+            let numbers = action.iter().map(|&(_, inside)| inside as u8).collect();
+            Ok(RunShuffle {
+                words: Some(action.iter().map(|&(target, _)| target).collect()),
+                bits: Bits::ByWord(numbers, bit_orders.clone()),
+            })
+        };
+        let shuffles = (0..run).into_par_iter().map(shuffle);
+        let shuffles: Arc<[_]> = shuffles.collect::<Result<Vec<_>, JobError>>()?.into();
+        let table = |number: usize| {
+            allowance.stop.check()?;
+            let action = cosets.action(self.members[number], &runs, run).into_iter();
+            Ok((self.members[number] != 0).then(|| RunOrder {
+                run_words: words.len(),
+                full_word: u64::MAX >> (64 - word),
+                runs: action.map(|(target, shuffle)| RunMove { target, shuffle }).collect(),
+                shuffles: shuffles.clone(),
+            }))
+        };
+        let tables = (0..self.members.len()).into_par_iter().map(table);
+        self.graph.tables = tables.collect::<Result<_, JobError>>()?;
+        Ok(())
+    }
+
+    /// The label in each slot of the position with this rank.
+    pub fn labels(&self, rank: u64) -> Vec<Label> {
+        let sources = inverse(&self.cosets.base.member(rank));
+        sources.iter().map(|&source| self.start_labels[usize::from(source)]).collect()
+    }
+}
