@@ -52,6 +52,7 @@ impl Args {
         let options = self.options.or(config.plan);
         let (required, depth) = (request.required_engine()?, request.options.depth);
         request.check_renumber()?;
+        request.check_positions()?;
         if depth.is_some() {
             request.check_depth()?;
         }
@@ -138,7 +139,7 @@ fn costs(planner: &Planner, candidates: &[Candidate], last: u32) -> String {
     let priced: Vec<_> =
         candidates.iter().map(|candidate| candidate.cells(planner, last)).collect();
     let row = |depth: u32| {
-        let estimated = || format!("~{:.2e}", forecast.layers()[depth as usize]);
+        let estimated = || format!("~{:.2e}", forecast.term(depth));
         let term = forecast.exact(depth).map_or_else(estimated, |term| term.to_string());
         let refused = ["!", "-", "-"].map(String::from);
         let cells = priced.iter().flat_map(|cells| cells.get(depth as usize).unwrap_or(&refused));

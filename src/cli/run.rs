@@ -8,7 +8,7 @@ use super::request::RequestArgs;
 use super::{Console, Exit, Failure, ranks, stop_on_signals, summary};
 use crate::cluster::Cluster;
 use crate::config::parse_sample_size;
-use crate::engine::bitmap;
+use crate::engine::antipodes;
 use crate::puzzle::Names;
 use crate::run::{Machine, Run, RunError, on_rank_0, write_output};
 use crate::solve::PositionsFile;
@@ -94,7 +94,7 @@ fn with_advice(mut failure: Failure, dir: &Path) -> Failure {
 
 fn write_antipodes(dir: &Path, file: &Path, console: Console) -> Result<(), Failure> {
     let run = RunDirectory::open(dir)?;
-    let positions = bitmap::antipodes(&run).map_err(Failure::bad_request)?;
+    let positions = antipodes(&run).map_err(Failure::bad_request)?;
     let (puzzle, names) =
         (&run.manifest().identity.puzzle, Names::new(&run.manifest().identity.puzzle));
     let lines: String = positions.iter().map(|labels| names.write(labels) + "\n").collect();

@@ -124,6 +124,7 @@ macro_rules! with_puzzle_keys {
             tws: Key,
             moves: Key,
             metric: Key,
+            classes: Key,
         }
     };
 }
@@ -246,6 +247,7 @@ impl File {
             tws: run.tws.or(puzzle.tws),
             moves: run.moves.or(puzzle.moves),
             metric: run.metric.or(puzzle.metric),
+            classes: run.classes.or(puzzle.classes),
         };
         let file_name = || path.file_name().unwrap_or_default().display().to_string();
         let name = published.id.map_or_else(file_name, String::from);
@@ -282,6 +284,7 @@ impl PuzzleSection {
             tws: read(&self.tws, |it| paths::input(it, path))?,
             moves: read(&self.moves, str::parse)?,
             metric: read(&self.metric, str::parse)?,
+            classes: read(&self.classes, str::parse)?,
         };
         let options = with_starts(options, texts(&self.start, true));
         let Some(Err(error)) = options.file().is_none().then(|| options.build()) else {

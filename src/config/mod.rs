@@ -37,5 +37,5 @@ pub(crate) use puzzle_files::PuzzleFormat;
 pub use puzzle_options::PuzzleOptions;
 pub(crate) use text::{decode_text, read_limited, read_text};
 pub(crate) use units::{parse_duration, parse_fraction, parse_size};
-pub use values::{ANumber, EngineChoice, MetricChoice, Wrap};
+pub use values::{ANumber, ClassesChoice, EngineChoice, MetricChoice, Wrap};
 pub(crate) use values::{MAX_DEPTH, parse_sample_size, parse_threads};

@@ -61,7 +61,7 @@ pub struct RunOptions {
     /// Product engine: do only share I of N, with 0 <= I < N; `merge` adds the shares
     #[arg(long, value_name = "I/N", value_parser = parse_part)]
     pub part: Option<Share>,
-    /// Bitmap engine: write the farthest positions to this file, one a line
+    /// Write the farthest positions of a complete search to this file, one a line
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub antipodes: Option<PathBuf>,
     /// How many positions of each layer to keep. Its flag is `run`'s own, since `plan` has another.
@@ -79,7 +79,6 @@ impl RunOptions {
             ("--renumber", self.renumber.then_some(EngineKind::Bitmap)),
             ("--split", self.split.map(|_| EngineKind::Product)),
             ("--part", self.part.map(|_| EngineKind::Product)),
-            ("--antipodes", self.antipodes.as_ref().map(|_| EngineKind::Bitmap)),
         ];
         flags.into_iter().filter_map(|(flag, engine)| Some((flag, engine?)))
     }

@@ -6,7 +6,7 @@ use clap::{ArgAction, Args, ValueHint};
 
 use super::families::Family;
 use super::puzzle_files::PuzzleFile;
-use super::values::{MetricChoice, Wrap, parse_board, parse_pieces};
+use super::values::{ClassesChoice, MetricChoice, Wrap, parse_board, parse_pieces};
 use super::{ConfigError, FurtherStarts, PuzzleFormat, edges, generators, read_text, start};
 use crate::notation::cycles::CycleStyle;
 use crate::notation::{MoveError, Vocabulary, sequence};
@@ -66,6 +66,9 @@ pub struct PuzzleOptions {
     /// quarter turn (default: single; half for a puzzle file, but for .gap)
     #[arg(long, value_name = "single|multi|half|quarter")]
     pub metric: Option<MetricChoice>,
+    /// Count classes under all symmetries of the moves, not positions; =inverse joins inverses too
+    #[arg(long, value_name = "inverse", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub classes: Option<ClassesChoice>,
 }
 
 impl PuzzleOptions {
@@ -97,6 +100,7 @@ impl PuzzleOptions {
             tws: self.tws.or(base.tws),
             moves: self.moves.or(base.moves),
             metric: self.metric.or(base.metric),
+            classes: self.classes.or(base.classes),
         }
     }
 
@@ -138,7 +142,7 @@ impl PuzzleOptions {
 
     /// The puzzle that they describe.
     pub fn build(&self) -> Result<Puzzle, ConfigError> {
-        Ok(self.build_with_file()?.0)
+        Ok(self.build_with_file()?.0.with_classes(self.classes.and_then(|choice| choice.0)))
     }
 
     /// The puzzle, and what a permutation puzzle is made from. A pipe can be read only once.

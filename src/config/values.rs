@@ -11,7 +11,9 @@ use super::ValueError;
 use super::error::did_you_mean;
 use crate::engine::EngineKind;
 use crate::engine::product::Share;
-use crate::puzzle::{Board, MAX_COUNTED_CELLS, MAX_PIECES, Metric, PuzzleError, TurnMetric};
+use crate::puzzle::{
+    Board, Classes, MAX_COUNTED_CELLS, MAX_PIECES, Metric, PuzzleError, TurnMetric,
+};
 
 /// The greatest depth that can be asked for.
 pub const MAX_DEPTH: u32 = 10_000;
@@ -72,6 +74,23 @@ impl TryFrom<String> for ANumber {
 impl From<ANumber> for String {
     fn from(id: ANumber) -> Self {
         id.to_string()
+    }
+}
+
+/// What `--classes` takes. With `None`, positions are counted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ClassesChoice(pub Option<Classes>);
+
+impl FromStr for ClassesChoice {
+    type Err = ValueError;
+
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        match text.trim().to_lowercase().as_str() {
+            "true" | "symmetry" => Ok(Self(Some(Classes::Symmetry))),
+            "inverse" => Ok(Self(Some(Classes::Inverse))),
+            "false" => Ok(Self(None)),
+            _ => Err(ValueError::new(text, "true, false or inverse")),
+        }
     }
 }
 

@@ -62,6 +62,7 @@ fn build_model(Settings { identity, depth, .. }: &Settings) -> Result<Model, Job
         let message = format!("the puzzle has no end: give a --depth of at most {most}");
         return Err(JobError::Unfit(message));
     }
+    identity.puzzle.check_classes(&model).map_err(|error| JobError::Unfit(error.to_string()))?;
     Ok(model)
 }
 

@@ -17,6 +17,8 @@ use super::{Label, Mode, Model, Move, Slot, Symmetry, SymmetryGroup, allocated};
 pub const MAX_ORDER: usize = 120;
 /// The search ends after about this many steps, a tenth of a second, with what it has.
 const MAX_STEPS: usize = 1 << 24;
+/// One that must find all has this many.
+const THOROUGH_STEPS: usize = 1 << 28;
 /// How many steps it counts for an element that it tries to add to the group.
 const STEPS_PER_ELEMENT: usize = 1 << 14;
 /// A list of candidates that is longer than this is narrowed once for all permutations that share it.
@@ -33,6 +35,13 @@ pub fn find(model: &Model, blanks: &[Vec<Slot>]) -> SymmetryGroup {
     search.assign(0);
     let symmetry = |element: &Element| search.symmetry(&element.slots);
     SymmetryGroup { elements: search.group.iter().filter_map(symmetry).collect() }
+}
+
+/// How many symmetries `model` has in all, unless they are too many or take too long to find.
+pub fn count_all(model: &Model, blanks: &[Vec<Slot>]) -> Option<usize> {
+    let mut search = Search { is_thorough: true, ..Search::new(model, blanks) };
+    search.assign(0);
+    (!search.must_end()).then_some(search.group.len())
 }
 
 /// A symmetry, as the images of the slots and, where there is no blank, of the moves.
@@ -89,6 +98,10 @@ struct Search<'a> {
     generators: Vec<Element>,
     group: Vec<Element>,
     steps: usize,
+    /// Whether to go on past a group that is the largest that can be used, to show that it is all.
+    is_thorough: bool,
+    /// Whether a symmetry has been found that would make the group too large.
+    has_left_out: bool,
 }
 
 impl<'a> Search<'a> {
@@ -136,6 +149,15 @@ impl<'a> Search<'a> {
             generators: Vec::new(),
             group: vec![Element { slots: (0..slots).collect(), moves: (0..moves).collect() }],
             steps: 0,
+            is_thorough: false,
+            has_left_out: false,
+        }
+    }
+
+    fn must_end(&self) -> bool {
+        match self.is_thorough {
+            true => self.steps > THOROUGH_STEPS || self.has_left_out,
+            false => self.steps > MAX_STEPS || 2 * self.group.len() > MAX_ORDER,
         }
     }
 
@@ -151,10 +173,7 @@ impl<'a> Search<'a> {
         let mut has_found = false;
         self.steps += self.order.len();
         for image in 0..self.order.len() {
-            if self.steps > MAX_STEPS
-                || 2 * self.group.len() > MAX_ORDER
-                || has_found && needs_only_one
-            {
+            if self.must_end() || has_found && needs_only_one {
                 break;
             }
             let keeps_class = |kind: usize| {
@@ -240,7 +259,7 @@ impl<'a> Search<'a> {
         self.generators.push(element);
         match closure(&self.group[0], &self.generators) {
             Some(group) => self.group = group,
-            None => drop(self.generators.pop()),
+            None => self.has_left_out = self.generators.pop().is_some(),
         }
         true
     }

@@ -32,6 +32,8 @@ impl Outline {
     /// The outline of `puzzle`, if it is of a kind that can be recognised.
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
         match puzzle.kind() {
+            // Another description of the pieces may have other symmetries.
+            _ if puzzle.classes().is_some() => None,
             Kind::Permutation(permutation) => Self::of_group(permutation),
             Kind::Plain(plain) => {
                 let has_long_moves = |shape: &&Shape| {

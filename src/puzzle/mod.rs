@@ -9,6 +9,7 @@
 //! | `model`, `model_size`, `pieces`, `automorphisms` | what engines see, its memory, its whole pieces, and finding its symmetries |
 //! | `builders/` | a file for each way to build a model |
 //! | `definition` | the [`Puzzle`] that a user asks about, with a kind for each builder |
+//! | `classes` | counting its symmetry classes in place of its positions |
 //! | `equivalence` | recognising one puzzle in another numbering |
 //! | `starts` | what several starts must have in common |
 //! | `names` | its states as text |
@@ -16,6 +17,7 @@
 mod automorphisms;
 mod boards;
 mod builders;
+mod classes;
 mod definition;
 mod equivalence;
 mod groups;
@@ -36,12 +38,13 @@ pub(crate) use boards::{
 pub use boards::{
     Board, Cell, Coord, Grid, Metric, PlainPuzzle, Position, PuzzleError, Ranking, Shape, Tile,
 };
+pub use classes::{Classes, ClassesError};
 pub use definition::Puzzle;
 pub(crate) use definition::{CanonicalForm, Kind};
 pub(crate) use equivalence::Outline;
 pub(crate) use groups::{
     Base, Chain, Generator, MAX_MOVES, MAX_PIECES, MAX_SLOTS, PermutationPuzzle, Piece, Set,
-    compose, group_order, inverse,
+    compose, group_order, implied_pieces, inverse,
 };
 pub use groups::{GroupError, TurnMetric};
 pub use layer::Layer;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Grid, Label, Mode, Move, PieceSet, Slot, State, SymmetryGroup};
+use super::{Classes, Grid, Label, Mode, Move, PieceSet, Slot, State, SymmetryGroup};
 
 /// Start states, moves and symmetries. Clones share all that can be large.
 #[derive(Debug, Clone)]
@@ -20,6 +20,8 @@ pub struct Model {
     pub(super) total: Option<u128>,
     pub(super) max_depth: Option<u32>,
     pub(super) grid: Option<Arc<Grid>>,
+    pub(super) classes: Option<Classes>,
+    pub(super) uses_symmetry: bool,
 }
 
 impl Model {
@@ -46,6 +48,8 @@ impl Model {
             total: None,
             max_depth: None,
             grid: None,
+            classes: None,
+            uses_symmetry: false,
         }
     }
 
@@ -121,6 +125,21 @@ impl Model {
     /// The symmetries that an engine may use: a group of at most 384.
     pub fn symmetries(&self) -> &SymmetryGroup {
         &self.symmetries
+    }
+
+    /// Whether an engine may count one state for several, be that by inverses alone.
+    pub fn uses_symmetry(&self) -> bool {
+        self.uses_symmetry
+    }
+
+    /// Which states a layer counts as one, if any. The symmetries are then all that there are.
+    pub fn classes(&self) -> Option<Classes> {
+        self.classes
+    }
+
+    /// The model whose layers count every state.
+    pub fn of_positions(&self) -> Self {
+        Self { classes: None, ..self.clone() }
     }
 
     /// How many states a complete search must find, where theory says so.

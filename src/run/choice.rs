@@ -2,7 +2,7 @@
 
 use super::figures::seconds;
 use super::{Planner, Request, RunError};
-use crate::engine::EngineKind;
+use crate::engine::{EngineKind, antipodes};
 use crate::store::{RunDirectory, StoreError};
 
 /// An engine, and why.
@@ -33,6 +33,7 @@ fn earlier_run(request: &Request) -> Result<Option<Choice>, RunError> {
             None => {
                 manifest.identity == request.identity(engine)
                     && (is_done(&run) || !manifest.finished && has_begun)
+                    && (request.options.antipodes.is_none() || may_have_antipodes(engine, &run))
             }
         };
         candidates.extend(is_wanted.then_some((engine, run)));
@@ -43,6 +44,12 @@ fn earlier_run(request: &Request) -> Result<Option<Choice>, RunError> {
         engine,
         reason: format!("{} already holds its run", run.path().display()),
     }))
+}
+
+/// An engine of format 2 may have ended its search without keeping them.
+fn may_have_antipodes(engine: EngineKind, run: &RunDirectory) -> bool {
+    engine == EngineKind::Bitmap
+        || engine != EngineKind::Product && (!run.manifest().exhausted || antipodes(run).is_ok())
 }
 
 fn soonest(planner: &Planner) -> Result<Choice, RunError> {

@@ -50,6 +50,9 @@ pub fn estimate(
     graph: &product::KeptGraph,
 ) -> Result<Estimate, JobError> {
     match engine {
+        EngineKind::Product if request.options.antipodes.is_some() => {
+            Err(JobError::Unfit("the product engine has no --antipodes".into()))
+        }
         EngineKind::Bitmap => bitmap::estimate(workload),
         EngineKind::Frontier => frontier::estimate(workload),
         EngineKind::Product => product::estimate(workload, &product_options(request), graph),

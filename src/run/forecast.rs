@@ -7,30 +7,36 @@
 use crate::config::{MAX_DEPTH, catalogue};
 use crate::engine::reference;
 use crate::puzzle::pieces::Pieces;
-use crate::puzzle::{Model, Puzzle};
+use crate::puzzle::{Classes, Model, Puzzle};
 
 /// The size of every layer of a puzzle: exact at first, then estimated.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Forecast {
     exact: Vec<u64>,
     layers: Vec<f64>,
+    /// About how many positions a term counts as one.
+    images: f64,
 }
 
 impl Forecast {
     /// From the catalogue's terms, or else from a plain search of about `sample` positions
     /// that takes at most `bytes`.
     pub fn new(puzzle: &Puzzle, model: &Model, sample: u64, bytes: usize) -> Self {
-        let exact = match catalogue::entry_for(puzzle) {
+        let exact = match catalogue::entry_for(&puzzle.clone().with_classes(None)) {
             Some(entry) if entry.is_complete() => [entry.config.known.terms(), vec![0]].concat(),
             Some(entry) => entry.config.known.terms(),
-            None => reference::first_terms(model, sample, bytes),
+            None => reference::first_terms(&model.of_positions(), sample, bytes),
         };
-        Self::extend(model, exact)
+        let positions = Self::extend(model, exact);
+        let Some(classes) = puzzle.classes() else { return positions };
+        let images = model.symmetries().order() * if classes == Classes::Inverse { 2 } else { 1 };
+        let exact = catalogue::entry_for(puzzle).map(|entry| entry.config.known.terms());
+        Self { exact: exact.unwrap_or_default(), images: images as f64, ..positions }
     }
 
     /// For a puzzle whose model does not fit the memory, so that no run of it can start.
     pub fn unknown() -> Self {
-        Self { exact: Vec::new(), layers: vec![1.0] }
+        Self { exact: Vec::new(), layers: vec![1.0], images: 1.0 }
     }
 
     /// From the first terms, which end with a 0 if they are all there are.
@@ -44,15 +50,22 @@ impl Forecast {
         } else {
             fill_space(&known, model)
         };
-        Self { exact, layers }
+        Self { exact, layers, images: 1.0 }
     }
 
-    /// The size of layer `depth`, if it is known exactly.
+    /// The term a(`depth`), if it is known exactly.
     pub fn exact(&self, depth: u32) -> Option<u64> {
         self.exact.get(depth as usize).copied()
     }
 
-    /// The expected size of each layer from 0, to the last that the puzzle has or that can be
+    /// The expected term a(`depth`).
+    pub fn term(&self, depth: u32) -> f64 {
+        let estimate =
+            self.layers.get(depth as usize).map_or(0.0, |layer| (layer / self.images).max(1.0));
+        self.exact(depth).map_or(estimate, |term| term as f64)
+    }
+
+    /// The expected positions of each layer from 0, to the last that the puzzle has or that can be
     /// counted.
     pub fn layers(&self) -> &[f64] {
         &self.layers

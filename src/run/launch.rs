@@ -33,6 +33,7 @@ impl Run {
     pub fn prepare(mut request: Request, machine: &Machine) -> Result<Self, RunError> {
         request.check_depth()?;
         request.check_renumber()?;
+        request.check_positions()?;
         request.read_first_count()?;
         let has_own_terms = request.has_own_terms();
         let (config_file, puzzle_file) = (request.config_file.take(), request.puzzle_file.take());

@@ -58,7 +58,7 @@ impl Price {
             Some(effort) => planner.sample(depth, effort, stop).map(|(a, b)| (Some(a), Some(b)))?,
             None => (planner.cost(engine, &budget, Some(depth)).ok(), None),
         };
-        let forecast = planner.forecast().layers().get(depth as usize).copied().unwrap_or(0.0);
+        let forecast = planner.forecast().term(depth);
         let seconds = cost.map(|cost| cost.seconds);
         let earlier = RunDirectory::open(&request.dir(engine)).ok();
         Ok(Self {

@@ -220,9 +220,9 @@ impl Record {
             Some(format!("layer {n} is missing, or does not fit the board"))
         } else if has_routes && !self.is_by(EngineKind::Product) {
             Some(format!("the {engine} engine has no double check, splits, shares or first count"))
-        } else if self.is_by(EngineKind::Bitmap) && puzzle.max_depth().is_some()
-            || self.is_by(EngineKind::Product)
-                && !(model.has_distinct_labels() && model.forbidden().is_empty())
+        } else if self.is_by(EngineKind::Bitmap)
+            && (puzzle.max_depth().is_some() || puzzle.classes().is_some())
+            || self.is_by(EngineKind::Product) && !product::takes(&model)
         {
             Some(format!("the {engine} engine cannot count its puzzle"))
         } else if has_gap {

@@ -141,6 +141,30 @@ impl Request {
         Err(RunError::Refused(format!("--renumber {problem}")))
     }
 
+    /// Fails if its classes cannot be counted, or an option asks for positions that the run does not have.
+    pub(crate) fn check_positions(&self) -> Result<(), RunError> {
+        if self.puzzle.classes().is_some() {
+            let checked = self.puzzle.check_classes(&self.puzzle.model(true));
+            checked.map_err(|error| RunError::Refused(error.to_string()))?;
+        }
+        let RunOptions { antipodes, sample, no_symmetry, .. } = &self.options;
+        let flags = [
+            ("--antipodes", antipodes.is_some()),
+            ("--sample", sample.is_some()),
+            ("--no-symmetry", *no_symmetry),
+        ];
+        let flag = flags.into_iter().find(|it| it.1 && self.puzzle.classes().is_some());
+        Err(RunError::Refused(match flag {
+            Some((flag, _)) => {
+                format!("{flag} is for a run that counts positions; leave out --classes")
+            }
+            None if antipodes.is_some() && self.required_engine()? == Some(EngineKind::Product) => {
+                "the product engine never forms a position; for --antipodes, use any other".into()
+            }
+            None => return Ok(()),
+        }))
+    }
+
     /// Fails if the depth asked for is past the board's limit.
     pub(crate) fn check_depth(&self) -> Result<(), RunError> {
         if let Some(plain) = self.puzzle.plain()

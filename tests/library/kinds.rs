@@ -28,7 +28,9 @@ fn depth_within(puzzle: &Puzzle, positions: u64) -> u32 {
 /// Every engine that takes the puzzle agrees with the reference engine, which uses no symmetry.
 fn check_engines(puzzle: &Puzzle, positions: u64, variant: usize) {
     let (model, depth) = (puzzle.model(false), Some(depth_within(puzzle, positions)));
-    Trial::<Frontier>::new(EngineKind::Frontier, puzzle.clone(), depth).check_counts();
+    let mut frontier = Trial::<Frontier>::new(EngineKind::Frontier, puzzle.clone(), depth);
+    frontier.tuning.vectors = variant.is_multiple_of(2);
+    frontier.check_counts();
     if slidecount::puzzle::pieces::Pieces::new(&model).arrangement_count() < 2e7 {
         let mut trial = Trial::<Bitmap>::new(EngineKind::Bitmap, puzzle.clone(), depth);
         trial.tuning.outer_tiles =
@@ -45,7 +47,9 @@ fn check_engines(puzzle: &Puzzle, positions: u64, variant: usize) {
     if let Some(renumbered) = puzzle.renumbered() {
         assert_eq!(reference::layers(&renumbered, depth), reference::layers(puzzle, depth));
     }
-    if model.has_distinct_labels() && model.forbidden().is_empty() {
+    if (model.has_distinct_labels() || model.blank().is_none() && model.mode_count() == 1)
+        && model.forbidden().is_empty()
+    {
         let mut trial = Trial::<Product>::new(EngineKind::Product, puzzle.clone(), depth);
         trial.tuning.double_check = true;
         trial.check_counts();

@@ -9,13 +9,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use super::allowance::Allowance;
-use super::antipodes::{MAX_ANTIPODES, most_listed};
 use super::array::{Array, Staging};
 use super::ball::Ball;
 use super::block::{Block, Index};
 use super::exchange::next_round;
 use super::footprint::Footprint;
-use super::layout::{Layout, Shape};
+use super::layout::{Layout, Shape, check_counts_positions};
 use super::loader::Loader;
 use super::owners::Owners;
 use super::save::Save;
@@ -25,6 +24,7 @@ use super::sweep::{Computed, Sweep, lost_positions};
 use super::table::BlockTable;
 use super::tuning::Tuning;
 use super::work::{Outcome, StepWork};
+use crate::engine::listing::{MAX_ANTIPODES, most_listed};
 use crate::job::{Engine, Job, JobError, Saved, Step, Task, release_freed_memory};
 use crate::puzzle::Layer;
 use crate::store::SealedFile;
@@ -112,6 +112,7 @@ impl Engine for Bitmap {
         saved: Option<Saved<SavedState>>,
     ) -> Result<Self, JobError> {
         let (settings, cluster, model) = (job.settings, job.cluster, &job.model);
+        check_counts_positions(model)?;
         let is_new = saved.is_none();
         let snapshot = saved.and_then(|saved| {
             let mut snapshot = saved.state.snapshot.clone()?;

@@ -6,7 +6,7 @@
 use super::allowance::{Allowance, Overhead};
 use super::cosets::Cosets;
 use super::footprint::{Footprint, room_for_array};
-use super::layout::{Layout, Shape, smaller_cosets};
+use super::layout::{Layout, Shape, check_counts_positions, smaller_cosets};
 use super::packing::max_bytes;
 use super::pieces::{Division, Parity, Sizes};
 use super::tuning::Tuning;
@@ -37,6 +37,7 @@ const SHORT_RUN_SECONDS: f64 = 300.0;
 
 /// The expected cost of a run, or the reason why no machine could do it.
 pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
+    check_counts_positions(workload.model)?;
     let (model, tuning) = (workload.model, Tuning::default());
     let remote = tuning.remote_room(workload.memory, workload.ranks);
     let allowance = Allowance {

@@ -38,6 +38,12 @@ impl Shape {
     }
 }
 
+/// Fails if the layers count classes, which no layout tells apart.
+pub fn check_counts_positions(model: &Model) -> Result<(), JobError> {
+    let refusal = "the bitmap engine counts positions, not their classes; use --engine frontier";
+    model.classes().map_or(Ok(()), |_| Err(JobError::Unfit(refusal.into())))
+}
+
 /// The cosets that suit this much memory, if they take at most half of the room that the
 /// arrangements of the pieces would.
 pub fn smaller_cosets(model: &Model, memory: f64) -> Option<Cosets> {

@@ -9,7 +9,6 @@
 //! to a whole block. Blocks that are empty or full, or whose neighbours did not change, cost nothing.
 
 mod allowance;
-mod antipodes;
 mod array;
 mod ball;
 mod block;
@@ -38,8 +37,7 @@ mod table;
 mod tuning;
 mod work;
 
-pub(crate) use antipodes::antipodes;
 pub(crate) use engine::Bitmap;
 pub(crate) use estimate::estimate;
 #[cfg(test)]
-pub(crate) use {antipodes::AntipodeError, kernel::FORCE_PORTABLE, tuning::Tuning};
+pub(crate) use {kernel::FORCE_PORTABLE, tuning::Tuning};

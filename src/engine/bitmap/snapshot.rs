@@ -26,9 +26,6 @@ pub struct SavedState {
     /// Once the search is complete, the labels of each position of the last layer.
     #[serde(default)]
     pub antipodes: Vec<Vec<Label>>,
-    /// The same in format 1, as the ranks of a [`Ranking`](crate::puzzle::Ranking).
-    #[serde(default, skip_serializing)]
-    pub farthest: Vec<u64>,
 }
 
 /// What the search can go on from.

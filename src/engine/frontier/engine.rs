@@ -11,8 +11,9 @@ use super::tasks::{NextLayer, Tasks, tasks_for};
 use super::transfer::{expander, has_room_for, next_batch};
 use super::work::{Input, Outcome, StepWork};
 use crate::cluster::Rank;
+use crate::engine::listing::most_listed;
 use crate::job::{Engine, Job, JobError, Saved, Step, Task};
-use crate::puzzle::Layer;
+use crate::puzzle::{Classes, Label, Layer};
 use crate::store::SealedFile;
 
 /// The frontier engine.
@@ -199,12 +200,31 @@ impl Frontier {
         (size, unseen.into_iter().chain(grown).reduce(f64::min))
     }
 
+    /// The positions of the newest stored layer, unless they are too many to keep.
+    fn list_parents(&self, job: &Job) -> Result<Vec<Vec<Label>>, JobError> {
+        let (size, mut own) = (self.state.layers.last().map_or(0, Layer::total), Vec::new());
+        let is_too_large =
+            size > most_listed(job.model.slot_count(), self.tasks.limits().count_bytes);
+        if job.cluster.any(is_too_large)? || job.model.classes().is_some() {
+            return Ok(Vec::new());
+        }
+        for (index, file) in self.state.parents.iter().enumerate() {
+            if expander(job, index) == job.cluster.rank() {
+                own.extend(self.tasks.list(&job.store, file)?);
+            }
+        }
+        Ok(job.cluster.gather(own)?.concat())
+    }
+
     /// Counts the layer whose sectors are all merged, and drops the files that it makes needless.
     fn finish_layer(&mut self, job: &Job, next: &PartialLayer) -> Result<(), JobError> {
         let layer = count(job, next).map_err(|reason| {
             let depth = self.state.depth + 1;
             JobError::Disagreement(format!("layer {depth} cannot be right: {reason}"))
         })?;
+        if layer.is_empty() {
+            self.state.antipodes = self.list_parents(job)?;
+        }
         let (before, state) = (self.files(), &mut self.state);
         if layer.is_empty() {
             (state.backup, state.parents) = Default::default();
@@ -234,8 +254,13 @@ fn count(job: &Job, next: &PartialLayer) -> Result<Layer, String> {
     if read != written {
         return Err(format!("{written} keys were written and {read} were read"));
     }
-    Layer::from_class_tallies(&tallies, job.model.symmetries())
-        .ok_or_else(|| "it does not divide evenly among symmetric cells".into())
+    match (job.model.classes(), &tallies[..]) {
+        (None, _) => Layer::from_class_tallies(&tallies, job.model.symmetries())
+            .ok_or_else(|| "it does not divide evenly among symmetric cells".into()),
+        (Some(Classes::Symmetry), _) => Ok(tallies.into()),
+        (Some(Classes::Inverse), &[tally]) if tally.is_multiple_of(2) => Ok(vec![tally / 2].into()),
+        (Some(Classes::Inverse), _) => Err("one of its classes lacks its inverse".into()),
+    }
 }
 
 impl Engine for Frontier {
@@ -253,7 +278,7 @@ impl Engine for Frontier {
             state = saved.state.clone();
             state.forget_lost(|file| saved.is_intact(file));
         }
-        let (tasks, tuning) = (tasks_for(job, tuning), tuning.clone());
+        let (tasks, tuning) = (tasks_for(job, tuning, state.has_all_places), tuning.clone());
         let mut engine =
             Self { state, tasks, tuning, is_out_of_disk: false, has_stale_files: false };
         // Going deeper: what was only counted must now be merged again, and stored.

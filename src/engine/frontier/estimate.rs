@@ -33,7 +33,7 @@ impl Prices {
             KeyFormat::Box(..) => [110.0, 180.0, 14.0, 3.1],
             KeyFormat::Plane(_) => [290.0, 220.0, 8.8, 2.0],
             KeyFormat::Space => [200.0, 300.0, 25.0, 8.0],
-            KeyFormat::Places(_) => {
+            KeyFormat::Places(..) => {
                 let images = (images / model.mode_count() as f64).max(1.0);
                 [20.0 + 3.0 * bytes + 6.0 * images, 100.0 + 4.0 * bytes, 0.5 * bytes, 0.3 * bytes]
             }
@@ -45,8 +45,8 @@ impl Prices {
 /// The expected cost of a run. The disk is what it needs, so it leaves out the backup layer.
 pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
     let (model, tuning) = (workload.model, Tuning::default());
-    let format = KeyFormat::of(model);
-    let limits = Limits::new(workload.memory, workload.threads, model, &tuning);
+    let format = KeyFormat::of(model, false);
+    let limits = Limits::new(workload.memory, workload.threads, (model, format), &tuning);
     let sizes = |keys: f64| {
         PartitionSizes::new(
             keys as u64,
@@ -69,7 +69,7 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
                 Metric::Single => (degree * parents - children).clamp(classes, 2.0 * classes),
                 Metric::Multi => parents + classes.max(degree / 2.0 * parents),
             },
-            KeyFormat::Space | KeyFormat::Places(_) => {
+            KeyFormat::Space | KeyFormat::Places(..) => {
                 kept = workload.layers[first_kept..depth].iter().sum::<f64>() / order;
                 degree * parents + kept
             }

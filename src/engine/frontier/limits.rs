@@ -95,8 +95,13 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn new(memory: u64, threads: usize, model: &Model, tuning: &Tuning) -> Self {
-        let key_bytes = KeyFormat::of(model).key_bytes();
+    pub fn new(
+        memory: u64,
+        threads: usize,
+        (model, format): (&Model, KeyFormat),
+        tuning: &Tuning,
+    ) -> Self {
+        let key_bytes = format.key_bytes();
         let workers = threads.min(tuning.open_files / FILES_PER_TASK).max(1);
         let spare = memory.saturating_sub(PROGRAM_BYTES).max(LEAST_SPARE_BYTES);
         let least_worker_bytes = SMALL_WORKER_BYTES.min(spare / 3 * 2 / workers as u64);

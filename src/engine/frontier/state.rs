@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::child_file::ChildFile;
 use super::layer_file::LayerFile;
 use super::partition::Partition;
-use crate::puzzle::{Layer, Mode};
+use crate::puzzle::{Label, Layer, Mode};
 use crate::store::SealedFile;
 
 /// How far a search has got.
@@ -30,6 +30,16 @@ pub struct SearchState {
     /// nothing else has made progress.
     #[serde(default)]
     pub batches_sent: u64,
+    /// Whether keys also hold the places that the others imply, as in format 2.
+    #[serde(default = "is_so_in_format_2")]
+    pub has_all_places: bool,
+    /// The positions of the last layer of a complete search, unless they are too many.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub antipodes: Vec<Vec<Label>>,
+}
+
+fn is_so_in_format_2() -> bool {
+    true
 }
 
 /// A layer that is begun and not yet counted.
@@ -46,7 +56,8 @@ pub struct PartialLayer {
 /// What a sector holds.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct MergedSector {
-    /// The sizes of its classes, by the mode of their representatives.
+    /// The sizes of its classes, by the mode of their representatives. Where classes are what is
+    /// counted, their number: with inverses twice, but once for each of two that are each other's.
     pub positions: BTreeMap<Mode, u64>,
     /// How many keys the child files had for it.
     pub keys_read: u64,

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::child_file::{ChildFile, ChildWriters};
 use super::distributor::Distributor;
 use super::encoding::{
-    ChildSink, Dense, Displaced, Encoding, General, KeyFormat, MAX_WORDS, OldMarks, Places, Sparse,
+    ChildSink, Dense, Displaced, Encoding, General, KeyFormat, Lanes, MAX_WORDS, OldMarks, Places,
+    Sparse,
 };
 use super::external_sort::{BatchSink, ExternalSort, MergeBuffers};
 use super::frames::read_keys;
@@ -17,7 +18,7 @@ use super::partition::{Partition, Sample};
 use super::state::MergedSector;
 use crate::engine::memory::reserve;
 use crate::job::{Job, JobError, Sampler, TaskContext};
-use crate::puzzle::{Mode, Model};
+use crate::puzzle::{Classes, Label, Mode, Model};
 use crate::store::{FrameOffset, Store};
 
 /// Room for so many keys is made at once, so that it can be on huge pages.
@@ -65,23 +66,31 @@ pub trait Tasks: Send + Sync {
         files: &[ChildFile],
         context: TaskContext,
     ) -> Result<MergedSector, JobError>;
+
+    /// The labels of the positions that are new in a file of a stored layer.
+    fn list(&self, store: &Store, file: &LayerFile) -> Result<Vec<Vec<Label>>, JobError>;
 }
 
 /// The tasks on the shortest keys that fit the job's puzzle.
-pub fn tasks_for(job: &Job, tuning: &Tuning) -> Arc<dyn Tasks> {
-    let (model, format) = (&job.model, KeyFormat::of(&job.model));
-    let limits = Limits::new(job.settings.memory, job.settings.threads, model, tuning);
-    let (vectors, places) = (limits.vectors, || General::new(model, Places::new(model)));
+pub fn tasks_for(job: &Job, tuning: &Tuning, has_all_places: bool) -> Arc<dyn Tasks> {
+    let (model, format) = (&job.model, KeyFormat::of(&job.model, has_all_places));
+    let limits = Limits::new(job.settings.memory, job.settings.threads, (model, format), tuning);
+    let vectors = limits.vectors;
+    let places = |is_short| {
+        let places = Places::new(model, is_short);
+        let lanes = Lanes::new(model, &places, vectors);
+        General::new(model, places, lanes)
+    };
     match format {
         KeyFormat::Box(grid, 2) => keyed(model, Dense::<2>::new(model, grid, vectors), limits),
         KeyFormat::Box(grid, 4) => keyed(model, Dense::<4>::new(model, grid, vectors), limits),
         KeyFormat::Box(grid, _) => keyed(model, Dense::<8>::new(model, grid, vectors), limits),
         KeyFormat::Plane(grid) => keyed(model, Sparse::new(model, grid), limits),
-        KeyFormat::Space => keyed(model, General::new(model, Displaced::new(model)), limits),
-        KeyFormat::Places(2) => keyed::<2>(model, places(), limits),
-        KeyFormat::Places(4) => keyed::<4>(model, places(), limits),
-        KeyFormat::Places(8) => keyed::<8>(model, places(), limits),
-        KeyFormat::Places(_) => keyed::<MAX_WORDS>(model, places(), limits),
+        KeyFormat::Space => keyed(model, General::new(model, Displaced::new(model), None), limits),
+        KeyFormat::Places(2, is_short) => keyed::<2>(model, places(is_short), limits),
+        KeyFormat::Places(4, is_short) => keyed::<4>(model, places(is_short), limits),
+        KeyFormat::Places(8, is_short) => keyed::<8>(model, places(is_short), limits),
+        KeyFormat::Places(_, is_short) => keyed::<MAX_WORDS>(model, places(is_short), limits),
     }
 }
 
@@ -204,6 +213,19 @@ impl<const W: usize> KeyedTasks<W> {
         }
     }
 
+    /// What some deduplicated keys add to [`MergedSector::positions`].
+    fn tally(&self, mode: Mode, keys: &[Key<W>]) -> u64 {
+        let is_new = lacks(self.old_marks.parent | self.old_marks.earlier);
+        let new = keys.iter().filter(|&&key| is_new(key));
+        let is_inverse_alike =
+            |key| self.model.is_inverse_alike(&self.encoding.state(mode, key, &self.model));
+        match self.model.classes() {
+            None => self.positions(mode, keys),
+            Some(Classes::Symmetry) => new.count() as u64,
+            Some(Classes::Inverse) => new.map(|&key| 1 + u64::from(is_inverse_alike(key))).sum(),
+        }
+    }
+
     /// How many new positions some deduplicated keys stand for.
     fn positions(&self, mode: Mode, keys: &[Key<W>]) -> u64 {
         let order = self.model.symmetries().order() as u64;
@@ -227,6 +249,21 @@ fn lacks<const W: usize>(marks: u8) -> impl Fn(Key<W>) -> bool {
 impl<const W: usize> Tasks for KeyedTasks<W> {
     fn limits(&self) -> Limits {
         self.limits
+    }
+
+    fn list(&self, store: &Store, file: &LayerFile) -> Result<Vec<Vec<Label>>, JobError> {
+        let (mut positions, old) =
+            (BTreeSet::new(), self.old_marks.parent | self.old_marks.earlier);
+        file.read(store, self.limits.vectors, |mode, keys| {
+            for &key in keys.iter().filter(|key| key.marks() & old == 0) {
+                let state = self.encoding.state(mode, key, &self.model);
+                positions.extend(
+                    self.model.symmetries().elements().iter().map(|it| it.apply(&state).labels),
+                );
+            }
+            Ok(())
+        })?;
+        Ok(positions.into_iter().collect())
     }
 
     fn write_start(&self, store: &Store) -> Result<LayerFile, JobError> {
@@ -316,7 +353,7 @@ impl<const W: usize> Tasks for KeyedTasks<W> {
         for frames in frames.chunk_by(|a, b| a.shard == b.shard) {
             let mode = partition.shards[frames[0].shard].mode;
             let mut count_and_store = |keys: &mut [Key<W>]| {
-                *merged.positions.entry(mode).or_default() += self.positions(mode, keys);
+                *merged.positions.entry(mode).or_default() += self.tally(mode, keys);
                 if context.sampler.is_on() {
                     self.sample(layer.depth as usize, mode, keys, context.sampler);
                 }

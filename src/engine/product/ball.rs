@@ -8,6 +8,7 @@ use super::graph::{Graph, images};
 use super::moves::{Slot, Vertex};
 use super::order::order_of_tails;
 use super::origins::{Mask, Origin, Origins};
+use super::outline::{Outline, Size};
 use super::pass::{Pass, Route};
 use super::region::{Region, Role};
 use super::walks::Walks;
@@ -50,16 +51,6 @@ pub struct Ball {
     pub copies: usize,
     /// [`Ball::walks`], once it is known.
     walks: OnceLock<f64>,
-}
-
-/// One of the numbers that a ball gives: the positions within a depth, in one orbit of end cells.
-#[derive(Debug, Clone, Copy)]
-pub struct Size {
-    pub depth: u32,
-    /// The first mode of the orbit.
-    pub end: Mode,
-    /// A bit for each of the tree's cells in the orbit.
-    pub bits: Mask,
 }
 
 impl Ball {
@@ -198,10 +189,15 @@ impl Ball {
         self.region.forwards.distances(self.origins.cells.iter().map(|origin| origin.vertex))
     }
 
-    /// How many positions of the last depth's ball these `sizes` and their images make.
-    pub fn positions(&self, sizes: &[u64]) -> f64 {
-        let last = self.sizes.iter().zip(sizes).filter(|(size, _)| size.depth == self.pass.depth);
-        last.map(|(_, &positions)| positions as f64).sum::<f64>() * self.copies as f64
+    pub fn outline(&self) -> Outline<'_> {
+        let (walks, &Self { root, copies, .. }) = (self.walks(), self);
+        Outline {
+            root,
+            sizes: &self.sizes,
+            copies,
+            walks,
+            classes: walks / self.symmetries.len() as f64,
+        }
     }
 }
 

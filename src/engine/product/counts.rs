@@ -5,12 +5,13 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::ball::{Ball, Size};
+use super::bounds::MAX_TASKS;
+use super::counter::Tasks;
 use super::graph::Graph;
 use super::options::GivenLayer;
+use super::outline::{Outline, Size};
 use super::pass::{MAX_SPAN, MAX_TREE_CELLS, Method, Pass, Route};
 use super::share::Share;
-use super::tasks::{MAX_TASKS, TaskList};
 use crate::engine::EngineKind;
 use crate::job::JobError;
 use crate::puzzle::{Layer, Mode};
@@ -127,7 +128,7 @@ pub fn task_sum(positions: &[u64]) -> u64 {
 
 impl BallCounts {
     /// A ball with no task done.
-    pub fn new(ball: &Ball, list: &TaskList) -> Self {
+    pub fn new(ball: &Outline, list: &Tasks) -> Self {
         let size = |&Size { depth, end, bits }| SizeCount {
             depth,
             end,

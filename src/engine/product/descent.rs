@@ -11,22 +11,24 @@ use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::ball::{Ball, Size};
+use super::ball::Ball;
+use super::bounds::Span;
 use super::buckets::Buckets;
+use super::costs::Split;
 use super::encoding::{Bucket, KEY_CELLS, Pair};
-use super::heads::{Heads, Split};
+use super::heads::Heads;
 use super::lists::Lists;
 use super::moves::{Label, MAX_SLOTS};
 use super::origins::Masks;
+use super::outline::Size;
 use super::pooler::{Buffers, Pooler};
 use super::region::{Region, with_width};
 use super::table::Table;
 use super::tails::{SHORTCUT_LEVELS, Tails};
-use super::tasks::{NO_SYMMETRY, Span, SymmetrySet, TaskList};
+use super::tally::Tally;
+use super::tasks::{NO_SYMMETRY, SymmetrySet, TaskList};
 use super::tuning::Tuning;
-use crate::job::{JobError, Stop, TaskContext, Work};
+use crate::job::{JobError, Stop};
 
 /// With more symmetries than this, shortcuts from inside an orbit sort lists only to drop them.
 const FEW_SYMMETRIES: u32 = 8;
@@ -48,16 +50,6 @@ pub struct Counter {
     pub roots: Vec<Pair>,
     pub weights: Vec<u64>,
     tuning: Tuning,
-}
-
-/// What a task found.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Tally {
-    /// How many positions it stands for, for each of the ball's sizes.
-    pub positions: Vec<u64>,
-    /// How many keys it made.
-    pub products: u64,
-    pub split: u32,
 }
 
 /// What a worker keeps between the tasks of one ball.
@@ -160,25 +152,11 @@ impl Counter {
                 stop,
                 prefix: Vec::new(),
             };
-            let ended = descent.begin(self.tasks.span(task), (common, pairs), is_counted);
+            let ended = descent.begin(self.tasks.bounds.span(task), (common, pairs), is_counted);
             ended.map(|()| descent.pooler.products)
         });
         let positions = buffers.sums.take(&self.masks, &self.sizes);
         Ok(Tally { positions, products: products?, split: self.split.head })
-    }
-}
-
-impl Work for Counter {
-    type Outcome = Tally;
-    type Scratch = Scratch;
-
-    fn perform(
-        &self,
-        task: usize,
-        scratch: &mut Scratch,
-        context: TaskContext,
-    ) -> Result<Tally, JobError> {
-        self.count(task, scratch, context.stop)
     }
 }
 

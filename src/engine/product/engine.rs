@@ -3,18 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::ball::Ball;
 use super::cache::{Cache, shared_dir};
+use super::costs::{MAX_DEPTH, Resources, Split};
+use super::counter::{Counter, Tasks};
 use super::counts::{BallCounts, Counts, PassCounts, double_checked, task_sum};
-use super::descent::{Counter, Tally};
 use super::graph::Graph;
-use super::heads::Split;
 use super::options::Options;
+use super::outline::Outline;
 use super::pass::{Pass, Route};
 use super::plan::{Plan, Plans};
 use super::share::Share;
-use super::sizing::{MAX_DEPTH, Resources};
-use super::tasks::TaskList;
+use super::tally::Tally;
 use crate::job::{Engine, Job, JobError, Saved, Step, Task};
 use crate::puzzle::Layer;
 use crate::store::{Manifest, SealedFile};
@@ -45,7 +44,9 @@ struct Current {
     route: Route,
     plan: Plan,
     split: Split,
-    /// How many balls have had their step, and how many have had their tables built by some rank.
+    /// How many balls there are, how many have had their step, and how many have had their tables built
+    /// by some rank.
+    balls: usize,
     begun: usize,
     prepared: usize,
 }
@@ -75,12 +76,19 @@ impl Product {
         #[cfg_attr(not(test), allow(unused_mut))]
         let mut plan = self.plans.of(pass, route)?;
         #[cfg(test)]
-        plan.balls.iter_mut().for_each(self.options.tamper_with_ball);
+        self.options.tamper_with_plan(&mut plan);
         let split = match route {
             Route::First => self.first_split(&plan)?,
             Route::Second => plan.other_split(&self.counts.splits(pass.depth as usize))?,
         };
-        Ok(Some(Current { route, plan, split, begun: 0, prepared: 0 }))
+        Ok(Some(Current {
+            route,
+            balls: plan.outlines().len(),
+            plan,
+            split,
+            begun: 0,
+            prepared: 0,
+        }))
     }
 
     /// The passes that a route has yet to do, in order.
@@ -131,7 +139,7 @@ impl Product {
         let (index, share) = (current.begun - 1, self.share.unwrap_or(Share::WHOLE));
         let list = self.task_list(job, current, index);
         let (fresh, depth) =
-            (BallCounts::new(&current.plan.balls[index], &list), current.plan.pass.depth);
+            (BallCounts::new(&current.plan.outlines()[index], &list), current.plan.pass.depth);
         let entry = &self.counts.on(current.route).get(depth as usize);
         let saved = entry.and_then(|entry| entry.balls.get(index)).unwrap_or(&fresh);
         if !saved.has_tasks_of(&fresh) {
@@ -141,29 +149,29 @@ impl Product {
                 job.settings.dir.display()
             )));
         }
-        let (left, done) = (saved.tasks_left(share).collect::<Vec<_>>(), saved.counts.len());
+        let (left, done, all) =
+            (saved.tasks_left(share).collect::<Vec<_>>(), saved.counts.len(), list.len());
         let counter = (!left.is_empty()).then(|| self.counter(job, current, list)).transpose()?;
         let balls = &mut current.entry(&mut self.counts).balls;
         balls.extend((balls.len() == index).then_some(fresh));
         let Some(counter) = counter else { return Ok(None) };
 
-        let (density, balls) = (self.density, &current.plan.balls);
-        let walks = counter.tasks.walks * balls[index].copies as f64;
-        let weight = (walks * density / counter.tasks.len() as f64).max(1.0);
+        let (density, balls) = (self.density, current.plan.outlines());
+        let weight = (balls[index].all_walks() * density / all as f64).max(1.0);
         let tasks = left.into_iter().map(|id| Task { id, rank: None, weight }).collect();
         let route = if current.route == Route::Second { " double check," } else { "" };
         let label = format!("depth {depth}:{route} ball {} of {}", index + 1, balls.len());
         Ok(Some(Step {
             weight_done: done as f64 * weight,
             of_layer: self.of_layer(current),
-            weight_later: Some(self.walks_later(current) * density / f64::from(share.count())),
+            weight_later: Some(self.walks_later(current)? * density / f64::from(share.count())),
             ..Step::new(label, counter, tasks)
         }))
     }
 
-    fn task_list(&self, job: &Job, current: &Current, index: usize) -> TaskList {
+    fn task_list(&self, job: &Job, current: &Current, index: usize) -> Tasks {
         let max_tasks = self.counts.max_tasks;
-        job.pool.install(|| TaskList::new(&current.plan.balls[index], max_tasks))
+        job.pool.install(|| current.plan.tasks(index, max_tasks))
     }
 
     /// The counter of the current ball. First each rank builds the tables of one of the next balls,
@@ -172,13 +180,13 @@ impl Product {
         &mut self,
         job: &Job,
         current: &mut Current,
-        list: TaskList,
+        list: Tasks,
     ) -> Result<Counter, JobError> {
         let (index, ranks) = (current.begun - 1, job.cluster.ranks());
         if ranks > 1 && index >= current.prepared {
             current.prepared = index + ranks;
             let own = index + job.cluster.rank();
-            if own < current.plan.balls.len() {
+            if own < current.balls {
                 let list = self.task_list(job, current, own);
                 self.own_counter(job, current, own, list)?;
             }
@@ -192,26 +200,24 @@ impl Product {
         job: &Job,
         current: &mut Current,
         index: usize,
-        list: TaskList,
+        list: Tasks,
     ) -> Result<Counter, JobError> {
-        let (ball, cache) = (&current.plan.balls[index], &mut self.cache);
+        let cache = &mut self.cache;
         // Tables take at most half of the disk that is left, which the checkpoints need too.
         let used = cache.bytes_on_disk();
         cache.room = (job.store.usage().room().saturating_sub(used)) / 2;
         let (split, stop) = (&mut current.split, &job.settings.stop);
-        let counter = job.pool.install(|| current.plan.counter((ball, list), split, cache, stop));
+        let counter = job.pool.install(|| current.plan.counter((index, list), split, cache, stop));
         #[cfg(test)]
-        let counter = counter.map(|mut counter| {
-            (self.options.tamper)(ball, &mut counter);
-            counter
-        });
+        let counter =
+            counter.map(|it| self.options.tamper_with_counter((&current.plan, index), it));
         counter
     }
 
     /// The stretch of its depth's work that the current ball takes.
     fn of_layer(&self, current: &Current) -> Range<f64> {
-        let classes = |ball: &Ball| ball.walks().max(1.0) / ball.symmetries.len() as f64;
-        let classes: Vec<_> = current.plan.balls.iter().map(classes).collect();
+        let classes: Vec<_> =
+            current.plan.outlines().iter().map(|ball| ball.classes.max(0.1)).collect();
         let is_given =
             self.counts.last_given().is_some_and(|last| last >= current.plan.pass.depth as usize);
         let has_both = self.options.double_check && !is_given;
@@ -227,23 +233,22 @@ impl Product {
     }
 
     /// The walks of all balls after the current one. Those of later passes are scaled from its pass.
-    fn walks_later(&self, current: &Current) -> f64 {
-        let (Plan { pass, balls, .. }, all_walks) = (&current.plan, &self.plans.walks);
-        let of_balls =
-            |balls: &[Ball]| balls.iter().map(|it| it.walks() * it.copies as f64).sum::<f64>();
-        let of_pass = |pass: &Pass| all_walks.get(pass.depth as usize).copied().unwrap_or(0.0);
+    fn walks_later(&self, current: &Current) -> Result<f64, JobError> {
+        let (balls, own) = (current.plan.outlines(), self.plans.walks(current.plan.pass)?);
+        let of_balls = |balls: &[Outline]| balls.iter().map(Outline::all_walks).sum::<f64>();
         let left = [Route::First, Route::Second].into_iter().flat_map(|it| self.passes_left(it));
-        let later = left.map(|pass| of_pass(&pass)).sum::<f64>() - of_pass(pass);
-        of_balls(&balls[current.begun..])
-            + later.max(0.0) * of_balls(balls) / of_pass(pass).max(1.0)
+        let later = left.map(|pass| self.plans.walks(pass)).sum::<Result<f64, _>>()? - own;
+        Ok(of_balls(&balls[current.begun..]) + later.max(0.0) * of_balls(&balls) / own.max(1.0))
     }
 
     /// How many positions the last finished pass has for each of its walks, to state weights in positions.
     fn measure_density(&mut self, current: &Current) {
-        let (balls, entry) = (&current.plan.balls, current.entry(&mut self.counts));
-        let positions =
-            balls.iter().zip(&entry.balls).map(|(ball, it)| ball.positions(&it.positions()));
-        let walks: f64 = balls.iter().map(|ball| ball.walks() * ball.copies as f64).sum();
+        let (balls, entry) = (current.plan.outlines(), current.entry(&mut self.counts));
+        let positions = balls
+            .iter()
+            .zip(&entry.balls)
+            .map(|(ball, it)| ball.positions(current.plan.pass.depth, &it.positions()));
+        let walks: f64 = balls.iter().map(Outline::all_walks).sum();
         let shares = self.share.map_or(1.0, |share| share.count().into());
         self.density = (positions.sum::<f64>() * shares / walks.max(1.0)).max(1e-9);
     }
@@ -335,7 +340,7 @@ impl Engine for Product {
                 }
                 continue;
             };
-            if current.begun == current.plan.balls.len() {
+            if current.begun == current.balls {
                 current.entry(&mut self.counts).is_done = true;
                 self.measure_density(&current);
                 // Other shares still need the files.

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use super::costs::{MAX_DEPTH, Resources, Split, WORKER_BYTES};
 use super::graph::Graph;
-use super::heads::Split;
 use super::options::Options;
 use super::pass::{Pass, Passes, Route};
 use super::plan::{Plan, Plans};
-use super::sizing::{MAX_DEPTH, Resources, WORKER_BYTES};
 use crate::engine::{Estimate, Workload};
 use crate::job::{JobError, Stop};
 use crate::puzzle::Model;
@@ -44,8 +43,9 @@ fn default_passes(graph: &Graph) -> Passes {
 pub struct LastPass {
     pub plan: Plan,
     pub split: Split,
-    /// How many of the balls' walks there are for each walk of the last depth.
-    pub walk_share: f64,
+    /// How many positions its last depth's balls have, and how many that is for each of their walks.
+    pub positions: f64,
+    pub density: f64,
     /// How many times this pass's time all passes of the route take.
     pub whole_route: f64,
 }
@@ -73,12 +73,12 @@ fn routes(
     let cost = |depth: u32| {
         ball(workload, plans.graph.period, depth as usize) * CHEAPER.powi((last - depth) as i32)
     };
+    let positions = ball(workload, plans.graph.period, last as usize);
+    let density = positions / plans.walks(plans.passes.at(last))?.max(1.0);
     let last_pass = |plan: Plan, split, given: usize| {
         let depths = plans.passes.down_from(last).map(|pass| pass.depth);
         let all: f64 = depths.filter(|&depth| depth as usize >= given).map(cost).sum();
-        let walks: f64 = plan.balls.iter().map(|ball| ball.walks() * ball.copies as f64).sum();
-        let walk_share = walks / plans.walks[last as usize].max(1.0);
-        LastPass { plan, split, walk_share, whole_route: all / cost(last).max(1.0) }
+        LastPass { plan, split, positions, density, whole_route: all / cost(last).max(1.0) }
     };
     let first = plan_of(&plans, plans.passes.at(last), Route::First)?;
     let split = first.split(options.split.filter(|&head| head <= last))?;
@@ -91,7 +91,7 @@ fn routes(
     Ok(routes)
 }
 
-pub fn last_number(workload: &Workload) -> u32 {
+fn last_number(workload: &Workload) -> u32 {
     (workload.layers.len().saturating_sub(1) as u32).min(MAX_DEPTH)
 }
 
@@ -105,7 +105,7 @@ fn resources(workload: &Workload, options: &Options) -> Resources {
 }
 
 /// How many positions the balls of a depth have.
-pub fn ball(workload: &Workload, period: u32, depth: usize) -> f64 {
+fn ball(workload: &Workload, period: u32, depth: usize) -> f64 {
     workload.layers[..=depth].iter().rev().step_by(period as usize).sum()
 }
 
@@ -117,12 +117,11 @@ pub fn estimate(
 ) -> Result<Estimate, JobError> {
     let routes = routes(workload, options, graph, Plans::forecast)?;
     let set_up = set_up_seconds(workload.model, last_number(workload), graph)?;
-    let period = routes[0].plan.sizes.period;
-    let positions = ball(workload, period, last_number(workload) as usize);
-    let classes = positions / workload.model.symmetries().order() as f64;
     let mut cost = Estimate::default();
-    for LastPass { plan: Plan { sizes, .. }, split, walk_share, whole_route } in routes {
-        let classes = classes * walk_share;
+    for LastPass { plan, split, density, whole_route, .. } in routes {
+        let (sizes, walks) =
+            (plan.costs(), plan.outlines().iter().map(|ball| ball.classes).sum::<f64>());
+        let classes = walks * density;
         let tables = sizes.table_bytes(split);
         let most = sizes.tuning(split, tables, resources(workload, options)).bytes() as f64;
         // A worker's buffers grow with the largest bucket, which has a thousandth of the classes.
@@ -130,10 +129,10 @@ pub fn estimate(
         let memory = sizes.memory(split, tables, (workload.threads, worker));
         // The split fits the budget, and the buffers shrink to what it leaves.
         cost.memory = cost.memory.max(memory.min(workload.memory as f64));
-        cost.cpu_seconds += sizes.seconds(split, classes) * whole_route;
+        cost.cpu_seconds += sizes.seconds(split, density) * whole_route;
         cost.serial_seconds += set_up;
         // The manifest and its backup. Tables are written only where there is room to spare.
-        cost.disk += 2e4 + 100.0 * sizes.classes.cbrt();
+        cost.disk += 2e4 + 100.0 * walks.cbrt();
     }
     Ok(cost)
 }

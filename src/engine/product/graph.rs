@@ -1,4 +1,4 @@
-//! A model as this engine sees it: distinct tiles, and blanks that walk on a graph of modes.
+//! A model as this engine sees it: tiles, and blanks that walk on a graph of modes.
 //!
 //! A puzzle with no blank has one mode, so that every move is a loop.
 
@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::encoding::FREE_CELLS;
 use super::moves::{Changes, MAX_SLOTS, Moves, Slot, Vertex};
-use super::pass::Route;
+use super::pass::{FEW_SYMMETRIES, Route};
 use super::region::{Region, Role};
 use super::set_up::SetUps;
 use crate::job::{JobError, Stop};
@@ -20,8 +20,6 @@ const MAX_DEGREE: usize = 1024;
 const MAX_MODES: usize = 5000;
 /// On a larger board, each ball gets only the cells that its walks touch.
 const MAX_SHARED_CELLS: usize = 64;
-/// With no more symmetries than this, their orbits of sides are short enough to use as they are.
-const FEW_SYMMETRIES: usize = 4;
 
 pub struct Graph {
     pub model: Model,
@@ -51,8 +49,12 @@ impl Graph {
     pub fn new(model: &Model) -> Result<Self, JobError> {
         let unfit =
             |what| JobError::Unfit(format!("the product engine {what}; use --engine frontier"));
-        if !has_distinct_tiles(model) {
-            return Err(unfit("needs one start, and tiles that all differ"));
+        if model.classes().is_some() {
+            return Err(unfit("counts positions, not their classes"));
+        }
+        let is_distinct = has_distinct_tiles(model);
+        if !is_distinct && model.blank().is_some() {
+            return Err(unfit("needs a board to have one start, and tiles that all differ"));
         }
         let moves = || model.modes().flat_map(|mode| model.moves(mode));
         if !model.forbidden().is_empty() || model.blank().is_none() && model.mode_count() > 1 {
@@ -70,7 +72,7 @@ impl Graph {
         let distances = distances(model, start, |each| has_several || each.is_odd());
         let modes_have_signs = distances.iter().all(|both| both.contains(&None));
         let alternates = if has_several { modes_have_signs } else { moves().all(Move::is_odd) };
-        let period = if alternates && !model.is_directed() { 2 } else { 1 };
+        let period = if alternates && is_distinct && !model.is_directed() { 2 } else { 1 };
         let blanks = blanks_by_mode(model, start, first_blanks);
         let modes: Vec<_> = model.modes().filter(|mode| !blanks[mode.index()].is_empty()).collect();
         let roles: Vec<_> = match model.blank() {
@@ -222,6 +224,11 @@ impl Graph {
             modes: modes.into(),
         })
     }
+}
+
+/// Whether the product engine can count a model, at some depth.
+pub fn takes(model: &Model) -> bool {
+    Graph::new(model).is_ok()
 }
 
 /// Where each of `symmetries`, which keep a region, sends each of its slots.

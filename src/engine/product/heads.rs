@@ -16,15 +16,6 @@ use super::tails::Junction;
 use crate::engine::memory::{prefetch, reserve_within};
 use crate::job::{JobError, Stop};
 
-/// Where heads end and tails begin.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-pub struct Split {
-    /// The most moves of a head.
-    pub head: u32,
-    /// The most moves of an opening.
-    pub lookahead: u32,
-}
-
 /// The set of openings that may follow a head, and then the number of its mask.
 pub type Tag = [u8; SET_BYTES + 1];
 

@@ -19,12 +19,14 @@
 //! |---|---|
 //! | `pass`, `moves`, `region`, `graph`, `path`, `walks` | the puzzle as this engine sees it |
 //! | `encoding`, `avx2`, `avx512` | keys and pairs in a few bytes, and vectors of them |
-//! | `forest`, `origins`, `order`, `ball`, `tasks` | the balls and their tasks, fixed by puzzle and pass |
+//! | `forest`, `origins`, `order`, `outline`, `ball`, `bounds`, `tasks` | the balls and their tasks, fixed by puzzle and pass |
 //! | `batches`, `search`, `openings`, `table`, `tails`, `heads`, `layers`, `trie` | the two tables |
 //! | `lists`, `buckets`, `tuning` | finding the buckets |
-//! | `bit_counts`, `sums`, `keys`, `piles`, `pool`, `pooler` | counting one bucket |
-//! | `descent` | one task |
-//! | `set_up`, `sizing`, `cache`, `plan` | the split, and the tables for it |
+//! | `bit_counts`, `sums`, `keys`, `piles`, `losers`, `pool`, `pooler` | counting one bucket |
+//! | `costs`, `tally`, `descent` | one task |
+//! | `set_up`, `sizing`, `cache`, `tree_plan` | the split, and the tables for it |
+//! | `groups/` | all of that for a permutation puzzle, whose keys hold a base of its group |
+//! | `counter`, `plan` | a pass of either kind |
 //! | `share`, `options`, `counts`, `engine`, `merge`, `recompute` | runs and shares |
 //! | `estimate`, `sample` | what a run will cost |
 
@@ -35,8 +37,11 @@ mod avx512;
 mod ball;
 mod batches;
 mod bit_counts;
+mod bounds;
 mod buckets;
 mod cache;
+mod costs;
+mod counter;
 mod counts;
 mod descent;
 mod encoding;
@@ -44,16 +49,19 @@ mod engine;
 mod estimate;
 mod forest;
 mod graph;
+mod groups;
 mod heads;
 mod keys;
 mod layers;
 mod lists;
+mod losers;
 mod merge;
 mod moves;
 mod openings;
 mod options;
 mod order;
 mod origins;
+mod outline;
 mod pass;
 mod path;
 mod piles;
@@ -70,7 +78,9 @@ mod sizing;
 mod sums;
 mod table;
 mod tails;
+mod tally;
 mod tasks;
+mod tree_plan;
 mod trie;
 mod tuning;
 mod walks;
@@ -79,6 +89,7 @@ pub use cache::{SHARED_DIR, delete_shared_tables};
 pub use counts::{double_checked, have_equal_counts, last_given, next_depths, splits};
 pub use engine::Product;
 pub use estimate::{KeptGraph, depths_at_once, estimate, set_up_seconds};
+pub use graph::takes;
 pub use merge::{MergeError, merge};
 pub use options::{GivenLayer, Options};
 pub use recompute::{Recomputed, recompute};
@@ -86,6 +97,6 @@ pub use sample::{Sample, sample};
 pub use share::Share;
 #[cfg(test)]
 pub use {
-    ball::Ball, descent::Counter, estimate::last_passes, table::Table, tails::Shortcut,
-    tuning::Tuning,
+    ball::Ball, descent::Counter, estimate::last_passes, groups::Levels, table::Table,
+    tails::Shortcut, tuning::Tuning,
 };

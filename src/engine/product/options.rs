@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use super::pass::MAX_TREE_CELLS;
 use super::tuning::Tuning;
+#[cfg(test)]
+use super::{counter::Counter, plan::Balls, plan::Plan};
 use crate::puzzle::Layer;
 
 /// A layer as another run has counted it.
@@ -32,7 +34,7 @@ pub struct Options {
     /// counts for as long as the depths fit.
     pub must_fit: bool,
     /// The most cells of a tree of free moves. With `None`, each pass counts one depth with the empty
-    /// forest. A share that has begun keeps its own.
+    /// forest and no base. A share that has begun keeps its own.
     pub tree_cells: Option<usize>,
     pub tuning: Tuning,
     /// A table that takes this long to build is written to a file for resumes. One that other
@@ -44,6 +46,9 @@ pub struct Options {
     /// Gets each ball before its tables are built, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper_with_ball: fn(&mut super::ball::Ball),
+    /// Gets the levels of each pass by a base, likewise.
+    #[cfg(test)]
+    pub tamper_with_levels: fn(&mut super::groups::Levels),
 }
 
 impl Default for Options {
@@ -60,6 +65,29 @@ impl Default for Options {
             tamper: std::sync::Arc::new(|_, _| {}),
             #[cfg(test)]
             tamper_with_ball: |_| {},
+            #[cfg(test)]
+            tamper_with_levels: |_| {},
         }
+    }
+}
+
+#[cfg(test)]
+impl Options {
+    pub(super) fn tamper_with_plan(&self, plan: &mut Plan) {
+        match &mut plan.balls {
+            Balls::Trees(plan) => plan.balls.iter_mut().for_each(self.tamper_with_ball),
+            Balls::Group(plan) => (self.tamper_with_levels)(&mut plan.levels),
+        }
+    }
+
+    pub(super) fn tamper_with_counter(
+        &self,
+        (plan, ball): (&Plan, usize),
+        mut counter: Counter,
+    ) -> Counter {
+        if let (Balls::Trees(plan), Counter::Tree(counter)) = (&plan.balls, &mut counter) {
+            (self.tamper)(&plan.balls[ball], counter);
+        }
+        counter
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::puzzle::Model;
+use crate::puzzle::pieces::Pieces;
 
 /// The most cells of a tree. A mask has two bits for each.
 pub const MAX_TREE_CELLS: usize = 32;
@@ -11,6 +12,12 @@ pub const MAX_SPAN: u32 = 8;
 /// A pass spans enough depths for the pass before it to have this many times fewer walks, if each
 /// mode had the most moves that any has.
 const GROWTH_PER_PASS: usize = 30;
+/// With no more symmetries than this, their orbits of sides are short enough to use as they are.
+pub const FEW_SYMMETRIES: usize = 4;
+/// A permutation puzzle with fewer moves grows so slowly that its earlier depths are worth bits of a key.
+const FEW_MOVES: f64 = 9.0;
+/// One with more gains by the longer openings of a count by a base.
+const MANY_MOVES: f64 = 64.0;
 
 /// One of the two independent ways to count a depth.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,12 +43,15 @@ pub struct Method {
     pub span: u32,
     /// The most cells of a tree of its forest.
     pub tree_cells: usize,
+    /// Whether keys hold a base of the puzzle's group, and not the tiles of 16 cells.
+    #[serde(default)]
+    pub by_base: bool,
 }
 
 impl Default for Method {
     /// One depth and the empty forest, so that a key stands for one position.
     fn default() -> Self {
-        Self { span: 1, tree_cells: 1 }
+        Self { span: 1, tree_cells: 1, by_base: false }
     }
 }
 
@@ -57,8 +67,14 @@ impl Pass {
 pub struct Passes(Method);
 
 impl Passes {
-    /// With no `tree_cells`, every depth gets the default [`Method`].
+    /// With no `tree_cells`, every depth of distinct tiles gets the default [`Method`].
     pub fn new(model: &Model, period: u32, tree_cells: Option<usize>) -> Self {
+        if model.blank().is_none()
+            && (tree_cells.is_some() && gains_by_base(model) || !model.has_distinct_labels())
+        {
+            let span = if model.degree() < FEW_MOVES { MAX_SPAN } else { 1 };
+            return Self(Method { span, tree_cells: 1, by_base: true });
+        }
         let Some(tree_cells) = tree_cells else { return Self(Method::default()) };
         let tree_cells = tree_cells.min(model.mode_count()).clamp(1, MAX_TREE_CELLS);
         let most = MAX_SPAN.min(u64::BITS / tree_cells as u32 * period);
@@ -67,7 +83,7 @@ impl Passes {
         let is_enough = |&span: &u32| {
             span.is_multiple_of(period) && growth.saturating_pow(span) >= GROWTH_PER_PASS
         };
-        Self(Method { span: (1..most).find(is_enough).unwrap_or(most), tree_cells })
+        Self(Method { span: (1..most).find(is_enough).unwrap_or(most), tree_cells, by_base: false })
     }
 
     /// The pass that ends at a depth.
@@ -81,4 +97,16 @@ impl Passes {
         let before = move |pass: &Pass| Some(self.at(pass.first_depth().checked_sub(1)?));
         std::iter::successors(Some(self.at(depth)), before)
     }
+}
+
+/// Whether keys of a base beat those of 16 cells. They do not where the moves make nearly every order of
+/// one set of pieces: no base is short there, and few symmetries leave nothing to gain.
+fn gains_by_base(model: &Model) -> bool {
+    let pieces = Pieces::new(model);
+    let is_small = |total| 4.0 * (total as f64) < pieces.arrangement_count();
+    model.piece_sets().iter().any(|set| set.orientations > 1)
+        || pieces.orbits.len() > 1
+        || model.degree() > MANY_MOVES
+        || model.symmetries().order() > FEW_SYMMETRIES
+        || model.total().is_some_and(is_small)
 }

@@ -24,7 +24,7 @@ pub struct Piles {
     keys: Vec<u64>,
     /// The most keys that the buffer should have room for.
     most_room: usize,
-    mixer: u64,
+    pub mixer: u64,
 }
 
 impl Piles {
@@ -38,14 +38,13 @@ impl Piles {
     }
 
     /// Deals into about `wanted` piles the keys that `feed` gives, which are at most `most`, and
-    /// the same each time that it is called. Then `visit` gets each pile.
+    /// the same each time that it is called. Returns the piles.
     pub fn deal(
         &mut self,
         most: usize,
         wanted: usize,
         mut feed: impl FnMut(&mut dyn FnMut(&[u64])),
-        mut visit: impl FnMut(&mut [u64]),
-    ) {
+    ) -> impl Iterator<Item = &mut [u64]> {
         let piles = wanted.clamp(2, MAX_PILES).next_power_of_two();
         let even_share = most.div_ceil(piles);
         // An odd number of lines, or all piles would compete for the same few places in the cache.
@@ -69,9 +68,13 @@ impl Piles {
             }
             ends = deal_from(starts);
         }
-        for pile in 0..piles {
-            visit(&mut self.keys[starts[pile] as usize..ends[pile] as usize]);
-        }
+        let (mut rest, mut used) = (&mut self.keys[..], 0);
+        (0..piles).filter_map(move |pile| {
+            let with_gap = rest.split_off_mut(..(ends[pile] - used) as usize)?;
+            Some(
+                &mut with_gap[(starts[pile] - std::mem::replace(&mut used, ends[pile])) as usize..],
+            )
+        })
     }
 }
 
@@ -161,11 +164,11 @@ mod tests {
                 keys.chunks(100).for_each(take);
             };
             let mut index = 0;
-            piles.deal(most, wanted, feed, |pile| {
+            for pile in piles.deal(most, wanted, feed) {
                 assert!(pile.iter().all(|&key| *pile_of.entry(key).or_insert(index) == index));
                 dealt.extend_from_slice(pile);
                 index += 1;
-            });
+            }
             keys.sort_unstable();
             dealt.sort_unstable();
             assert_eq!(dealt, keys);

@@ -1,45 +1,44 @@
-//! One pass on one route: its balls, their split, and a counter for each.
+//! One pass on one route, with a forest or by a base: its balls, their split, and a counter for each.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::ball::Ball;
-use super::cache::{Cache, Kind};
-use super::descent::Counter;
-use super::encoding::Pair;
-use super::forest::trees_by_region;
+use super::cache::Cache;
+use super::costs::{Costs, Resources, Split};
+use super::counter::{Counter, Tasks};
 use super::graph::Graph;
-use super::heads::{Heads, Split};
-use super::moves::{MAX_SLOTS, Slot};
-use super::openings::Openings;
+use super::groups::{self, GroupPlan};
+use super::outline::Outline;
 use super::pass::{Pass, Passes, Route};
-use super::sizing::{Resources, Sizes, out_of_reach};
-use super::table::Table;
 use super::tasks::TaskList;
-use super::trie::{TailsSize, build_tails};
+use super::tree_plan::TreePlan;
 use super::walks::{Density, walks_by_length};
-use crate::job::{JobError, Stop, release_freed_memory};
+use crate::job::{JobError, Stop};
 
-/// No split fits where the ball of half the depth has this many positions.
-const HOPELESS_ROWS: f64 = 1e13;
 /// A forecast does not build regions that take longer than this.
 const SLOW_REGIONS_SECONDS: f64 = 0.25;
 
 /// The balls of a pass, and what their tables will take.
 pub struct Plan {
     pub pass: Pass,
-    pub balls: Vec<Ball>,
-    pub sizes: Sizes,
+    pub balls: Balls,
     resources: Resources,
+}
+
+pub enum Balls {
+    Trees(TreePlan),
+    Group(GroupPlan),
 }
 
 /// Makes the [`Plan`]s of one model.
 pub struct Plans {
     pub graph: Arc<Graph>,
     pub passes: Passes,
-    /// How many walks there are of each length, which the work is in proportion to.
-    pub walks: Vec<f64>,
-    density: Density,
+    deepest: u32,
+    /// How many walks of each length a forest has, and how many positions each stands for.
+    tree_walks: OnceLock<(Vec<f64>, Density)>,
+    /// The walks by which a base is chosen, on each route.
+    group_walks: [OnceLock<Arc<groups::Walks>>; 2],
     resources: Resources,
     stop: Stop,
 }
@@ -53,15 +52,29 @@ impl Plans {
         stop: &Stop,
     ) -> Result<Self, JobError> {
         let passes = Passes::new(&graph.model, graph.period, tree_cells);
-        resources.room_for(graph.set_up(passes.at(0), passes)?, deepest)?;
-        let (walks, stop) = (walks_by_length(&graph, deepest, stop)?, stop.clone());
-        Ok(Self {
-            density: Density::measure(&graph, &walks),
-            graph,
-            passes,
-            walks,
-            resources,
-            stop,
+        resources.room_for(graph.set_up(passes.at(0), passes)?.bytes, deepest)?;
+        let (tree_walks, group_walks) = Default::default();
+        Ok(Self { graph, passes, deepest, tree_walks, group_walks, resources, stop: stop.clone() })
+    }
+
+    fn tree_walks(&self) -> Result<&(Vec<f64>, Density), JobError> {
+        kept(&self.tree_walks, || {
+            let walks = walks_by_length(&self.graph, self.deepest, &self.stop)?;
+            let density = Density::measure(&self.graph, &walks);
+            Ok((walks, density))
+        })
+    }
+
+    fn group_walks(&self, route: Route) -> Result<&Arc<groups::Walks>, JobError> {
+        let new = || groups::Walks::new(&self.graph.model, route, self.deepest, &self.stop);
+        kept(&self.group_walks[route as usize], || new().map(Arc::new))
+    }
+
+    /// How many walks the balls of a pass's last depth have, which its work is in proportion to.
+    pub fn walks(&self, Pass { depth, method }: Pass) -> Result<f64, JobError> {
+        Ok(match method.by_base {
+            true => self.group_walks(Route::First)?.within(depth, self.graph.period),
+            false => self.tree_walks()?.0.get(depth as usize).copied().unwrap_or(0.0),
         })
     }
 
@@ -74,99 +87,83 @@ impl Plans {
         self.sized(pass, route, SLOW_REGIONS_SECONDS)
     }
 
-    /// If the balls' own regions take more than `seconds` to build, each gets the whole board.
     fn sized(&self, pass: Pass, route: Route, seconds: f64) -> Result<Plan, JobError> {
-        let (Self { graph, density, resources, stop, .. }, depth) = (self, pass.depth);
-        let states = self.graph.model.total().map_or(f64::MAX, |total| total as f64);
-        // Sizing each ball of a hopeless depth would take seconds on a large board.
-        let half = self.walks.get(depth as usize / 2).unwrap_or(&0.0) * self.density.at(depth / 2);
-        if half.min(states) > HOPELESS_ROWS {
-            return Err(out_of_reach(depth, ""));
-        }
-        let set_up = graph.set_up(pass, self.passes)?;
-        let bytes = resources.room_for(set_up, depth)?;
-        let is_rough = set_up.own_regions_seconds > seconds && graph.roles.len() <= MAX_SLOTS;
-        let mut balls = Vec::new();
-        for (modes, trees) in trees_by_region(graph, pass, route)? {
-            let region = match is_rough {
-                true => graph.whole_region(route, stop)?,
-                false => graph.region(modes, route, stop)?,
-            };
-            balls.extend(Ball::all_of(graph, &trees, region, (pass, route), stop)?);
-        }
-        let sizes = Sizes::new(&balls, (pass, states), density, (bytes, &resources.tuning), stop)?;
-        Ok(Plan { pass, balls, sizes, resources: *resources })
+        let (graph, resources) = (&*self.graph, self.resources);
+        let balls = if pass.method.by_base {
+            let walks = self.group_walks(route)?.clone();
+            Balls::Group(GroupPlan::new(walks, (pass, route), graph.period, resources))
+        } else {
+            let (walks, density) = self.tree_walks()?;
+            let place = (pass, route, self.passes);
+            Balls::Trees(TreePlan::new(
+                (graph, walks, density),
+                place,
+                (resources, seconds),
+                &self.stop,
+            )?)
+        };
+        Ok(Plan { pass, balls, resources })
     }
 }
 
+fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T, JobError>) -> Result<&T, JobError> {
+    cell.get().map_or_else(|| make().map(|made| cell.get_or_init(|| made)), Ok)
+}
+
 impl Plan {
+    pub fn outlines(&self) -> Vec<Outline<'_>> {
+        match &self.balls {
+            Balls::Trees(plan) => plan.balls.iter().map(|ball| ball.outline()).collect(),
+            Balls::Group(plan) => plan.outlines(),
+        }
+    }
+
+    pub fn costs(&self) -> &dyn Costs {
+        match &self.balls {
+            Balls::Trees(plan) => &plan.sizes,
+            Balls::Group(plan) => plan,
+        }
+    }
+
     /// The quickest split that fits, with heads of `head` moves if that is given. A head must have a
-    /// move for each depth of the pass but one.
+    /// move for each depth of a forest's pass but one.
     pub fn split(&self, head: Option<u32>) -> Result<Split, JobError> {
-        let is_allowed = |each| head.is_none_or(|head| head.max(self.pass.method.span - 1) == each);
-        self.sizes.choose(is_allowed, head, self.resources)
+        let least = if self.pass.method.by_base { 0 } else { self.pass.method.span - 1 };
+        let is_allowed = |each| head.is_none_or(|head| head.max(least) == each);
+        self.costs().choose(&is_allowed, head, self.resources)
     }
 
     /// The quickest split that fits and is none of `used`, or failing that the quickest.
     pub fn other_split(&self, used: &BTreeSet<u32>) -> Result<Split, JobError> {
-        let other = self.sizes.choose(|head| !used.contains(&head), None, self.resources);
+        let other = self.costs().choose(&|head| !used.contains(&head), None, self.resources);
         other.or_else(|_| self.split(None))
     }
 
-    /// The counter of a ball. Tables that `cache` lacks are built on the current pool's threads. If the
-    /// tails turn out too large for the memory, the `split` moves on to longer heads.
+    /// At most `max_tasks` tasks of a ball. It samples on the threads of the current pool.
+    pub fn tasks(&self, ball: usize, max_tasks: usize) -> Tasks {
+        match &self.balls {
+            Balls::Trees(plan) => Tasks::Tree(TaskList::new(&plan.balls[ball], max_tasks)),
+            Balls::Group(plan) => Tasks::Group(plan.tasks(ball, max_tasks)),
+        }
+    }
+
+    /// The counter of a ball with its own `tasks`. Tables that `cache` lacks are built on the current
+    /// pool's threads. If the tails turn out too large for the memory, the `split` moves on to longer heads.
     pub fn counter(
         &self,
-        (ball, tasks): (&Ball, TaskList),
+        (ball, tasks): (usize, Tasks),
         split: &mut Split,
         cache: &mut Cache,
         stop: &Stop,
     ) -> Result<Counter, JobError> {
-        let (heads, tails) = loop {
-            match self.tables((ball, &tasks.order), *split, cache, stop) {
-                Err(error @ JobError::Unfit(_)) => {
-                    let longer = self.sizes.choose(|head| head > split.head, None, self.resources);
-                    *split = longer.map_err(|_| error)?;
-                }
-                tables => break tables?,
+        Ok(match (&self.balls, tasks) {
+            (Balls::Trees(plan), Tasks::Tree(tasks)) => {
+                Counter::Tree(plan.counter((&plan.balls[ball], tasks), split, cache, stop)?.into())
             }
-        };
-        let table_bytes = head_bytes(&heads) + tails.bytes() as f64;
-        if self.sizes.is_tight(*split, table_bytes, self.resources) {
-            release_freed_memory();
-        }
-        let tuning = self.sizes.tuning(*split, table_bytes, self.resources);
-        Ok(Counter::new(ball, tasks, (*split, tuning), (heads, tails)))
+            (Balls::Group(plan), Tasks::Group(tasks)) => {
+                Counter::Group(plan.counter((ball, tasks), *split, cache, stop)?.into())
+            }
+            _ => unreachable!("a plan makes its own kind of tasks"),
+        })
     }
-
-    fn tables(
-        &self,
-        (ball, order): (&Ball, &[Slot]),
-        split: Split,
-        cache: &mut Cache,
-        stop: &Stop,
-    ) -> Result<(Arc<Table>, Arc<Table>), JobError> {
-        let Ball { region, origins, end, pass, .. } = ball;
-        let openings = Openings::new(region, split.lookahead);
-        let inputs =
-            (region.key(), &ball.first_tiles, origins, end, pass.depth, pass.method.span, split);
-        let heads =
-            cache.get(Kind::Heads, inputs, || Heads::build(ball, split.head, &openings, stop))?;
-        let size = TailsSize {
-            moves: pass.depth - split.head,
-            expected: self.sizes.tails(split) as usize,
-            most_bytes: self.sizes.most_tail_bytes(split, head_bytes(&heads), self.resources)
-                as usize,
-        };
-        let inputs = (region.key(), &*ball.head_distances, end, pass.depth, split, order);
-        let tails = cache.get(Kind::Tails, inputs, || {
-            build_tails((ball, order), size, (&openings, self.resources.tuning.vectors), stop)
-        })?;
-        Ok((heads, tails))
-    }
-}
-
-/// The bytes of the heads, and of their pairs with the root.
-fn head_bytes(heads: &Table) -> f64 {
-    (heads.bytes() + Heads::of(heads).junctions.len() * size_of::<Pair>()) as f64
 }

@@ -1,25 +1,15 @@
 //! Pooling the masks of equal keys, exactly, with no branch that depends on the keys.
 //!
 //! Every product's mask has already been counted, so what is wanted is the *overlaps*: the bits that
-//! a copy of a key has in common with the copies before it. Each key writes its index into a hash
-//! table, over whatever was there. The last writer of an entry has won it. A loser with the winner's
-//! key adds its mask to the winner's. Any other loser differs from every winner, and goes on to
-//! another round with another hash.
+//! a copy of a key has in common with the copies before it. In each round, a loser with its winner's
+//! key adds its mask to the winner's, and any other loser goes on to the next.
 
 use super::bit_counts::BitCounts;
-use super::encoding::{Key, MASK_NUMBER, are_copies, hash, mask_number};
+use super::encoding::{Key, MASK_NUMBER, are_copies, mask_number};
+use super::losers::{INDICES, Losers, MAX_KEYS, MIXER};
 use super::origins::{MASKS, Mask, Masks};
+use crate::engine::simd::vectorised;
 
-/// 2^64 over the golden ratio. Each round hashes with the next power.
-const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-/// How many numbers 16 bits can tell.
-const INDICES: usize = 1 << u16::BITS;
-/// The most keys that are hashed at once.
-pub const MAX_KEYS: usize = INDICES - VECTOR;
-/// How many entries a vector holds.
-const VECTOR: usize = 8;
-/// The table has at least so many entries for a key, so that few need another round.
-const ENTRIES_PER_KEY: usize = 4;
 /// So few keys are compared with each other directly.
 const FEW: usize = 3;
 
@@ -31,12 +21,7 @@ pub struct Pool {
 }
 
 struct Round {
-    /// Never cleared: a round reads only the entries that it has written.
-    table: Box<[u32; INDICES]>,
-    /// For each key, its entry, and later the winner of that.
-    entries: Box<[u32; INDICES]>,
-    /// The index of a winner, and of a key that lost to it.
-    losers: Box<[[u16; 2]; INDICES + VECTOR]>,
+    losers: Losers,
     /// For each winner, the masks so far. Empty between rounds.
     pooled: Box<[Mask; INDICES]>,
 }
@@ -45,7 +30,7 @@ impl Default for Pool {
     fn default() -> Self {
         // Zeroed by the system, so that only the pages in use take memory.
         use bytemuck::zeroed_box as new;
-        let round = Round { table: new(), entries: new(), losers: new(), pooled: new() };
+        let round = Round { losers: Losers::default(), pooled: new() };
         Self { round, left: [new(), new()] }
     }
 }
@@ -66,7 +51,9 @@ impl Pool {
         let [mut left, mut spare] = self.left.each_mut();
         let (mut keys, mut mixer) = (&*keys, MIXER);
         while keys.len() > FEW {
-            let kept = self.round.play(keys, mixer, masks, (left, overlaps), vectors);
+            let kept = vectorised(vectors, || {
+                self.round.play(keys, mixer, masks, (left, overlaps), vectors)
+            });
             std::mem::swap(&mut left, &mut spare);
             (keys, mixer) = (&spare[..kept], mixer.wrapping_mul(MIXER));
         }
@@ -94,88 +81,21 @@ fn add_by_sorting(keys: &mut [Key], masks: &Masks, overlaps: &mut BitCounts) {
 type Output<'a> = (&'a mut [Key; INDICES], &'a mut BitCounts);
 
 impl Round {
-    /// Returns how many keys are left for the next round. There must be at most [`MAX_KEYS`].
-    #[inline]
+    /// Pools the masks of the losers, and returns how many keys are left for the next round. There must
+    /// be at most [`MAX_KEYS`].
+    #[inline(always)]
     fn play(
         &mut self,
         keys: &[Key],
         mixer: u64,
         masks: &Masks,
-        output: Output,
+        (left, overlaps): Output,
         vectors: bool,
     ) -> usize {
-        let bits = (keys.len() * ENTRIES_PER_KEY).next_power_of_two().min(INDICES).ilog2();
-        #[cfg(target_arch = "x86_64")]
-        if vectors && crate::engine::simd::has_avx2() {
-            // SAFETY: the processor has the features that the function is compiled for.
-            return unsafe { self.play_with_avx2(keys, (mixer, bits), masks, output) };
-        }
-        let (Self { table, entries, losers, .. }, mut count, _) = (&mut *self, 0, vectors);
-        entries.iter_mut().zip(keys).for_each(|(entry, &key)| *entry = hash(key, mixer, bits));
-        let entries = || {
-            (0..).zip(&entries[..keys.len()]).map(|(index, &it)| (index, usize::from(it as u16)))
-        };
-        entries().for_each(|(index, entry)| table[entry] = index);
-        for (index, entry) in entries() {
-            losers[count] = [table[entry] as u16, index as u16];
-            count += usize::from(table[entry] != index);
-        }
-        self.pool(|index| keys[usize::from(index)], (keys.len(), count), masks, output)
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi2,popcnt")]
-    fn play_with_avx2(
-        &mut self,
-        keys: &[Key],
-        (mixer, bits): (u64, u32),
-        masks: &Masks,
-        output: Output,
-    ) -> usize {
-        use std::arch::x86_64::*;
-
-        use bytemuck::cast;
-
-        use super::avx2::{hash_all, pack_halves};
-
-        let (table, entries, losers) = (&mut *self.table, &mut *self.entries, &mut *self.losers);
-        let (whole, rest) = keys.as_chunks::<VECTOR>();
-        let hashed = hash_all(keys, mixer, bits, entries);
-        let last_entries = &mut entries[hashed..];
-        rest.iter().zip(last_entries).for_each(|(&key, entry)| *entry = hash(key, mixer, bits));
-        (0..)
-            .zip(&entries[..keys.len()])
-            .for_each(|(index, &it)| table[usize::from(it as u16)] = index);
-        let (mut indices, mut count) = (_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), 0u16);
-        let mut list_losers = |entries: &[u32; VECTOR], present: u8| {
-            let winners = cast(entries.map(|entry| table[usize::from(entry as u16)]));
-            let lost =
-                !_mm256_movemask_ps(cast(_mm256_cmpeq_epi32(winners, indices))) as u8 & present;
-            let both = _mm256_or_si256(winners, _mm256_slli_epi32::<16>(indices));
-            let packed: [[u16; 2]; VECTOR] = cast(pack_halves(both, lost));
-            losers[usize::from(count)..][..VECTOR].copy_from_slice(&packed);
-            count += lost.count_ones() as u16;
-            indices = _mm256_add_epi32(indices, _mm256_set1_epi32(VECTOR as i32));
-        };
-        let entries = entries.as_chunks().0;
-        entries[..whole.len()].iter().for_each(|entries| list_losers(entries, u8::MAX));
-        list_losers(&entries[whole.len()], (1 << rest.len()) - 1);
-        // SAFETY: a loser is one of the keys, and its entry holds the index of one.
-        let key = |index| unsafe { *keys.get_unchecked(usize::from(index)) };
-        self.pool(key, (keys.len(), count.into()), masks, output)
-    }
-
-    /// Pools the masks of the first `losers` among so many `keys`, and returns how many are left.
-    #[inline(always)]
-    fn pool(
-        &mut self,
-        key: impl Fn(u16) -> Key,
-        (keys, losers): (usize, usize),
-        masks: &Masks,
-        (left, overlaps): Output,
-    ) -> usize {
-        let (pooled, mut kept) = (&mut *self.pooled, 0u16);
-        for losers in self.losers[..losers].chunks(BitCounts::ROOM) {
+        let (losers, pooled, mut kept) =
+            (self.losers.find(keys, mixer, vectors), &mut *self.pooled, 0u16);
+        let key = |index| keys[usize::from(index)];
+        for losers in losers.chunks(BitCounts::ROOM) {
             for (&[winner, loser], overlap) in losers.iter().zip(overlaps.room(losers.len())) {
                 let (winning, key) = (key(winner), key(loser));
                 // The number of the loser's mask if it is a copy, and else that of the empty one.
@@ -187,7 +107,7 @@ impl Round {
                 kept = kept.wrapping_add((number / MASKS) as u16);
             }
         }
-        pooled[..keys].fill(0);
+        pooled[..keys.len()].fill(0);
         kept.into()
     }
 }

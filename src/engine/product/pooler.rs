@@ -110,10 +110,10 @@ impl<'a, const WIDTH: usize> Pooler<'a, WIDTH> {
         };
         let pool_pile = |pile: &mut [u64]| match pile.len() {
             length if length <= cached_products => pool(pile),
-            length => {
-                small_piles.deal(length, length / pile_products, |deal| deal(pile), &mut pool)
-            }
+            length => small_piles
+                .deal(length, length / pile_products, |deal| deal(pile))
+                .for_each(&mut pool),
         };
-        piles.deal(bucket.products, bucket.products / pile_products, feed, pool_pile);
+        piles.deal(bucket.products, bucket.products / pile_products, feed).for_each(pool_pile);
     }
 }

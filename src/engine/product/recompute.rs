@@ -3,13 +3,12 @@
 use rayon::prelude::*;
 
 use super::cache::Cache;
+use super::costs::Resources;
+use super::counter::{Counter, Scratch};
 use super::counts::{BallCounts, Counts, PassCounts, task_sum};
-use super::descent::{Counter, Scratch};
 use super::graph::Graph;
 use super::pass::Route;
 use super::plan::Plans;
-use super::sizing::Resources;
-use super::tasks::TaskList;
 use super::tuning::Tuning;
 use crate::job::{JobError, Stop, thread_pool};
 use crate::store::Manifest;
@@ -62,10 +61,12 @@ pub fn recompute(
             )));
         }
         for tasks in draw(entry, fraction, &mut recomputed).chunk_by(|a, b| a.0 == b.0) {
-            let (saved, ball) = (&entry.balls[tasks[0].0], plan.balls.get(tasks[0].0));
-            let listed =
-                ball.map(|ball| (ball, pool.install(|| TaskList::new(ball, counts.max_tasks))));
-            let Some(listed) =
+            let (index, balls) = (tasks[0].0, plan.outlines());
+            let saved = &entry.balls[index];
+            let listed = balls
+                .get(index)
+                .map(|ball| (ball, pool.install(|| plan.tasks(index, counts.max_tasks))));
+            let Some((_, list)) =
                 listed.filter(|(ball, list)| saved.has_tasks_of(&BallCounts::new(ball, list)))
             else {
                 let message = format!("the run's tasks at depth {number} are not this release's");
@@ -78,12 +79,12 @@ pub fn recompute(
                 }
                 Err(JobError::Disagreement(format!(
                     "task {task} of depth {number} and ball {} had the sum {}, and now has {second}",
-                    tasks[0].0 + 1,
+                    index + 1,
                     saved.counts[&task]
                 )))
             };
             pool.install(|| {
-                let counter = plan.counter(listed, &mut split, &mut cache, stop)?;
+                let counter = plan.counter((index, list), &mut split, &mut cache, stop)?;
                 tasks.par_iter().try_for_each_init(Scratch::default, |scratch, &(_, task)| {
                     check(&counter, scratch, task)
                 })

@@ -9,15 +9,13 @@ use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
-use super::ball::Ball;
+use super::bounds::MAX_TASKS;
 use super::cache::Cache;
-use super::descent::{Counter, Scratch};
-use super::estimate::{KeptGraph, LastPass, ball, last_number, last_passes};
-use super::heads::Split;
+use super::costs::{Split, WORKER_BYTES};
+use super::counter::{Counter, Scratch};
+use super::estimate::{KeptGraph, LastPass, last_passes};
 use super::options::Options;
 use super::plan::Plan;
-use super::sizing::WORKER_BYTES;
-use super::tasks::{MAX_TASKS, TaskList};
 use crate::engine::Workload;
 use crate::job::{JobError, Stop, thread_pool};
 
@@ -83,7 +81,7 @@ pub fn sample(
 ) -> Result<Sample, JobError> {
     let fits_here = |routes: &Vec<LastPass>| {
         routes.iter().all(|LastPass { plan, split, .. }| {
-            plan.sizes.least_memory(*split, here.threads) <= here.memory as f64
+            plan.costs().least_memory(*split, here.threads) <= here.memory as f64
         })
     };
     let routes = match Some(last_passes(workload, options, graph)?).filter(fits_here) {
@@ -91,7 +89,7 @@ pub fn sample(
         None => last_passes(here, options, graph)?,
     };
     let pool = thread_pool(here.threads)?;
-    let (mut sum, period) = (Sample::default(), routes[0].plan.sizes.period);
+    let mut sum = Sample::default();
     for (index, LastPass { plan, split, whole_route, .. }) in routes.iter().enumerate() {
         let time = time / routes.len() as u32;
         let found = pool.install(|| sample_pass((plan, *split), workload.threads, time, stop))?;
@@ -102,8 +100,7 @@ pub fn sample(
         sum.memory.value = sum.memory.value.max(found.memory.value);
         sum.tasks += found.tasks;
     }
-    let ball = ball(workload, period, last_number(workload) as usize);
-    let in_layer = workload.layers.last().map_or(0.0, |layer| layer / ball.max(1.0));
+    let in_layer = workload.layers.last().map_or(0.0, |layer| layer / routes[0].positions.max(1.0));
     let [positions, seconds, memory] = SCALING_ERRORS;
     Ok(Sample {
         positions: sum.positions.times(in_layer, positions),
@@ -120,8 +117,9 @@ fn sample_pass(
     mut time: Duration,
     stop: &Stop,
 ) -> Result<Sample, JobError> {
-    let classes = |ball: &Ball| ball.walks() / ball.symmetries.len() as f64;
-    let mut balls: Vec<_> = plan.balls.iter().map(|ball| (classes(ball), ball)).collect();
+    let outlines = plan.outlines();
+    let mut balls: Vec<_> =
+        outlines.iter().enumerate().map(|(index, ball)| (ball.classes, index)).collect();
     balls.retain(|&(classes, _)| classes > 0.0);
     balls.sort_by(|a, b| b.0.total_cmp(&a.0));
     let all_classes: f64 = balls.iter().map(|ball| ball.0).sum();
@@ -133,27 +131,29 @@ fn sample_pass(
             break;
         }
         let tables_began = seconds(ClockId::ProcessCPUTime);
-        let counter =
-            plan.counter((ball, TaskList::new(ball, MAX_TASKS)), &mut split, &mut cache, stop)?;
+        let list = plan.tasks(ball, MAX_TASKS);
+        let (count, counter) =
+            (list.len(), plan.counter((ball, list), &mut split, &mut cache, stop)?);
         let tables = seconds(ClockId::ProcessCPUTime) - tables_began;
 
         let (began, share) = (Instant::now(), (classes / (all_classes - sampled)).min(1.0));
         let limit = if sampled > 0.0 { stop.within(time) } else { stop.clone() };
-        let tasks = do_tasks((ball, &counter), time.mul_f64(share), &limit);
+        let positions = |sizes: &[u64]| outlines[ball].positions(plan.pass.depth, sizes);
+        let tasks = do_tasks((&counter, count, &positions), time.mul_f64(share), &limit);
         stop.check()?;
         time = time.saturating_sub(began.elapsed());
         if tasks.is_empty() {
             break;
         }
         let total = |of: fn(&TaskCost) -> f64| {
-            Measured::total(&tasks.iter().map(of).collect::<Vec<_>>(), counter.tasks.len())
+            Measured::total(&tasks.iter().map(of).collect::<Vec<_>>(), count)
         };
         sum.positions = sum.positions.plus(total(|task| task.positions));
         sum.cpu_seconds = sum.cpu_seconds.plus(total(|task| task.seconds));
         sum.cpu_seconds.value += tables;
         let most = |of: fn(&TaskCost) -> f64| tasks.iter().map(of).fold(0.0, f64::max);
         let workers = (threads, WORKER_BYTES + most(|task| task.bytes));
-        let memory = plan.sizes.memory(split, counter.table_bytes() as f64, workers);
+        let memory = plan.costs().memory(split, counter.table_bytes() as f64, workers);
         sum.memory.value = sum.memory.value.max(memory);
         longest_task = longest_task.max(Duration::from_secs_f64(most(|task| task.seconds)));
         (sum.tasks, sampled) = (sum.tasks + tasks.len(), sampled + classes);
@@ -173,8 +173,12 @@ struct TaskCost {
 }
 
 /// Begins tasks in a random order on all threads of the pool, until another would end after `time`.
-fn do_tasks((ball, counter): (&Ball, &Counter), time: Duration, stop: &Stop) -> Vec<TaskCost> {
-    let mut order: Vec<_> = (0..counter.tasks.len()).collect();
+fn do_tasks(
+    (counter, tasks, positions): (&Counter, usize, &(impl Fn(&[u64]) -> f64 + Sync)),
+    time: Duration,
+    stop: &Stop,
+) -> Vec<TaskCost> {
+    let mut order: Vec<_> = (0..tasks).collect();
     fastrand::shuffle(&mut order);
     let (order, began) = (Mutex::new(order), Instant::now());
     let work = |_: rayon::BroadcastContext| {
@@ -188,7 +192,7 @@ fn do_tasks((ball, counter): (&Ball, &Counter), time: Duration, stop: &Stop) -> 
             let Ok(tally) = counter.count(task, &mut scratch, stop) else { break };
             let (seconds, bytes) =
                 (seconds(ClockId::ThreadCPUTime) - before, scratch.bytes() as f64);
-            done.push(TaskCost { positions: ball.positions(&tally.positions), seconds, bytes });
+            done.push(TaskCost { positions: positions(&tally.positions), seconds, bytes });
         }
         done
     };

@@ -47,8 +47,11 @@ struct RegionCost {
 }
 
 impl Graph {
-    /// The set-up of a pass, and of the `passes` before it.
+    /// The set-up of a pass, and of the `passes` before it. One by a base has no regions.
     pub fn set_up(&self, last: Pass, passes: Passes) -> Result<SetUp, JobError> {
+        if last.method.by_base {
+            return Ok(SetUp::default());
+        }
         let (whole, mut sum) = (self.region_cost(&self.modes), None::<SetUp>);
         let mut known = self.set_ups.0.lock().unwrap_or_else(PoisonError::into_inner);
         let earlier =

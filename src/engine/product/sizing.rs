@@ -1,4 +1,4 @@
-//! Choosing the split for a depth and a memory budget.
+//! What the balls of a forest cost with each split.
 //!
 //! Products come fastest from few heads, which stay in the cache, and long openings, which leave
 //! out more duplicates. Both make the tables larger and slower to build. Their sizes come from
@@ -6,28 +6,20 @@
 
 use std::sync::Arc;
 
-use bytesize::ByteSize;
-
 use super::ball::Ball;
 use super::batches::BATCH;
+use super::costs::{Costs, HEADS_PER_KEPT_PAIR, MAX_HALF, Resources, Split, WORKER_BYTES};
 use super::encoding::Pair;
-use super::heads::Split;
 use super::moves::Vertex;
 use super::openings::Openings;
 use super::origins::Origin;
 use super::pass::Pass;
 use super::region::Region;
-use super::set_up::SetUp;
 use super::tails::{Node, SHORTCUT_LEVELS, SLOT_WORDS, Shortcut};
 use super::tuning::Tuning;
 use super::walks::{Density, Walks};
-use crate::engine::PROGRAM_BYTES;
 use crate::job::{JobError, Stop};
 
-/// The most moves of a head or a tail, whose depths are bytes.
-const MAX_HALF: u32 = 250;
-/// The deepest ball that can be counted.
-pub const MAX_DEPTH: u32 = 2 * MAX_HALF;
 /// The most rows of a table, which has 32-bit indices and up to three words for each.
 const MAX_ROWS: f64 = 1.4e9;
 
@@ -51,41 +43,8 @@ const LEAF_BYTES: f64 = (size_of::<Shortcut>() + SLOT_WORDS * size_of::<u64>()) 
 const NODE_BYTES: (f64, f64, f64) = (16.0, 1.2, 180.0);
 /// The part of the memory for building tables that the allocator may keep afterwards.
 const KEPT_BY_ALLOCATOR: f64 = 0.25;
-/// The program itself, and its counts.
-const BASE_BYTES: f64 = PROGRAM_BYTES as f64;
 /// What a path takes, with its entries in the lists of a batch, besides its changes.
 const PATH_BYTES: f64 = 370.0;
-/// A worker's buffers that no tuning shrinks.
-pub const WORKER_BYTES: f64 = 2e6;
-/// A worker must keep a pair for every so many heads, or it spends its time finding them again.
-const HEADS_PER_KEPT_PAIR: f64 = 4.0;
-
-/// What a process may use.
-#[derive(Debug, Clone, Copy)]
-pub struct Resources {
-    pub threads: usize,
-    pub memory: u64,
-    /// The most that is wanted, whatever the memory.
-    pub tuning: Tuning,
-    /// Whether the regions of both routes are held.
-    pub has_both_routes: bool,
-}
-
-impl Resources {
-    /// The bytes of the program with its set-up. It is an error if they leave no room for a worker.
-    pub fn room_for(&self, set_up: SetUp, depth: u32) -> Result<f64, JobError> {
-        let bytes = BASE_BYTES + set_up.bytes * if self.has_both_routes { 2.0 } else { 1.0 };
-        if bytes + WORKER_BYTES <= self.memory as f64 {
-            return Ok(bytes);
-        }
-        Err(JobError::Unfit(format!(
-            "the product engine needs over {} for depth {depth}, more than the {} of --memory",
-            ByteSize((bytes + WORKER_BYTES) as u64),
-            ByteSize(self.memory)
-        )))
-    }
-}
-
 /// The expected sizes of the tables for one depth, by radius.
 pub struct Sizes {
     depth: u32,
@@ -93,7 +52,7 @@ pub struct Sizes {
     least_head: u32,
     /// How many positions the puzzle has, or more.
     states: f64,
-    pub period: u32,
+    period: u32,
     /// The memory of the program, its counts and the regions.
     pub base_bytes: f64,
     /// The most heads of a ball, and the sum over the balls.
@@ -103,7 +62,7 @@ pub struct Sizes {
     largest_tails: Vec<f64>,
     all_tails: Vec<f64>,
     /// The walks of all balls, but one of each class.
-    pub classes: f64,
+    classes: f64,
     /// The share of them that lead to distinct positions, or more.
     density: f64,
     width: f64,
@@ -163,7 +122,7 @@ impl Sizes {
                 }
                 sizes.add_heads(ball, &walks, density);
                 // Further balls only make the tables larger.
-                if sizes.splits().next().is_none() {
+                if sizes.splits().is_empty() {
                     return Ok(sizes);
                 }
             }
@@ -234,61 +193,9 @@ impl Sizes {
         }
     }
 
-    /// The quickest split that fits, of those whose heads' moves are `allowed`. An error names the
-    /// split that the user has `asked` for.
-    pub fn choose(
-        &self,
-        allowed: impl Fn(u32) -> bool,
-        asked: Option<u32>,
-        resources: Resources,
-    ) -> Result<Split, JobError> {
-        let splits = || self.splits().filter(|split| allowed(split.head));
-        let memory = |split: &Split| self.least_memory(*split, resources.threads);
-        let fitting = splits().filter(|split| memory(split) <= resources.memory as f64);
-        let cost = |split: &Split| self.seconds(*split, self.classes * self.density);
-        if let Some(split) = fitting.min_by(|a, b| cost(a).total_cmp(&cost(b))) {
-            return Ok(split);
-        }
-        let (depth, budget) = (self.depth, ByteSize(resources.memory));
-        let with = asked.map_or(String::new(), |head| format!(" with --split {head}"));
-        let threads = match resources.threads {
-            1 => String::new(),
-            threads => format!(" on {threads} threads"),
-        };
-        Err(match splits().map(|split| memory(&split)).reduce(f64::min) {
-            Some(bytes) => JobError::Unfit(format!(
-                "the product engine needs about {} for depth {depth}{with}{threads}, more than the \
-                 {budget} of --memory",
-                ByteSize(bytes as u64)
-            )),
-            None => out_of_reach(depth, &with),
-        })
-    }
-
-    fn splits(&self) -> impl Iterator<Item = Split> {
-        let splits = (self.least_head..=self.depth).flat_map(|head| {
-            let most = (self.openings.len() as u32 - 1).min(self.depth - head);
-            // One move is always worth its price: it stops a tail from undoing the head.
-            (most.min(1)..=most).map(move |lookahead| Split { head, lookahead })
-        });
-        splits.filter(|&split| {
-            split.head.max(self.depth - split.head) <= MAX_HALF
-                && self.heads(split).max(self.tails(split)) <= MAX_ROWS
-        })
-    }
-
-    fn heads(&self, split: Split) -> f64 {
-        self.largest_heads[split.head as usize]
-    }
-
     /// How many tails the largest table has.
     pub fn tails(&self, split: Split) -> f64 {
         self.largest_tails[(self.depth - split.head) as usize]
-    }
-
-    /// The bytes of the heads, their pairs with the root, and the largest table of tails.
-    pub fn table_bytes(&self, split: Split) -> f64 {
-        self.heads(split) * (self.width + 36.0) + self.tail_bytes(self.tails(split))
     }
 
     /// How many leaves so many tails have. This is fitted to boxes and planes, where most tails leave
@@ -356,39 +263,12 @@ impl Sizes {
         WORKER_BYTES + self.heads(split) / HEADS_PER_KEPT_PAIR * size_of::<Pair>() as f64
     }
 
-    /// The peak of a process with tables of `table_bytes`, whose `threads` first build those and
-    /// then each count with `worker_bytes`.
-    pub fn memory(
-        &self,
-        split: Split,
-        table_bytes: f64,
-        (threads, worker_bytes): (usize, f64),
-    ) -> f64 {
-        let heads = self.heads(split) * self.openings[split.lookahead as usize].0;
-        let batch = 4.0 * heads.max(self.tails(split)).min(BATCH as f64) * (self.width + 8.0);
-        let (threads, building) = (threads as f64, self.build_bytes(split));
-        let counting = KEPT_BY_ALLOCATOR * building + threads * worker_bytes;
-        self.base_bytes + table_bytes + counting.max(building + threads * batch)
-    }
-
-    pub fn least_memory(&self, split: Split, threads: usize) -> f64 {
-        self.memory(split, self.table_bytes(split), (threads, self.worker_bytes(split)))
-    }
-
     /// Whether the workers may need the memory that building the tables took. Fresh pages are slow,
     /// so otherwise the allocator keeps it for the next tables.
     pub fn is_tight(&self, split: Split, table_bytes: f64, resources: Resources) -> bool {
         let worker = WORKER_BYTES + self.tuning(split, table_bytes, resources).bytes() as f64;
         let most = self.memory(split, table_bytes, (resources.threads, worker));
         most + table_bytes + self.build_bytes(split) > resources.memory as f64
-    }
-
-    /// The tuning whose buffers fit the memory that tables of `table_bytes` leave.
-    pub fn tuning(&self, split: Split, table_bytes: f64, resources: Resources) -> Tuning {
-        let taken = self.base_bytes + table_bytes + KEPT_BY_ALLOCATOR * self.build_bytes(split);
-        let each = (resources.memory as f64 - taken) / resources.threads as f64 - WORKER_BYTES;
-        let shortcuts = (self.levels as usize).div_ceil(SHORTCUT_LEVELS).max(1);
-        resources.tuning.within(each.max(0.0) as usize, self.heads(split) as usize, shortcuts)
     }
 
     /// The processor time for all tables of the depth.
@@ -402,12 +282,58 @@ impl Sizes {
         openings * (SECONDS_PER_OPENING.0 + self.width * SECONDS_PER_OPENING.1)
             + tables * usual_bytes * SECONDS_PER_BYTE
     }
+}
 
-    /// The processor time for the pass, if its balls have so many `classes`.
-    pub fn seconds(&self, split: Split, classes: f64) -> f64 {
+impl Costs for Sizes {
+    fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    fn density(&self) -> f64 {
+        self.density
+    }
+
+    fn splits(&self) -> Vec<Split> {
+        let splits = (self.least_head..=self.depth).flat_map(|head| {
+            let most = (self.openings.len() as u32 - 1).min(self.depth - head);
+            // One move is always worth its price: it stops a tail from undoing the head.
+            (most.min(1)..=most).map(move |lookahead| Split { head, lookahead })
+        });
+        splits
+            .filter(|&split| {
+                split.head.max(self.depth - split.head) <= MAX_HALF
+                    && self.heads(split).max(self.tails(split)) <= MAX_ROWS
+            })
+            .collect()
+    }
+
+    fn heads(&self, split: Split) -> f64 {
+        self.largest_heads[split.head as usize]
+    }
+
+    fn table_bytes(&self, split: Split) -> f64 {
+        self.heads(split) * (self.width + 36.0) + self.tail_bytes(self.tails(split))
+    }
+
+    fn memory(&self, split: Split, table_bytes: f64, (threads, worker_bytes): (usize, f64)) -> f64 {
+        let heads = self.heads(split) * self.openings[split.lookahead as usize].0;
+        let batch = 4.0 * heads.max(self.tails(split)).min(BATCH as f64) * (self.width + 8.0);
+        let (threads, building) = (threads as f64, self.build_bytes(split));
+        let counting = KEPT_BY_ALLOCATOR * building + threads * worker_bytes;
+        self.base_bytes + table_bytes + counting.max(building + threads * batch)
+    }
+
+    fn tuning(&self, split: Split, table_bytes: f64, resources: Resources) -> Tuning {
+        let taken = self.base_bytes + table_bytes + KEPT_BY_ALLOCATOR * self.build_bytes(split);
+        let each = (resources.memory as f64 - taken) / resources.threads as f64 - WORKER_BYTES;
+        let shortcuts = (self.levels as usize).div_ceil(SHORTCUT_LEVELS).max(1);
+        resources.tuning.within(each.max(0.0) as usize, self.heads(split) as usize, shortcuts)
+    }
+
+    fn seconds(&self, split: Split, density: f64) -> f64 {
         let seen = f64::from(split.head) + self.openings[split.lookahead as usize].1;
         let unseen = f64::from(split.head) * (f64::from(self.depth) - seen);
-        let keys = classes * (DUPLICATES_PER_STRETCH * unseen).min(20.0).exp();
+        let keys = self.classes * density * (DUPLICATES_PER_STRETCH * unseen).min(20.0).exp();
         let (heads, tails) = (self.heads(split), self.tails(split).max(1.0));
         let crowding = SLOW_HEADS.0 * heads / (heads + SLOW_HEADS.1)
             + SLOW_EVEN_SPLIT * (heads / tails).cbrt();
@@ -421,10 +347,6 @@ fn add_rows(rows: &[f64], largest: &mut [f64], all: &mut [f64]) {
     for ((rows, largest), all) in rows.iter().zip(largest).zip(all) {
         (*largest, *all) = (largest.max(*rows), *all + rows);
     }
-}
-
-pub fn out_of_reach(depth: u32, with: &str) -> JobError {
-    JobError::Unfit(format!("the product engine's tables cannot reach depth {depth}{with}"))
 }
 
 /// How many paths are tried on a head of `ball`, and the mean length of its openings.

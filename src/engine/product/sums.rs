@@ -1,8 +1,8 @@
 //! The positions of a task: the masks of all its products, less their overlaps.
 
-use super::ball::Size;
 use super::bit_counts::BitCounts;
 use super::origins::{MASKS, Mask, Masks};
+use super::outline::Size;
 
 /// For each mask, how many products have it, with their images.
 pub type Products = [u64; MASKS];

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::ball::Ball;
+use super::bounds::Bounds;
 use super::moves::{Label, Move, Slot};
 use super::order::{drop_implied_sides, exchange_at_leaves, orbits_in_order, tail_moves};
 use super::origins::Origin;
@@ -17,13 +18,6 @@ use super::pass::{Method, Route};
 use super::region::Role;
 use super::walks::choose;
 
-/// A task has at most about this many walks, which is a few seconds' work.
-const TASK_WALKS: f64 = (1u64 << 29) as f64;
-/// Past this many in a ball the tasks grow instead, to keep the manifest small.
-pub const MAX_TASKS: usize = 1 << 17;
-/// More samples make the tasks more even, and the list slower to make.
-const SAMPLES_PER_TASK: usize = 32;
-const MAX_SAMPLES: usize = 1 << 20;
 /// Past this many levels, symmetry is not worth keeping every side of a piece as a level.
 const SYMMETRIC_SIDES: usize = 8;
 
@@ -48,10 +42,7 @@ pub struct TaskList {
     has_core: bool,
     /// A hash of the ways from the root of the ball's tree, unless that is all of it.
     tree: Option<u64>,
-    /// Where each task but the first begins.
-    bounds: Vec<Vec<Label>>,
-    /// How many walks reach the end cell.
-    pub walks: f64,
+    pub bounds: Bounds,
 }
 
 /// A symmetry, as it acts on words.
@@ -75,42 +66,6 @@ impl WordSymmetry {
     }
 }
 
-/// The words from `low` up to, but without, `high`. Both are prefixes, and `None` is no limit.
-#[derive(Clone, Copy)]
-pub struct Span<'a> {
-    low: Option<&'a [Label]>,
-    high: Option<&'a [Label]>,
-}
-
-impl Span<'_> {
-    pub const EVERYTHING: Self = Self { low: None, high: None };
-
-    pub fn is_everything(self) -> bool {
-        self.low.is_none() && self.high.is_none()
-    }
-
-    /// The tile that all its words begin with, if there is one.
-    pub fn only_tile(self) -> Option<Label> {
-        self.low?.first().copied().filter(|tile| self.high.and_then(<[_]>::first) == Some(tile))
-    }
-
-    /// What is left of the span after the first tile of a word; `None` if that lies outside.
-    pub fn after(self, tile: Label) -> Option<Self> {
-        let low = match self.low {
-            Some([first, ..]) if tile < *first => return None,
-            Some([first, rest @ ..]) if tile == *first && !rest.is_empty() => Some(rest),
-            _ => None,
-        };
-        let high = match self.high {
-            Some([first, ..]) if tile < *first => None,
-            Some([first, rest @ ..]) if tile == *first && !rest.is_empty() => Some(rest),
-            Some(_) => return None,
-            None => None,
-        };
-        Some(Self { low, high })
-    }
-}
-
 impl TaskList {
     /// The list for a ball, of at most `max_tasks`. It samples on the threads of the current pool.
     pub fn new(ball: &Ball, max_tasks: usize) -> Self {
@@ -119,8 +74,11 @@ impl TaskList {
         let by_origin = ball.walks_by_origin(&to_end);
         let walks: f64 = by_origin.iter().sum();
         let is_plain = ball.pass.method == Method::default();
-        let tasks = task_count(walks / ball.symmetries.len() as f64, max_tasks, is_plain);
-        let per_task = SAMPLES_PER_TASK.min(MAX_SAMPLES / tasks);
+        // Each task begins with a pair for every head, and a forest has more of those.
+        let least_walks = if is_plain { 64.0 } else { 512.0 };
+        let tasks =
+            Bounds::task_count(walks / ball.symmetries.len() as f64, max_tasks, least_walks);
+        let per_task = Bounds::samples_per_task(tasks);
         let seeds = 0..if walks > 0.0 { (tasks * per_task) as u64 } else { 0 };
         let draw = |seed| {
             let origin = &ball.origins.cells[choose(|| by_origin.iter().copied(), u64::MAX, seed)];
@@ -177,31 +135,21 @@ impl TaskList {
             symmetric_levels,
             orbit_starts,
             symmetries,
-            bounds: Vec::new(),
-            walks,
+            bounds: Bounds::default(),
         };
-        let words = sample.into_par_iter().map(|walk| list.word(ball, &walk)).collect();
-        list.bounds = even_bounds(words, per_task, if is_plain { 0 } else { per_task / 3 });
+        let words: Vec<_> = sample.into_par_iter().map(|walk| list.word(ball, &walk)).collect();
+        let words = words.iter().map(Vec::as_slice).collect();
+        list.bounds = Bounds::even(words, per_task, if is_plain { 0 } else { per_task / 3 });
         list
-    }
-
-    pub fn len(&self) -> usize {
-        self.bounds.len() + 1
-    }
-
-    pub fn span(&self, task: usize) -> Span<'_> {
-        let bound = |index: usize| self.bounds.get(index).map(Vec::as_slice);
-        Span { low: task.checked_sub(1).and_then(bound), high: bound(task) }
     }
 
     /// Tells lists apart, so that counts of different tasks are never added.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         hasher.update(&[self.symmetric_levels as u8, self.symmetries.len() as u8]);
-        for bytes in [&self.order].into_iter().chain(&self.bounds) {
-            hasher.update(&[bytes.len() as u8]);
-            hasher.update(bytes);
-        }
+        hasher.update(&[self.order.len() as u8]);
+        hasher.update(&self.order);
+        self.bounds.hash_into(&mut hasher);
         self.tree.inspect(|tree| hasher.update(&tree.to_le_bytes()));
         hasher.digest()
     }
@@ -268,29 +216,4 @@ impl TaskList {
         let images = ball.symmetries.iter().map(image);
         images.min_by_key(|word: &Vec<Label>| classes(word)).unwrap_or_default()
     }
-}
-
-/// Enough tasks to keep each short, and in a small ball enough to share among threads. Each task
-/// begins with a pair for every head, and a forest has more of those.
-fn task_count(walks: f64, max_tasks: usize, is_plain: bool) -> usize {
-    let least_walks = if is_plain { 64.0 } else { 512.0 };
-    let is_enough = |&tasks: &usize| {
-        let tasks = tasks as f64;
-        tasks * TASK_WALKS >= walks && tasks * tasks * tasks * least_walks >= walks
-    };
-    (1..max_tasks).find(is_enough).unwrap_or(max_tasks)
-}
-
-/// The prefixes that cut the sampled words into even ranges. A long prefix cuts buckets into small
-/// pieces, so each may lie up to `leeway` words off, if it is shorter there.
-fn even_bounds(mut words: Vec<Vec<Label>>, per_task: usize, leeway: usize) -> Vec<Vec<Label>> {
-    words.par_sort_unstable();
-    let prefix = |index: usize| {
-        let (before, word) = (&words[index - 1], &words[index]);
-        Some(&word[..=before.iter().zip(word).position(|(a, b)| a != b)?])
-    };
-    let bound = |index: usize| {
-        (index - leeway..=index + leeway).filter_map(prefix).min_by_key(|it| it.len())
-    };
-    (0..words.len()).step_by(per_task).skip(1).filter_map(bound).map(<[_]>::to_vec).collect()
 }

@@ -3,6 +3,9 @@
 use super::buckets::PIECE_BYTES;
 use super::path::MAX_MOVES;
 
+/// The bytes of a head with a range of tails.
+pub const PAIR_BYTES: usize = 16;
+
 /// How a worker goes about a task. Its buffers are in proportion to these sizes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tuning {
@@ -46,7 +49,7 @@ impl Default for Tuning {
 impl Tuning {
     /// The bytes of a kept pair, of a key in a pile with its spare room, and of a sorted pair with
     /// its share of the buckets.
-    const BYTES: [usize; 3] = [16, 10, PIECE_BYTES];
+    const BYTES: [usize; 3] = [PAIR_BYTES, 10, PIECE_BYTES];
 
     /// The same, cut down until a worker's buffers fit `bytes`, where there are so many `heads`, and
     /// so many `shortcuts` on the way to a leaf.

@@ -11,11 +11,12 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
-use super::search::{SparseState, layers_to_keep, search, starts, successors};
+use super::search::{SparseState, is_counted, layers_to_keep, search, starts, successors, whole};
+use crate::engine::listing::most_listed;
 use crate::engine::{Estimate, Workload};
-use crate::job::{Engine, Job, JobError, Saved, Step, Task, TaskContext, Work};
-use crate::puzzle::{Layer, Model};
-use crate::store::{Compression, FrameOffset, SealedFile};
+use crate::job::{Engine, Job, JobError, Saved, Step, Stop, Task, TaskContext, Work};
+use crate::puzzle::{Label, Layer, Model};
+use crate::store::{Compression, FrameOffset, SealedFile, Store};
 
 const BUCKETS: usize = 32;
 /// A small layer has fewer tasks than buckets, so that each has about this many states.
@@ -63,7 +64,7 @@ fn task_count(states: u64) -> usize {
 pub struct StateFile {
     file: SealedFile,
     frames: BTreeMap<usize, FrameOffset>,
-    /// How many of its states are in each mode.
+    /// How many of its states are in each mode. Where classes are counted, of those that stand for one.
     counts: Layer,
 }
 
@@ -77,11 +78,19 @@ pub struct SavedState {
     successors: Option<Vec<StateFile>>,
     /// The finished tasks of the current step.
     done: BTreeMap<usize, StateFile>,
+    /// The positions of the last layer of a complete search, unless they are too many.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    antipodes: Vec<Vec<Label>>,
 }
 
 impl SavedState {
+    /// How many states the newest layer has.
+    fn states(&self) -> u64 {
+        self.kept.last().into_iter().flatten().map(|states| states.file.records).sum()
+    }
+
     fn task_count(&self) -> usize {
-        task_count(self.layers.last().map_or(0, Layer::total))
+        task_count(self.states())
     }
 
     fn files(&self) -> impl Iterator<Item = &SealedFile> {
@@ -99,8 +108,23 @@ pub struct Reference {
 }
 
 impl Reference {
+    /// The positions of the newest layer, unless they are too many to keep.
+    fn list(&self, job: &Job) -> Result<Vec<Vec<Label>>, JobError> {
+        let most = most_listed(self.model.slot_count(), job.settings.memory / 2);
+        let (files, mut own) = (self.saved.kept.last().map_or(&[][..], |it| it), Vec::new());
+        let is_listed = job.cluster.rank() == 0
+            && self.saved.states() <= most
+            && self.model.classes().is_none();
+        for bucket in (0..BUCKETS).filter(|_| is_listed) {
+            read(files, bucket, (&job.store, &Stop::new()), |state| {
+                own.push(whole(&self.model, &state).labels)
+            })?;
+        }
+        Ok(job.cluster.gather(own)?.concat())
+    }
+
     fn end_step(&mut self, job: &Job) {
-        let SavedState { layers, kept, successors, done } = &mut self.saved;
+        let SavedState { layers, kept, successors, done, .. } = &mut self.saved;
         let files: Vec<_> = mem::take(done).into_values().collect();
         let Some(mut obsolete) = successors.take() else {
             return *successors = Some(files);
@@ -128,7 +152,12 @@ impl Engine for Reference {
     }
 
     fn next_step(&mut self, job: &Job) -> Result<Option<Step<StepWork>>, JobError> {
-        if self.saved.done.len() == self.saved.task_count() {
+        let SavedState { done, successors, .. } = &self.saved;
+        if done.len() == self.saved.task_count() {
+            if successors.is_some() && done.values().all(|states| states.file.records == 0) {
+                job.place_files(&self.saved.files().map(|file| (file, 0)).collect::<Vec<_>>())?;
+                self.saved.antipodes = self.list(job)?;
+            }
             self.end_step(job);
         }
         let (saved, settings) = (&self.saved, job.settings);
@@ -136,7 +165,7 @@ impl Engine for Reference {
         if last.is_some_and(Layer::is_empty) || settings.depth.is_some_and(|d| depth > d as usize) {
             return Ok(None);
         }
-        let states = last.map_or(0, Layer::total) as f64;
+        let states = saved.states() as f64;
         if memory_needed(&self.model, depth, states, settings.threads) > settings.memory as f64 {
             let memory = ByteSize(settings.memory);
             return Err(JobError::Unfit(format!(
@@ -190,32 +219,30 @@ impl Work for StepWork {
         _: &mut (),
         context: TaskContext,
     ) -> Result<StateFile, JobError> {
-        let (model, saved) = (&*self.model, &self.saved);
+        let (model, saved, place) = (&*self.model, &self.saved, (context.store, context.stop));
         let mut found = Vec::new();
         for bucket in (task..BUCKETS).step_by(saved.task_count()) {
             match (&saved.successors, saved.kept.last()) {
                 (None, None) => found.extend(starts(model).filter(|at| bucket_of(at) == bucket)),
                 (None, Some(last)) => {
-                    read(last, bucket, context, |state| found.extend(successors(model, &state)))?
+                    read(last, bucket, place, |state| found.extend(successors(model, &state)))?
                 }
                 (Some(successors), _) => {
                     let mut new = HashSet::new();
-                    read(successors, bucket, context, |state| _ = new.insert(state))?;
+                    read(successors, bucket, place, |state| _ = new.insert(state))?;
                     for layer in &saved.kept {
-                        read(layer, bucket, context, |state| _ = new.remove(&state))?;
+                        read(layer, bucket, place, |state| _ = new.remove(&state))?;
                     }
                     for state in
                         new.iter().filter(|_| context.sampler.is_on() && !saved.layers.is_empty())
                     {
-                        let mut labels = model.starts()[0].labels.clone();
-                        state.1.iter().for_each(|&(slot, label)| labels[slot.index()] = label);
-                        context.sampler.offer(saved.layers.len(), &labels);
+                        context.sampler.offer(saved.layers.len(), &whole(model, state).labels);
                     }
                     found.extend(new);
                 }
             }
         }
-        write(model, found, context)
+        write(model, (found, saved.successors.is_some()), context)
     }
 }
 
@@ -230,14 +257,14 @@ fn bucket_of((mode, labels): &SparseState) -> usize {
 fn read(
     files: &[StateFile],
     bucket: usize,
-    context: TaskContext,
+    (store, stop): (&Store, &Stop),
     mut take: impl FnMut(SparseState),
 ) -> Result<(), JobError> {
     let mut frame = Vec::new();
     for StateFile { file, frames, .. } in files {
         let Some(&offset) = frames.get(&bucket) else { continue };
-        context.stop.check()?;
-        let reader = context.store.open(file)?;
+        stop.check()?;
+        let reader = store.open(file)?;
         reader.read_frame(offset, &mut frame)?;
         let states = postcard::from_bytes::<Vec<_>>(&frame);
         let states = states.map_err(|_| reader.damage("a frame is not a list of states"))?;
@@ -248,12 +275,12 @@ fn read(
 
 fn write(
     model: &Model,
-    states: Vec<SparseState>,
+    (states, is_layer): (Vec<SparseState>, bool),
     context: TaskContext,
 ) -> Result<StateFile, JobError> {
     let (mut buckets, mut counts) = (BTreeMap::<_, Vec<_>>::new(), vec![0; model.mode_count()]);
     for state in states {
-        counts[state.0.index()] += 1;
+        counts[state.0.index()] += u64::from(!is_layer || is_counted(model, &state));
         buckets.entry(bucket_of(&state)).or_default().push(state);
     }
     let (mut writer, mut frames) = (context.store.create("states")?, BTreeMap::new());

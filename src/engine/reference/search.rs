@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::iter;
 
-use crate::puzzle::{Label, Layer, Mode, Model, Move, Slot, allocated};
+use crate::puzzle::{Classes, Label, Layer, Mode, Model, Move, Slot, State, allocated};
 
 /// What a hash set takes for each state, at most, while it grows.
 const BYTES_PER_ENTRY: usize = 112;
@@ -62,7 +62,9 @@ pub fn search_within(model: &Model, mut bytes: usize) -> impl Iterator<Item = La
             }
         }
         let mut by_mode = vec![0; model.mode_count()];
-        layer.iter().for_each(|(mode, _)| by_mode[mode.index()] += 1);
+        layer
+            .iter()
+            .for_each(|state| by_mode[state.0.index()] += u64::from(is_counted(model, state)));
         kept.push(layer);
         if kept.len() > most_kept {
             kept.remove(0);
@@ -84,6 +86,30 @@ pub fn starts(model: &Model) -> impl Iterator<Item = SparseState> {
         let labels = start.labels.iter().enumerate().map(|(at, &label)| (Slot(at as u16), label));
         (start.mode, labels.filter(|&(slot, label)| label != first[slot.index()]).collect())
     })
+}
+
+/// The state with all its labels.
+pub fn whole(model: &Model, (mode, changed): &SparseState) -> State {
+    let mut labels = model.starts()[0].labels.clone();
+    changed.iter().for_each(|&(slot, label)| labels[slot.index()] = label);
+    State { mode: *mode, labels }
+}
+
+/// Whether a state adds to its layer. Where classes are counted, only the least of each does.
+pub fn is_counted(model: &Model, state: &SparseState) -> bool {
+    let Some(classes) = model.classes() else { return true };
+    let own = whole(model, state);
+    let mut inverse = own.clone();
+    if classes == Classes::Inverse {
+        (0..)
+            .zip(&own.labels)
+            .for_each(|(slot, label)| inverse.labels[label.index()] = Label(slot));
+    }
+    model
+        .symmetries()
+        .elements()
+        .iter()
+        .all(|it| own <= it.apply(&own) && own <= it.apply(&inverse))
 }
 
 /// The states one move from a state.

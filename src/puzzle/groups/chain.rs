@@ -41,6 +41,20 @@ pub fn group_order(sides: &[usize], generators: Vec<Permutation>) -> Option<u128
     Chain::whole(sides, generators)?.order()
 }
 
+/// For each piece, whether the earlier ones tell where it goes, in a group that is known to have this
+/// `order`. The other pieces are a base.
+pub fn implied_pieces(
+    sides: &[usize],
+    generators: Vec<Permutation>,
+    order: u128,
+) -> Option<Vec<bool>> {
+    let mut chain = Chain::new(sides, generators, &|_| true).continue_value()?;
+    // A chain that has the order is whole, with no further proof.
+    let _ = chain.complete(&|chain| chain.order() != Some(order));
+    (chain.order() == Some(order))
+        .then(|| chain.levels.iter().map(|level| level.orbit.len() == 1).collect())
+}
+
 impl Chain {
     /// All of the group that `generators` make, unless its order is 2^128 or more.
     pub(super) fn whole(sides: &[usize], generators: Vec<Permutation>) -> Option<Self> {

@@ -7,7 +7,7 @@ mod error;
 mod generator;
 
 pub use base::Base;
-pub use chain::{Chain, compose, group_order, inverse};
+pub use chain::{Chain, compose, group_order, implied_pieces, inverse};
 pub use definition::{PermutationPuzzle, Piece, Set};
 pub use error::{GroupError, MAX_MOVES, MAX_PIECES, MAX_SLOTS};
 pub use generator::{Generator, TurnMetric};

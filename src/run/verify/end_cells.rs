@@ -170,7 +170,7 @@ impl Forms {
             let next = numbers.len();
             *numbers.entry(form).or_insert(next)
         };
-        let Some(plain) = puzzle.plain() else {
+        let Some(plain) = puzzle.plain().filter(|_| puzzle.classes().is_none()) else {
             // Nothing is known of its congruences, so it is compared only with itself.
             let sequence = number(Form::Whole(Box::new(puzzle.canonical_form())));
             let route = |end| Route {

@@ -10,9 +10,8 @@ use fastrand::Rng;
 use serde_json::Value;
 use slidecount::cluster::Cluster;
 use slidecount::engine::EngineKind;
-use slidecount::engine::bitmap::{
-    AntipodeError, Bitmap, FORCE_PORTABLE, Tuning, antipodes, estimate,
-};
+use slidecount::engine::bitmap::{Bitmap, FORCE_PORTABLE, Tuning, estimate};
+use slidecount::engine::{AntipodeError, antipodes};
 use slidecount::engine::{Estimate, Workload};
 use slidecount::job::{JobError, Settings, Silent, drive};
 use slidecount::puzzle::{Metric, Model, Position, Puzzle};

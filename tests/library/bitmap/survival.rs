@@ -12,7 +12,8 @@ use std::thread;
 use std::time::Duration;
 
 use slidecount::cluster::{Cluster, FaultKind, threads_as_ranks};
-use slidecount::engine::bitmap::{Bitmap, Tuning, antipodes};
+use slidecount::engine::antipodes;
+use slidecount::engine::bitmap::{Bitmap, Tuning};
 use slidecount::job::{JobError, Observer, Progress, Settings, Stop, drive};
 use slidecount::puzzle::{Layer, Metric, Puzzle};
 use slidecount::store::{Disk, Manifest, RealDisk, RunDirectory};

@@ -21,7 +21,6 @@ fn workload<'a>(model: &'a Model, layers: &'a [f64], threads: usize, memory: u64
 #[test]
 fn the_tables_of_real_runs_have_about_the_expected_size() {
     for (flags, depth, split) in [
-        ("--family rubiks-cube", 5, 1),
         ("--family pancake --size 24", 4, 1),
         ("--board 3x3x3", 14, 5),
         ("--board 5x5", 17, 5),
@@ -46,7 +45,7 @@ fn the_tables_of_real_runs_have_about_the_expected_size() {
             &KeptGraph::default(),
         );
         let last = &last.unwrap()[0];
-        let ratio = last.plan.sizes.table_bytes(last.split) / largest.load(Relaxed) as f64;
+        let ratio = last.plan.costs().table_bytes(last.split) / largest.load(Relaxed) as f64;
         // For a permutation puzzle the size is an upper bound.
         let expected = if flags.contains("family") { 1.0..6.0 } else { 0.5..2.0 };
         assert!(expected.contains(&ratio), "{flags}: {ratio}");

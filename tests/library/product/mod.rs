@@ -2,6 +2,7 @@
 
 mod costs;
 mod double_check;
+mod groups;
 mod passes;
 mod shares;
 

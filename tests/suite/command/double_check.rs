@@ -232,3 +232,14 @@ fn a_renumbered_count_confirms_a_permutation_puzzle() {
     }
     sandbox.exits(2, "run --family transpositions --size 5 --renumber").notes("the same moves");
 }
+
+#[test]
+fn the_record_of_any_double_check_is_read_back() {
+    for puzzle in ["--board 2x3 --start 1,2,3,4,0,0", "--family lrx --start 1,1,2,2,3,3,4"] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("run {puzzle} --depth 6 --double-check --dir d"));
+        std::fs::write(sandbox.path("record.json"), sandbox.run("export d --format json").out)
+            .unwrap();
+        assert!(sandbox.run("verify record.json").out.contains("confirmed"), "{puzzle}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod budgets;
 mod claims;
+mod classes;
 mod disagreements;
 mod double_check;
 mod exporting;

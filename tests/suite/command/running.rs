@@ -129,6 +129,25 @@ fn a_directory_of_another_run_or_of_someone_else_is_left_untouched() {
 }
 
 #[test]
+fn every_engine_that_forms_positions_writes_the_same_antipodes() {
+    for puzzle in [
+        "--board 2x3 --blank 0,1",
+        "--board 2x3 --metric multi",
+        "--family lx --size 5",
+        "--family lrx --size 6",
+    ] {
+        let sandbox = Sandbox::new();
+        let [bitmap, frontier, reference] = ["bitmap", "frontier", "reference"].map(|engine| {
+            sandbox.run(&format!("run {puzzle} --engine {engine} --antipodes far.txt"));
+            std::fs::read_to_string(sandbox.path("far.txt")).unwrap()
+        });
+        assert_eq!((&bitmap, &bitmap), (&frontier, &reference), "{puzzle}");
+        let product = format!("run {puzzle} --engine product --depth 30 --antipodes far.txt");
+        sandbox.exits(2, &product).notes("never forms a position");
+    }
+}
+
+#[test]
 fn the_antipodes_are_written_one_a_line() {
     let sandbox = Sandbox::new();
     sandbox.run("run --board 3x3 --blank 2,2 --antipodes far.txt").notes("bitmap engine");

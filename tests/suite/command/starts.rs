@@ -14,7 +14,9 @@ fn layer_0_has_every_start() {
         assert_eq!(terms(&printed), "2, 4, 2, 4, 4, 2, 2");
     }
     sandbox.run("verify runs").shows("everything agrees");
-    sandbox.exits(2, &format!("run {TWO} --engine product --depth 3")).notes("needs one start");
+    assert_eq!(terms(&sandbox.run(&format!("run {TWO} --engine product --depth 3"))), "2, 4, 2, 4");
+    let board = "run 2x2 --start 1,2,3,0 --start 2,1,3,0 --engine product --depth 3";
+    sandbox.exits(2, board).notes("one start");
     // The two starts lie in the two halves of the positions.
     let halves = sandbox.run("run 2x2 --start 1,2,3,0 --start 2,1,3,0");
     assert_eq!(terms(&halves), "2, 4, 4, 4, 4, 4, 2");

@@ -16,13 +16,13 @@ pub enum KeyFormat<'a> {
     Plane(&'a Grid),
     /// [`Displaced`](super::displaced::Displaced), in 8 words.
     Space,
-    /// [`Places`], in 2, 4, 8 or [`MAX_WORDS`] words.
-    Places(usize),
+    /// [`Places`], in 2, 4, 8 or [`MAX_WORDS`] words, and whether they are short.
+    Places(usize, bool),
 }
 
 impl<'a> KeyFormat<'a> {
-    /// The shortest key that fits the puzzle.
-    pub fn of(model: &'a Model) -> Self {
+    /// The shortest key that fits the puzzle. A run of format 2 `has_all_places` in its keys.
+    pub fn of(model: &'a Model, has_all_places: bool) -> Self {
         match model.grid() {
             Some(grid) if model.max_depth().is_some() => match grid.puzzle().board().axis_count() {
                 2 => Self::Plane(grid),
@@ -31,9 +31,9 @@ impl<'a> KeyFormat<'a> {
             Some(grid) if Dense::<2>::fits(grid) => Self::Box(grid, 2),
             Some(grid) if Dense::<4>::fits(grid) => Self::Box(grid, 4),
             Some(grid) if Dense::<8>::fits(grid) => Self::Box(grid, 8),
-            _ => match Places::new(model).words() {
-                words @ ..=8 => Self::Places(words.next_power_of_two().max(2)),
-                _ => Self::Places(MAX_WORDS),
+            _ => match Places::new(model, !has_all_places).words() {
+                words @ ..=8 => Self::Places(words.next_power_of_two().max(2), !has_all_places),
+                _ => Self::Places(MAX_WORDS, !has_all_places),
             },
         }
     }
@@ -41,7 +41,7 @@ impl<'a> KeyFormat<'a> {
     /// The bytes of one key in memory.
     pub fn key_bytes(self) -> usize {
         8 * match self {
-            Self::Box(_, words) | Self::Places(words) => words,
+            Self::Box(_, words) | Self::Places(words, _) => words,
             Self::Plane(_) => 4,
             Self::Space => 8,
         }

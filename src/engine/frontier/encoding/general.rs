@@ -1,15 +1,16 @@
-//! The positions of any puzzle, with no mark for the move back.
+//! The positions of any puzzle, where not every move back has a mark.
 //!
 //! Earlier positions go among the children instead, and remove those that equal them. If every move
 //! has an inverse, the last two layers are enough. Otherwise a stored layer holds all before it.
 
 use super::interface::{ChildSink, Encoding, OldMarks};
+use super::lanes::Lanes;
 use crate::engine::frontier::key::{FIRST_MARK, Key, SYMMETRIC};
 use crate::job::JobError;
 use crate::puzzle::{Label, Mode, Model, Move, State};
 
-const CHILD: u8 = FIRST_MARK;
-const PARENT: u8 = FIRST_MARK << 1;
+pub(super) const CHILD: u8 = FIRST_MARK;
+pub(super) const PARENT: u8 = FIRST_MARK << 1;
 const GRANDPARENT: u8 = FIRST_MARK << 2;
 /// About how many children are passed on at once.
 const BATCH: usize = 1 << 12;
@@ -38,10 +39,12 @@ pub struct General<P> {
     model: Model,
     /// For each mode, the first of its orbit and the symmetries that lead there.
     classes: Vec<(Mode, Vec<usize>)>,
+    /// A quicker way to the children, if the puzzle has one.
+    lanes: Option<Lanes>,
 }
 
 impl<P> General<P> {
-    pub fn new(model: &Model, packing: P) -> Self {
+    pub fn new(model: &Model, packing: P, lanes: Option<Lanes>) -> Self {
         let group = model.symmetries();
         let class = |mode| {
             let first = group.first_of_orbit(mode);
@@ -50,7 +53,7 @@ impl<P> General<P> {
                 (0..group.order()).filter(|&at| group.elements()[at].mode(mode) == first).collect(),
             )
         };
-        Self { packing, model: model.clone(), classes: model.modes().map(class).collect() }
+        Self { packing, model: model.clone(), classes: model.modes().map(class).collect(), lanes }
     }
 
     fn key<const W: usize>(&self, mode: Mode, position: &P::Position) -> Key<W>
@@ -85,6 +88,9 @@ impl<const W: usize, P: Packing<W>> Encoding<W> for General<P> {
         parents: &[Key<W>],
         sink: &mut ChildSink<W>,
     ) -> Result<(), JobError> {
+        if let Some(lanes) = &self.lanes {
+            return lanes.expand((&self.model, &self.classes, mode), parents, sink);
+        }
         let (moves, packing) = (self.model.moves(mode), &self.packing);
         let [mut parent, mut child] = [(); 2].map(|()| packing.position(&self.model.starts()[0]));
         let mut by_move = vec![Vec::new(); moves.len()];

@@ -12,8 +12,10 @@ mod displaced;
 mod format;
 mod general;
 mod interface;
+mod lanes;
 mod moves;
 mod places;
+mod skips;
 mod sparse;
 
 pub use dense::Dense;
@@ -21,5 +23,6 @@ pub use displaced::Displaced;
 pub use format::{KeyFormat, MAX_WORDS};
 pub use general::General;
 pub use interface::{ChildSink, Encoding, OldMarks};
+pub use lanes::Lanes;
 pub use places::Places;
 pub use sparse::Sparse;

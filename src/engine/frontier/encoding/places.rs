@@ -1,6 +1,7 @@
 //! Packing a state as a digit for the piece in each place.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::general::Packing;
 use crate::engine::frontier::key::Key;
@@ -11,36 +12,52 @@ use crate::puzzle::{Label, Mode, Model, Move, Slot, State, Symmetry};
 const MARK_BITS: usize = 8;
 
 pub struct Places {
-    pieces: Pieces,
+    pub(super) pieces: Pieces,
     /// Those of the places that can hold more than one thing, the most significant first.
-    fields: Vec<Field>,
+    pub(super) fields: Vec<Field>,
+    pub(super) implied: Vec<Implied>,
     /// For each orbit, the label of each digit and the digit of each label.
-    digits: Vec<(Vec<Label>, Vec<u16>)>,
+    pub(super) digits: Vec<(Vec<Label>, Vec<u16>)>,
     /// Each symmetry, with the slot from which it fills each field.
-    images: Vec<(Symmetry, Vec<Slot>)>,
+    pub(super) images: Vec<(Symmetry, Vec<Slot>)>,
     forbidden: Vec<(Slot, Label)>,
 }
 
-struct Field {
-    place: usize,
-    orbit: usize,
+pub(super) struct Field {
+    pub place: usize,
+    pub orbit: usize,
     /// How many bits of the key lie above it, and how many it has.
-    above: usize,
-    width: usize,
+    pub above: usize,
+    pub width: usize,
+}
+
+/// The last place of an orbit whose pieces do not twist, where a key leaves that out.
+pub(super) struct Implied {
+    pub field: Field,
+    /// The sum of the orbit's digits, and the fields of its other places.
+    pub sum: usize,
+    pub others: Range<usize>,
 }
 
 impl Places {
-    pub fn new(model: &Model) -> Self {
-        let (pieces, mut fields, mut digits) =
-            (Pieces::new(model), Vec::<Field>::new(), Vec::new());
+    /// Keys that are `short` leave out the places that the others imply.
+    pub fn new(model: &Model, is_short: bool) -> Self {
+        let (pieces, mut fields) = (Pieces::new(model), Vec::<Field>::new());
+        let (mut digits, mut implied) = (Vec::new(), Vec::new());
         for (orbit, each) in pieces.orbits.iter().enumerate() {
             let labels: Vec<_> = each.kinds.iter().flat_map(|kind| kind.labels.clone()).collect();
             let mut by_label = vec![0; model.label_count()];
             (0..).zip(&labels).for_each(|(digit, label)| by_label[label.index()] = digit);
-            let width = labels.len().next_power_of_two().ilog2() as usize;
+            let (width, first) = (labels.len().next_power_of_two().ilog2() as usize, fields.len());
             for place in each.places.clone().filter(|_| width > 0) {
                 let above = fields.last().map_or(0, |last| last.above + last.width);
                 fields.push(Field { place, orbit, above, width });
+            }
+            let has_implied = is_short && width > 0 && labels.len() == each.kinds.len();
+            if let Some(field) = fields.pop_if(|_| has_implied) {
+                let sum =
+                    each.kinds.iter().enumerate().map(|(digit, kind)| digit * kind.count).sum();
+                implied.push(Implied { field, sum, others: first..fields.len() });
             }
             digits.push((labels, by_label));
         }
@@ -53,7 +70,7 @@ impl Places {
             (symmetry.clone(), fields.iter().map(source).collect())
         };
         let images = model.symmetries().elements().iter().map(image).collect();
-        Self { images, pieces, fields, digits, forbidden: model.forbidden().to_vec() }
+        Self { images, pieces, fields, implied, digits, forbidden: model.forbidden().to_vec() }
     }
 
     /// How many words a key needs.
@@ -81,9 +98,14 @@ impl<const W: usize> Packing<W> for Places {
     }
 
     fn unpack(&self, _: Mode, key: Key<W>, labels: &mut Vec<Label>) {
-        for &Field { place, orbit, above, width } in &self.fields {
-            let digit = key.field(64 * W - above - width, width);
-            self.pieces.put(place, self.digits[orbit].0[digit as usize], labels);
+        let digit =
+            |field: &Field| key.field(64 * W - field.above - field.width, field.width) as usize;
+        let written = self.fields.iter().map(|field| (field, digit(field)));
+        let implied = self.implied.iter().map(|it| {
+            (&it.field, it.sum - self.fields[it.others.clone()].iter().map(digit).sum::<usize>())
+        });
+        for (field, digit) in written.chain(implied) {
+            self.pieces.put(field.place, self.digits[field.orbit].0[digit], labels);
         }
     }
 

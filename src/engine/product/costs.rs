@@ -1,0 +1,122 @@
+//! What a pass costs with each split, and choosing one for a memory budget.
+
+use bytesize::ByteSize;
+
+use super::tuning::{PAIR_BYTES, Tuning};
+use crate::engine::PROGRAM_BYTES;
+use crate::job::JobError;
+
+/// The most moves of a head or a tail, whose depths are bytes.
+pub const MAX_HALF: u32 = 250;
+/// The deepest ball that can be counted.
+pub const MAX_DEPTH: u32 = 2 * MAX_HALF;
+/// The program itself, and its counts.
+pub const BASE_BYTES: f64 = PROGRAM_BYTES as f64;
+/// A worker's buffers that no tuning shrinks.
+pub const WORKER_BYTES: f64 = 2e6;
+/// A worker must keep a pair for every so many heads, or it spends its time finding them again.
+pub const HEADS_PER_KEPT_PAIR: f64 = 4.0;
+
+/// Where heads end and tails begin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+pub struct Split {
+    /// The most moves of a head.
+    pub head: u32,
+    /// The most moves of an opening.
+    pub lookahead: u32,
+}
+
+/// What a process may use.
+#[derive(Debug, Clone, Copy)]
+pub struct Resources {
+    pub threads: usize,
+    pub memory: u64,
+    /// The most that is wanted, whatever the memory.
+    pub tuning: Tuning,
+    /// Whether the regions of both routes are held.
+    pub has_both_routes: bool,
+}
+
+impl Resources {
+    /// The bytes of the program with its set-up. It is an error if they leave no room for a worker.
+    pub fn room_for(&self, set_up_bytes: f64, depth: u32) -> Result<f64, JobError> {
+        let bytes = BASE_BYTES + set_up_bytes * if self.has_both_routes { 2.0 } else { 1.0 };
+        if bytes + WORKER_BYTES <= self.memory as f64 {
+            return Ok(bytes);
+        }
+        Err(JobError::Unfit(format!(
+            "the product engine needs over {} for depth {depth}, more than the {} of --memory",
+            ByteSize((bytes + WORKER_BYTES) as u64),
+            ByteSize(self.memory)
+        )))
+    }
+}
+
+/// The expected cost of a pass.
+pub trait Costs {
+    /// Its last depth.
+    fn depth(&self) -> u32;
+
+    /// The splits whose tables are small enough to index.
+    fn splits(&self) -> Vec<Split>;
+
+    /// How many positions there are for each walk, or more.
+    fn density(&self) -> f64;
+
+    /// The processor time, if there are so many positions for each walk.
+    fn seconds(&self, split: Split, density: f64) -> f64;
+
+    /// How many heads the largest table has.
+    fn heads(&self, split: Split) -> f64;
+
+    /// The bytes of the heads, their pairs with the root, and the largest table of tails.
+    fn table_bytes(&self, split: Split) -> f64;
+
+    /// The peak of a process with tables of `table_bytes`, whose `threads` first build those and
+    /// then each count with `worker_bytes`.
+    fn memory(&self, split: Split, table_bytes: f64, workers: (usize, f64)) -> f64;
+
+    /// The tuning whose buffers fit the memory that tables of `table_bytes` leave.
+    fn tuning(&self, split: Split, table_bytes: f64, resources: Resources) -> Tuning;
+
+    /// The peak if workers have the least that they can do with.
+    fn least_memory(&self, split: Split, threads: usize) -> f64 {
+        let worker = WORKER_BYTES + self.heads(split) / HEADS_PER_KEPT_PAIR * PAIR_BYTES as f64;
+        self.memory(split, self.table_bytes(split), (threads, worker))
+    }
+
+    /// The quickest split that fits, of those whose heads' moves are `allowed`. An error names the
+    /// split that the user has `asked` for.
+    fn choose(
+        &self,
+        allowed: &dyn Fn(u32) -> bool,
+        asked: Option<u32>,
+        resources: Resources,
+    ) -> Result<Split, JobError> {
+        let splits = || self.splits().into_iter().filter(|split| allowed(split.head));
+        let memory = |split: &Split| self.least_memory(*split, resources.threads);
+        let fitting = splits().filter(|split| memory(split) <= resources.memory as f64);
+        let cost = |split: &Split| self.seconds(*split, self.density());
+        if let Some(split) = fitting.min_by(|a, b| cost(a).total_cmp(&cost(b))) {
+            return Ok(split);
+        }
+        let (depth, budget) = (self.depth(), ByteSize(resources.memory));
+        let with = asked.map_or(String::new(), |head| format!(" with --split {head}"));
+        let threads = match resources.threads {
+            1 => String::new(),
+            threads => format!(" on {threads} threads"),
+        };
+        Err(match splits().map(|split| memory(&split)).reduce(f64::min) {
+            Some(bytes) => JobError::Unfit(format!(
+                "the product engine needs about {} for depth {depth}{with}{threads}, more than the \
+                 {budget} of --memory",
+                ByteSize(bytes as u64)
+            )),
+            None => out_of_reach(depth, &with),
+        })
+    }
+}
+
+pub fn out_of_reach(depth: u32, with: &str) -> JobError {
+    JobError::Unfit(format!("the product engine's tables cannot reach depth {depth}{with}"))
+}

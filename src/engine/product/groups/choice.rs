@@ -1,0 +1,247 @@
+//! Choosing the symmetric places.
+//!
+//! More places can have more symmetries, and fewer positions are their own images there. But each place
+//! cuts the tails into shorter ranges. The candidates are orbits of subgroups, which then grow by their
+//! neighbours. Each is priced on a fixed sample of walks. Tasks rest on the choice, so any change here
+//! changes their fingerprint.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+
+use super::classes::{Classes, MAX_PLACES};
+use super::group::{Group, Place, Position, inverse};
+use super::shortcut::{is_worth, list_counts};
+
+/// What a pair costs in keys: in a bucket, to find by a shortcut, and to find otherwise. Without a
+/// shortcut, many are found before symmetry rules them out.
+const KEYS_PER_PAIR: f64 = 6.0;
+const KEYS_PER_LOOK_UP: f64 = 2.0;
+const KEYS_PER_PART: f64 = 4.0;
+/// What a prefix costs.
+const KEYS_PER_PREFIX: f64 = 100.0;
+/// A smaller ball is priced as if it had this many products and tails. It is quick in any case.
+const LEAST_SIZES: [f64; 2] = [3e6, 2e4];
+/// A candidate stops growing after this many steps that gain nothing.
+const PATIENCE: usize = 2;
+/// Of orbits that are alike, so many over their number of symmetries are tried, and at least three.
+const SEEDS: usize = 32;
+
+/// Some positions of a ball and some of its tails, by the kinds in their places.
+pub struct Sample<'a> {
+    group: &'a Group,
+    has_inverses: bool,
+    /// For each position its kinds, and with inverses those of its inverse.
+    positions: Vec<Vec<Vec<Place>>>,
+    tails: Vec<Vec<Place>>,
+    /// For each place, how many of the tails have each kind there.
+    counts: Vec<Vec<u32>>,
+    /// Each answer of [`Sample::agreement`] so far.
+    agreements: RefCell<HashMap<[Place; 2], f64>>,
+}
+
+/// How a ball spreads over the symmetric places.
+#[derive(Clone, Default)]
+pub struct Spread {
+    /// How many products are made for each that there is.
+    pub share: f64,
+    /// For each sampled tail, the chance that another has its kinds in those places.
+    chances: Vec<f64>,
+    /// How many lists of kinds there can be, if a shortcut could pass them all.
+    all_lists: Option<f64>,
+}
+
+impl Spread {
+    /// How many different lists of kinds there are for each of so many `items`. Lists with a greater
+    /// chance than `most` are cut down to that by further levels.
+    fn lists(&self, items: f64, most: f64) -> f64 {
+        let mean =
+            self.chances.iter().map(|chance| 1.0 / (1.0 + items * chance.min(most))).sum::<f64>()
+                / self.chances.len() as f64;
+        mean.min(self.all_lists.map_or(1.0, |all| (all + 1.0 / most) / items))
+    }
+
+    /// The work for each of so many products, in keys, if a bucket has at most `most` of them.
+    pub fn cost(&self, [products, tails]: [f64; 2], most: f64) -> f64 {
+        let pairs = self.lists(tails, 1.0);
+        let all_lists = self.all_lists.filter(|&all| is_worth(all, pairs * tails));
+        let to_find = all_lists
+            .map_or(KEYS_PER_PART * pairs, |all| KEYS_PER_LOOK_UP * self.share * all / tails);
+        let in_buckets = self.lists(tails, (most / products).min(1.0));
+        let further = 2.0 * KEYS_PER_PART * (in_buckets - pairs).max(0.0);
+        to_find
+            + self.share
+                * (1.0
+                    + KEYS_PER_PAIR * in_buckets
+                    + further
+                    + KEYS_PER_PREFIX * self.lists(products, 1.0))
+    }
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(group: &'a Group, [positions, tails]: [&[Position]; 2], has_inverses: bool) -> Self {
+        let both = |own: Vec<Place>| {
+            let inverted = has_inverses.then(|| inverse(&own));
+            [own].into_iter().chain(inverted).collect()
+        };
+        let positions = positions.iter().map(|it| both(group.on_places(it))).collect();
+        let tails: Vec<_> = tails.iter().map(|it| group.on_places(it)).collect();
+        let mut counts = vec![vec![0; group.places().len()]; group.places().len()];
+        for kinds in &tails {
+            counts.iter_mut().zip(kinds).for_each(|(counts, &kind)| counts[usize::from(kind)] += 1);
+        }
+        Self { group, has_inverses, positions, tails, counts, agreements: RefCell::default() }
+    }
+
+    /// How many of the tails have another kind in a place than most do.
+    pub fn changes(&self, place: Place) -> u32 {
+        self.tails.len() as u32 - self.counts[usize::from(place)].iter().max().unwrap_or(&0)
+    }
+
+    /// The chance that two tails have the same kinds in both places.
+    fn agreement(&self, places: [Place; 2]) -> f64 {
+        let count = || {
+            let mut kinds: Vec<_> = self
+                .tails
+                .iter()
+                .map(|it| u16::from_le_bytes(places.map(|at| it[usize::from(at)])))
+                .collect();
+            kinds.sort_unstable();
+            let pairs = |count: usize| (count * (count - 1)) as f64;
+            (kinds.chunk_by(u16::eq).map(|alike| pairs(alike.len())).sum::<f64>() + 1.0)
+                / pairs(kinds.len())
+        };
+        *self.agreements.borrow_mut().entry(places).or_insert_with(count)
+    }
+
+    /// No symmetry at all.
+    pub fn plain(&self) -> (Classes, Spread) {
+        let classes = Classes::new(self.group, Vec::new(), false);
+        let spread = self.spread(&classes, |_| 1);
+        (classes, spread)
+    }
+
+    /// The best classes for a ball of about so many products and tails.
+    pub fn choose(&self, sizes: [f64; 2]) -> (Classes, Spread) {
+        let sizes = [0, 1].map(|index| sizes[index].max(LEAST_SIZES[index]));
+        let mut best = self.plain();
+        let mut least = best.1.cost(sizes, f64::MAX);
+        for seed in self.seeds() {
+            let (mut next, mut own_least, mut idle) = (Some(seed), f64::MAX, 0);
+            while let Some(classes) = next.take().filter(|_| idle <= PATIENCE) {
+                // No position can stand for more, and further places only cut the tails shorter.
+                if self.spread(&classes, |_| classes.order() as u64).cost(sizes, f64::MAX) >= least
+                {
+                    break;
+                }
+                let spread = self.spread(&classes, |both| classes.weight_of_any(both));
+                let cost = spread.cost(sizes, f64::MAX);
+                (own_least, idle) =
+                    if cost < own_least { (cost, 0) } else { (own_least, idle + 1) };
+                next = self.grown(&classes);
+                if cost < least {
+                    (least, best) = (cost, (classes, spread));
+                }
+            }
+        }
+        best
+    }
+
+    fn spread(&self, classes: &Classes, weight: impl Fn(&[Vec<Place>]) -> u64) -> Spread {
+        let places = &classes.places;
+        // Pieces that move together agree more often than if each were alone.
+        let together = |(level, &place): (usize, &Place)| {
+            let alone = |place| self.agreement([place; 2]);
+            let gains = places[..level]
+                .iter()
+                .map(|&other| self.agreement([other, place]) / alone(other) / alone(place));
+            gains.fold(1.0, f64::max)
+        };
+        let together: f64 = places.iter().enumerate().map(together).product();
+        let chance = |kinds: &Vec<Place>| {
+            let count = |&place: &Place| {
+                self.counts[usize::from(place)][usize::from(kinds[usize::from(place)])]
+            };
+            places
+                .iter()
+                .map(|place| f64::from(count(place)) / self.tails.len() as f64)
+                .product::<f64>()
+                * together
+        };
+        let shares = self.positions.iter().map(|both| 1.0 / weight(both) as f64);
+        Spread {
+            share: shares.sum::<f64>() / self.positions.len() as f64,
+            chances: self.tails.iter().map(chance).collect(),
+            all_lists: [1.0].into_iter().chain(list_counts(self.group, places)).nth(places.len()),
+        }
+    }
+
+    /// A few orbits of each size and number of symmetries, those with most symmetries first.
+    fn seeds(&self) -> Vec<Classes> {
+        let images: Vec<_> =
+            self.group.symmetries.iter().map(|it| self.group.on_places(&it.points)).collect();
+        let least_image = |place: Place| images.iter().all(|it| it[usize::from(place)] >= place);
+        let mut orbits = BTreeSet::new();
+        for first in self.group.places().filter(|&place| least_image(place)) {
+            orbits.insert(orbit(first, images.iter()));
+            for (index, one) in images.iter().enumerate() {
+                orbits.extend(
+                    images[..=index].iter().map(|other| orbit(first, [one, other].into_iter())),
+                );
+            }
+        }
+        let symmetries = |places: &[Place]| {
+            let is_kept =
+                |it: &&Vec<Place>| places.iter().all(|&at| places.contains(&it[usize::from(at)]));
+            images.iter().filter(is_kept).count()
+        };
+        let ranked = |places: Vec<Place>| {
+            ((Reverse(symmetries(&places)), places.len()), self.changes(places[0]), places)
+        };
+        let mut ranked: Vec<_> =
+            orbits.into_iter().filter(|it| it.len() <= MAX_PLACES).map(ranked).collect();
+        ranked.sort();
+        let alike = ranked.chunk_by(|a, b| a.0 == b.0);
+        let few = alike.flat_map(|alike| {
+            let count = (SEEDS / alike[0].0.0.0).max(3).min(alike.len());
+            (0..count).map(move |index| &alike[(2 * index + 1) * alike.len() / (2 * count)])
+        });
+        few.map(|it| Classes::new(self.group, it.2.clone(), self.has_inverses)).collect()
+    }
+
+    /// With one more orbit of places: that which exchanges most pieces with them, for its size.
+    fn grown(&self, classes: &Classes) -> Option<Classes> {
+        let (group, places) = (self.group, &classes.places);
+        let images: Vec<_> = classes
+            .symmetries()
+            .map(|number| group.on_places(&group.symmetries[number].points))
+            .collect();
+        let exchanges = |orbit: &Vec<Place>| {
+            let pairs = orbit.iter().flat_map(|&new| {
+                places.iter().map(move |&old| (usize::from(new), usize::from(old)))
+            });
+            pairs.map(|(new, old)| self.counts[new][old] + self.counts[old][new]).sum::<u32>()
+                / orbit.len() as u32
+        };
+        let orbits =
+            group.places().filter(|it| !places.contains(it)).map(|it| orbit(it, images.iter()));
+        let orbits = orbits.filter(|orbit| places.len() + orbit.len() <= MAX_PLACES);
+        let orbit = orbits.min_by_key(|orbit| (Reverse(exchanges(orbit)), orbit.len()))?;
+        Some(Classes::new(group, [&places[..], &orbit].concat(), self.has_inverses))
+    }
+}
+
+/// All that some permutations lead to from `first`, in order.
+fn orbit<'a>(first: Place, generators: impl Iterator<Item = &'a Vec<Place>> + Clone) -> Vec<Place> {
+    let (mut orbit, mut is_seen, mut next) = (vec![first], [false; 256], 0);
+    is_seen[usize::from(first)] = true;
+    while let Some(&place) = orbit.get(next) {
+        let images = generators.clone().map(|images| images[usize::from(place)]);
+        orbit.extend(
+            images.filter(|&image| !std::mem::replace(&mut is_seen[usize::from(image)], true)),
+        );
+        next += 1;
+    }
+    orbit.sort_unstable();
+    orbit
+}

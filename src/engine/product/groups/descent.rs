@@ -1,0 +1,404 @@
+//! Counting one task of one ball.
+//!
+//! The products whose letters begin with some prefix are a list of pairs. The descent divides a list by
+//! the next letter, drops the prefixes that are no least image, and ends at a bucket. A list that does not
+//! fit a worker's memory is not made: its pairs are found again from the last list that was.
+
+use std::sync::Arc;
+
+use super::super::bounds::Span;
+use super::super::table::Table;
+use super::super::tally::Tally;
+use super::super::tuning::Tuning;
+use super::ball::Tasks;
+use super::bucket::Buckets;
+use super::classes::MAX_PLACES;
+use super::distinct::BySpare;
+use super::heads::Heads;
+use super::key_format::{KeyFormat, renames};
+use super::keys::{KeyMaker, Pair};
+use super::levels::Levels;
+use super::shortcut::Shortcut;
+use super::tails::Tails;
+use super::trie::Trie;
+use super::walks::Walks;
+use crate::job::{JobError, Stop};
+
+/// So many pairs of a list that is not kept are gathered before their keys are made.
+const BATCH: usize = 256;
+/// For the pair that comes so much later in a list, the head and the nodes are fetched.
+const PAIRS_AHEAD: usize = 8;
+/// Pairs with this many tails are worth sorting, so that those with the same tails find them in the cache.
+const SORTED_PAIRS: usize = 64;
+/// Narrow keys are worth pairs that are this many times shorter.
+const NARROW_GAIN: usize = 16;
+
+/// The tasks and the tables of one ball.
+pub struct Counter {
+    pub tasks: Tasks,
+    walks: Arc<Walks>,
+    levels: Levels,
+    /// For each number of fixed levels.
+    formats: Vec<KeyFormat>,
+    heads: Arc<Table>,
+    tails: Arc<Table>,
+    shortcut: Shortcut,
+    /// The moves of a head, as the manifest records them.
+    split: u32,
+    tuning: Tuning,
+}
+
+/// What a worker keeps between the tasks of one ball.
+#[derive(Default)]
+pub struct Scratch {
+    pairs: Vec<Pair>,
+    /// The most of them that have been used at once.
+    most_pairs: usize,
+    /// Made by the first task, as `pairs` is.
+    buckets: Option<Buckets>,
+}
+
+impl Scratch {
+    /// About how much of its memory has been used.
+    pub fn bytes(&self) -> usize {
+        self.most_pairs * size_of::<Pair>() + self.buckets.as_ref().map_or(0, Buckets::bytes)
+    }
+}
+
+impl Counter {
+    /// For a ball that counts so many `depths`.
+    pub(super) fn new(
+        (walks, levels, depths): (&Arc<Walks>, &Levels, usize),
+        tasks: Tasks,
+        (split, tuning): (u32, Tuning),
+        [heads, tails]: [Arc<Table>; 2],
+    ) -> Self {
+        let format = |fixed| KeyFormat::new(&walks.group, levels, fixed, depths);
+        let trie = Trie {
+            heads: Heads::of(&heads, &walks.group),
+            tails: Tails::of(&tails, levels),
+            levels: &levels.levels,
+        };
+        Self {
+            formats: (0..=levels.levels.len()).map(format).collect(),
+            shortcut: if trie.is_empty() {
+                Shortcut::default()
+            } else {
+                Shortcut::new(&walks.group, levels, trie)
+            },
+            walks: walks.clone(),
+            levels: levels.clone(),
+            tasks,
+            heads,
+            tails,
+            split,
+            tuning,
+        }
+    }
+
+    /// The memory that all workers share.
+    pub fn table_bytes(&self) -> usize {
+        self.heads.bytes() + self.tails.bytes() + self.shortcut.bytes()
+    }
+
+    pub fn count(
+        &self,
+        task: usize,
+        scratch: &mut Scratch,
+        stop: &Stop,
+    ) -> Result<Tally, JobError> {
+        let Scratch { pairs, most_pairs, buckets } = scratch;
+        let buckets = buckets.get_or_insert_with(|| {
+            // Zeroed by the system, so that only the pages in use take memory.
+            *pairs = bytemuck::zeroed_vec(self.tuning.kept_pairs);
+            Buckets::new(self.tuning)
+        });
+        let (heads, tails) =
+            (Heads::of(&self.heads, &self.walks.group), Tails::of(&self.tails, &self.levels));
+        let mut descent = Descent {
+            counter: self,
+            trie: Trie { heads, tails, levels: &self.levels.levels },
+            buckets,
+            stop,
+            prefix: Vec::new(),
+            least_room: pairs.len(),
+            found: BySpare::default(),
+            products: 0,
+        };
+        if !descent.trie.is_empty() {
+            let size =
+                Size { pairs: heads.spares.len(), products: heads.spares.len() * tails.len() };
+            let list = List { pairs: &[], level: 0, size: Some(size), weight: 1 };
+            descent.descend(list, self.tasks.bounds.span(task), pairs)?;
+        }
+        *most_pairs = (pairs.len() - descent.least_room).max(*most_pairs);
+        let within = |spare: u64| descent.found[spare as usize..].iter().sum();
+        let positions = (0..=self.formats[0].most_spare).map(within).collect();
+        Ok(Tally { positions, products: descent.products, split: self.split })
+    }
+}
+
+/// The pairs of a prefix.
+#[derive(Clone, Copy)]
+struct List<'a> {
+    /// Those of its first `level` letters, from which its own are found. The root's are not kept.
+    pairs: &'a [Pair],
+    level: usize,
+    size: Option<Size>,
+    /// How many positions each of its own stands for, once the prefix has all symmetric levels.
+    weight: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    pairs: usize,
+    products: usize,
+}
+
+impl Size {
+    #[inline(always)]
+    fn add(&mut self, pair: Pair) {
+        self.pairs += 1;
+        self.products += (pair.end - pair.start) as usize;
+    }
+}
+
+impl List<'_> {
+    /// Visits the pairs of its prefix.
+    #[inline(always)]
+    fn for_each(
+        self,
+        (trie, shortcut): (Trie, &Shortcut),
+        prefix: &[u8],
+        mut visit: impl FnMut(Pair),
+    ) {
+        let mut from = |level: usize, pair| match level == prefix.len() {
+            true => visit(pair),
+            false => trie.follow(pair, level, prefix, &mut visit),
+        };
+        if self.level > 0 {
+            for (index, &pair) in self.pairs.iter().enumerate() {
+                let later = self.pairs.get(index + PAIRS_AHEAD).zip(trie.levels.get(self.level));
+                later.inspect(|&(&later, level)| trie.prefetch(later, level));
+                from(self.level, pair);
+            }
+        } else if (1..=prefix.len()).contains(&shortcut.levels()) {
+            shortcut.for_each(prefix, |pair| from(shortcut.levels(), pair));
+        } else {
+            (0..trie.heads.spares.len() as u32).for_each(|head| from(0, trie.root(head)));
+        }
+    }
+}
+
+struct Descent<'a> {
+    counter: &'a Counter,
+    trie: Trie<'a>,
+    buckets: &'a mut Buckets,
+    stop: &'a Stop,
+    prefix: Vec<u8>,
+    least_room: usize,
+    found: BySpare,
+    products: u64,
+}
+
+/// One letter's part of a list that is being divided.
+struct Part<'a> {
+    letter: u8,
+    size: Size,
+    weight: u64,
+    span: Span<'a>,
+}
+
+impl Descent<'_> {
+    /// Counts the positions of the prefix that lie in `span`. Their lists may take `room`.
+    fn descend(&mut self, list: List, span: Span, room: &mut [Pair]) -> Result<(), JobError> {
+        self.least_room = self.least_room.min(room.len());
+        if list.size.is_none()
+            && span.only_tile().is_none()
+            && self.prefix.len() >= self.counter.shortcut.levels()
+        {
+            return self.gather(list, span, room);
+        }
+        if let Some(size) = list.size.filter(|&size| span.is_everything() && self.is_bucket(size)) {
+            self.count_bucket(list, size);
+            return Ok(());
+        }
+        self.stop.check()?;
+        let (trie, level) = (self.trie, self.prefix.len());
+        let is_passed = level < self.counter.shortcut.levels();
+        if is_passed || span.only_tile().is_some() {
+            let letters =
+                span.only_tile().map_or(0..=(trie.levels[level].letters - 1) as u8, |it| it..=it);
+            for letter in letters {
+                if let Some(Part { weight, span, .. }) =
+                    self.part(letter, Size::default(), list, span)
+                {
+                    self.descend_by(letter, List { size: None, weight, ..list }, span, room)?;
+                }
+            }
+            return Ok(());
+        }
+        let own = &trie.levels[level];
+        let mut sizes = vec![Size::default(); own.letters];
+        self.for_each(list, |pair| {
+            trie.divide(pair, own, |letter, part| sizes[usize::from(letter)].add(part))
+        });
+        let sizes = (0..=u8::MAX).zip(sizes).filter(|(_, size)| size.pairs > 0);
+        let parts: Vec<_> =
+            sizes.filter_map(|(letter, size)| self.part(letter, size, list, span)).collect();
+        let mut parts = &parts[..];
+        while let [first, later @ ..] = parts {
+            // Half of the room stays for the levels below, unless one list alone needs more.
+            let sums = parts
+                .iter()
+                .scan(0, |sum, part| Some(*sum + part.size.pairs).inspect(|it| *sum = *it));
+            let count = sums.take_while(|&sum| sum <= room.len() / 2).count().max(1);
+            if first.size.pairs < room.len() {
+                self.descend_by_all(&parts[..count], list, room)?;
+                parts = &parts[count..];
+            } else {
+                self.descend_by(
+                    first.letter,
+                    List { size: Some(first.size), weight: first.weight, ..list },
+                    first.span,
+                    room,
+                )?;
+                parts = later;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the size of a list, keeps its pairs if they fit, and counts it.
+    fn gather(&mut self, list: List, span: Span, room: &mut [Pair]) -> Result<(), JobError> {
+        let mut size = Size::default();
+        self.for_each(list, |pair| {
+            room.get_mut(size.pairs).into_iter().for_each(|place| *place = pair);
+            size.add(pair);
+        });
+        let list = List { size: Some(size), ..list };
+        match room.split_at_mut_checked(size.pairs) {
+            Some(([], _)) => Ok(()),
+            Some((pairs, room)) => {
+                if size.products >= SORTED_PAIRS * size.pairs {
+                    pairs.sort_unstable_by_key(|pair| pair.start);
+                }
+                self.descend(List { pairs, level: self.prefix.len(), ..list }, span, room)
+            }
+            None => self.descend(list, span, room),
+        }
+    }
+
+    #[inline(always)]
+    fn for_each(&self, list: List, visit: impl FnMut(Pair)) {
+        list.for_each((self.trie, &self.counter.shortcut), &self.prefix, visit);
+    }
+
+    /// The part of a list with this next letter, unless the task does not count that.
+    fn part<'a>(&self, letter: u8, size: Size, list: List, span: Span<'a>) -> Option<Part<'a>> {
+        let (span, classes) = (span.after(letter)?, &self.counter.levels.classes);
+        let mut weight = list.weight;
+        if self.prefix.len() < classes.places.len() {
+            let (group, mut kinds) = (&self.counter.walks.group, [0; MAX_PLACES]);
+            for ((kind, &place), letter) in
+                kinds.iter_mut().zip(&classes.places).zip(self.prefix.iter().chain([&letter]))
+            {
+                *kind = group.orbit(place).first_place + letter;
+            }
+            let (own, earlier) = (kinds[self.prefix.len()], &kinds[..self.prefix.len()]);
+            if earlier.len() < self.counter.shortcut.levels() && earlier.contains(&own) {
+                return None;
+            }
+            weight = classes.weight(&kinds[..=self.prefix.len()])?;
+        }
+        Some(Part { letter, size, weight, span })
+    }
+
+    /// Makes the lists of some parts, which must fit `room` with a pair to spare, and counts each.
+    fn descend_by_all(
+        &mut self,
+        parts: &[Part],
+        list: List,
+        room: &mut [Pair],
+    ) -> Result<(), JobError> {
+        let (trie, level) = (self.trie, self.prefix.len());
+        let (own, all) = (&trie.levels[level], parts.iter().map(|part| part.size.pairs).sum());
+        // The other letters all write to the spare pair, which saves a branch.
+        let (mut ends, mut used) = (vec![(all, 0); own.letters], 0);
+        for part in parts {
+            ends[usize::from(part.letter)] = (used, 1);
+            used += part.size.pairs;
+        }
+        self.for_each(list, |pair| {
+            trie.divide(pair, own, |letter, part| {
+                let (end, step) = &mut ends[usize::from(letter)];
+                room[*end] = part;
+                *end += *step;
+            });
+        });
+        let (lists, room) = room.split_at_mut(all);
+        for &Part { letter, size, weight, span } in parts {
+            let end = ends[usize::from(letter)].0;
+            let list = List {
+                pairs: &lists[end - size.pairs..end],
+                level: level + 1,
+                size: Some(size),
+                weight,
+            };
+            self.descend_by(letter, list, span, room)?;
+        }
+        Ok(())
+    }
+
+    fn descend_by(
+        &mut self,
+        letter: u8,
+        list: List,
+        span: Span,
+        room: &mut [Pair],
+    ) -> Result<(), JobError> {
+        self.prefix.push(letter);
+        self.descend(list, span, room)?;
+        self.prefix.pop();
+        Ok(())
+    }
+
+    /// Whether to count the list of the prefix as it is. Another level is worth its pairs only while they are long.
+    fn is_bucket(&self, Size { pairs, products }: Size) -> bool {
+        let (Counter { levels, formats, tuning, .. }, level) = (self.counter, self.prefix.len());
+        let words = products.saturating_mul(1 + formats[level].further_words());
+        let gains = formats[level].narrow_shift.is_none()
+            && formats.iter().skip(level).take(4).any(|it| it.narrow_shift.is_some());
+        let is_short = products <= tuning.short_pairs * pairs / if gains { NARROW_GAIN } else { 1 };
+        level == levels.levels.len()
+            || level >= levels.classes.places.len()
+                && words <= tuning.bucket_products
+                && (words <= tuning.cached_products || is_short)
+    }
+
+    fn count_bucket(&mut self, list: List, size: Size) {
+        let (trie, prefix, shortcut) = (self.trie, &self.prefix[..], &self.counter.shortcut);
+        let pairs = |take: &mut dyn FnMut(&[Pair])| {
+            if list.level == prefix.len() && list.level > 0 {
+                return take(list.pairs);
+            }
+            let mut batch = Vec::with_capacity(BATCH);
+            list.for_each((trie, shortcut), prefix, |pair| {
+                batch.push(pair);
+                if batch.len() == BATCH {
+                    take(&batch);
+                    batch.clear();
+                }
+            });
+            take(&batch);
+        };
+        let format = &self.counter.formats[prefix.len()];
+        let renames =
+            format.is_renamed.then(|| renames(&self.counter.walks.group, trie.levels, prefix));
+        let maker =
+            KeyMaker { heads: trie.heads, tails: trie.tails, format, renames: renames.as_ref() };
+        let (found, made) = self.buckets.count(maker, &pairs, size.products);
+        self.found.iter_mut().zip(found).for_each(|(all, own)| *all += own * list.weight);
+        self.products += made;
+    }
+}

@@ -1,0 +1,160 @@
+//! The order in which a position is read, and the base that tells positions apart.
+//!
+//! The first levels are the kinds of piece in the symmetric places. Their twists follow, and then the
+//! other places of the base, those first that change least. A place that the earlier ones imply is left out.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::super::pass::Route;
+use super::choice::{Sample, Spread};
+use super::classes::Classes;
+use super::group::{Group, Place, Point};
+use super::walks::Walks;
+use crate::puzzle::implied_pieces;
+
+/// The second route uses no symmetry and no base in a ball of fewer walks, which checks both outright.
+const PLAIN_WALKS: f64 = (1 << 18) as f64;
+/// The sample has a position for so many walks, within these limits.
+const WALKS_PER_SAMPLE: f64 = 1e6;
+const SAMPLES: Range<f64> = 16.0..256.0;
+/// Tails are taken to be no more than this, whatever the split.
+const MOST_TAILS: f64 = (1 << 24) as f64;
+
+/// How the balls of a pass are read.
+#[derive(Clone, Serialize)]
+pub struct Levels {
+    /// The places whose images a tail keeps: the symmetric ones, and then the rest of the base.
+    pub columns: Vec<Column>,
+    pub(super) levels: Vec<Level>,
+    #[serde(skip)]
+    pub classes: Classes,
+    #[serde(skip)]
+    pub(super) spread: Spread,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Column {
+    pub(super) place: Place,
+    /// Whether the earlier columns leave the place's piece or twist open, so that keys must hold it.
+    pub is_in_base: bool,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Level {
+    pub column: usize,
+    pub part: Part,
+    /// The side that is read.
+    pub point: Point,
+    /// How many letters there are.
+    pub letters: usize,
+    /// 2^16 over what a code is divided by.
+    reciprocal: u32,
+}
+
+/// What a level reads of the piece in its place.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+pub enum Part {
+    Kind,
+    /// The twist, where an earlier level has read the kind.
+    Twist,
+    Both,
+}
+
+impl Level {
+    fn new(group: &Group, (column, place): (usize, Place), part: Part) -> Self {
+        let orbit = group.orbit(place);
+        let divisor = if part == Part::Kind { orbit.stride() } else { 1 };
+        let letters = orbit.kinds * orbit.stride() / divisor;
+        Self {
+            column,
+            part,
+            point: group.point(place),
+            letters,
+            reciprocal: (1u32 << 16).div_ceil(divisor as u32),
+        }
+    }
+
+    /// The letter of a position that has a label of this code on the level's point.
+    #[inline(always)]
+    pub fn letter(&self, code: u8) -> u8 {
+        ((u32::from(code) * self.reciprocal) >> 16) as u8
+    }
+}
+
+impl Levels {
+    /// For a pass that ends at `depth`. Only the first route uses inverses.
+    pub(super) fn new(walks: &Walks, depth: u32, route: Route) -> Self {
+        let (group, products) = (&walks.group, walks.count(depth));
+        let is_plain = route == Route::Second && products < PLAIN_WALKS;
+        let has_inverses = route == Route::First && group.may_use_inverses;
+        let seeds = 0..(products / WALKS_PER_SAMPLE).clamp(SAMPLES.start, SAMPLES.end) as u64;
+        let tail = (0..depth - depth / 3)
+            .rev()
+            .find(|&it| walks.count(it + 1) <= MOST_TAILS)
+            .map_or(0, |it| it + 1);
+        let draw = |length| Vec::from_iter(seeds.clone().map(|seed| walks.draw(length, seed)));
+        let sample = Sample::new(group, [&draw(depth), &draw(tail)], has_inverses);
+        let tails = walks.count(tail);
+        let (classes, spread) =
+            if is_plain { sample.plain() } else { sample.choose([products, tails]) };
+
+        let mut others: Vec<_> = group.places().filter(|it| !classes.places.contains(it)).collect();
+        others.sort_by_key(|&place| sample.changes(place));
+        let places = [&classes.places[..], &others].concat();
+        let implied = if is_plain { None } else { implied_places(group, &places) };
+        let column = |(index, &place): (usize, _)| Column {
+            place,
+            is_in_base: implied.as_ref().is_none_or(|it| !it[index]),
+        };
+        let is_kept = |column: &Column| column.is_in_base || classes.places.contains(&column.place);
+        let columns: Vec<_> = places.iter().enumerate().map(column).filter(is_kept).collect();
+
+        let numbered = || columns.iter().map(|column| column.place).enumerate();
+        let symmetric = || numbered().take(classes.places.len());
+        let has_twist = |&(column, place): &(usize, Place)| {
+            columns[column].is_in_base && group.orbit(place).sides > 1
+        };
+        let levels = (symmetric().map(|it| Level::new(group, it, Part::Kind)))
+            .chain(symmetric().filter(has_twist).map(|it| Level::new(group, it, Part::Twist)))
+            .chain(
+                numbered().skip(classes.places.len()).map(|it| Level::new(group, it, Part::Both)),
+            );
+        Self { levels: levels.collect(), columns, classes, spread }
+    }
+
+    /// The letters of a position, whose labels have these `codes`.
+    pub(super) fn letters(&self, position: &[u8], codes: &[u8]) -> Vec<u8> {
+        let letter =
+            |level: &Level| level.letter(codes[usize::from(position[usize::from(level.point)])]);
+        self.levels.iter().map(letter).collect()
+    }
+}
+
+/// For each of `places`, whether the earlier ones tell its piece. Unless positions are the members of a
+/// group whose order is known, that is taken only of an orbit's last piece, if that has one side.
+fn implied_places(group: &Group, places: &[Place]) -> Option<Vec<bool>> {
+    let Some(order) = group.total.filter(|_| group.is_distinct && !places.is_empty()) else {
+        let is_last = |index: usize| {
+            let orbit = group.orbit(places[index]);
+            orbit.sides == 1
+                && places[index + 1..].iter().all(|&it| group.orbit(it).points != orbit.points)
+        };
+        return Some((0..places.len()).map(is_last).collect());
+    };
+    let sides: Vec<_> = places.iter().map(|&place| group.orbit(place).sides).collect();
+    let points = |(&place, &sides): (&Place, &usize)| {
+        (0..sides as Point).map(move |side| group.point(place) + side)
+    };
+    let points: Vec<_> = places.iter().zip(&sides).flat_map(points).collect();
+    let numbers = super::group::inverse(&points);
+    let generator = |step| {
+        let sources = group.sources(step);
+        points
+            .iter()
+            .map(|&point| numbers[usize::from(sources[usize::from(point)])].into())
+            .collect()
+    };
+    implied_pieces(&sides, (0..group.moves.len()).map(generator).collect(), order)
+}

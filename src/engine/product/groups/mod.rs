@@ -1,0 +1,47 @@
+//! Counting the balls of a permutation puzzle, by the images of a base.
+//!
+//! A position is a *head*, which holds labels, followed by a *tail*, which is a permutation. Read the
+//! pieces in some places, level by level, and the products that begin alike are a list of *pairs*, each
+//! a head and a range of the sorted tails. The first levels are places that many symmetries keep, so
+//! only the least image of those letters is counted. A list that is short enough is a *bucket*: its
+//! products become keys, which hold the rest of a base, and the distinct keys are counted.
+//! `docs/groups.md` has an example and the proof.
+//!
+//! | files, each using only those before | job |
+//! |---|---|
+//! | `group`, `words`, `walks` | the puzzle on its moving sides, its least words, and random ones |
+//! | `classes`, `choice`, `levels` | what is counted, fixed by puzzle and pass |
+//! | `openings`, `heads`, `tails` | the two tables |
+//! | `key_format`, `keys`, `avx2`, `avx512`, `distinct`, `bucket` | counting one bucket |
+//! | `ball`, `trie`, `shortcut`, `descent` | the tasks, and counting one |
+//! | `plan` | the split, and the tables for it |
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod ball;
+mod bucket;
+mod choice;
+mod classes;
+mod descent;
+mod distinct;
+mod group;
+mod heads;
+mod key_format;
+mod keys;
+mod levels;
+mod openings;
+mod plan;
+mod shortcut;
+mod tails;
+mod trie;
+mod walks;
+mod words;
+
+pub use ball::Tasks;
+pub use descent::{Counter, Scratch};
+#[cfg(test)]
+pub use levels::Levels;
+pub use plan::GroupPlan;
+pub use walks::Walks;

@@ -1,0 +1,364 @@
+//! The table of tails: the least words of up to some length, sorted by where they take each level from.
+//!
+//! A tail's *record* has a byte for each column, and ends with its opening and its spare moves. The
+//! records lie in *planes* of eight bytes each, so that one vector holds the same bytes of several tails.
+//! A trie tells how each range of more than a few tails divides at the next level.
+//!
+//! The longest tails are most of the table. They are all that the automaton lets pass, so a few are
+//! copies, which makes more products and changes no count.
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use rayon::prelude::*;
+
+use super::super::table::Table;
+use super::group::{Group, Point};
+use super::levels::{Level, Levels, Part};
+use super::openings::Openings;
+use super::words::{Search, Word, Words};
+use crate::engine::memory::{prefetch, reserve_within};
+use crate::job::{JobError, Stop};
+
+/// How many columns a plane holds.
+pub const PLANE_BYTES: usize = 8;
+/// Where the last plane has a tail's opening, and how many periods it falls short of the longest.
+pub const OPENING_SHIFT: u32 = 48;
+pub const SPARE_SHIFT: u32 = 56;
+/// So many words end each plane, which a vector may read past the last tail.
+const PADDING: usize = 8;
+/// A range of no more tails is divided by reading their records.
+const SHORT: usize = 16;
+/// The first deal of the sort is by so many bits.
+const DEALT_BITS: u32 = 12;
+/// How many tails a thread takes at once, and for how many it fetches the permutation ahead.
+const BATCH: usize = 1 << 12;
+const AHEAD: usize = 16;
+
+/// The tails of a range that take one level from the same piece or side.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Node {
+    /// It begins where the node before ends, or else with the range.
+    pub end: u32,
+    /// The first node of the next level, or [`NO_NODE`].
+    pub next: u32,
+    /// The side that the first of them takes from.
+    pub source: u32,
+}
+
+pub const NO_NODE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Tails<'a> {
+    pub records: &'a [u64],
+    /// How many words lie from one plane to the next.
+    pub stride: usize,
+    pub nodes: &'a [Node],
+}
+
+/// How many planes the records have.
+pub fn plane_count(levels: &Levels) -> usize {
+    (levels.columns.len() + 2).div_ceil(PLANE_BYTES)
+}
+
+/// The most nodes that so many tails get. Where most moves leave most levels alone, many are only children.
+pub fn most_nodes(levels: &Levels, tails: f64) -> f64 {
+    (tails * (levels.levels.len() as f64 / 32.0).max(0.75) + 1024.0).min(NO_NODE.into())
+}
+
+impl<'a> Tails<'a> {
+    /// Builds the table of the tails of up to so many `moves`, on the threads of the current pool. The
+    /// `words` may be one move shorter.
+    pub fn build(
+        (group, levels): (&Group, &Levels),
+        (words, search): (&Words, &Search),
+        (moves, period): (u32, u32),
+        stop: &Stop,
+    ) -> Result<Table, JobError> {
+        let builder = Builder::new(group, levels, words, search);
+        let mut tails = builder.sorted(builder.list(moves, period), stop)?;
+        let (mut nodes, most) = (Vec::new(), most_nodes(levels, tails.len() as f64) as usize);
+        reserve_within(&mut nodes, most, most);
+        builder.divide(&mut tails, (0, 0), &builder.sort_keys[0], &mut nodes, stop)?;
+        let records = builder.records(&tails, (moves, period), stop)?;
+        Ok(Table::Built([
+            Box::new(records),
+            Box::new(nodes),
+            Box::new(vec![0u8; 0]),
+            Box::new(vec![0u8; 0]),
+        ]))
+    }
+
+    pub fn of(table: &'a Table, levels: &Levels) -> Self {
+        let [records, nodes, ..] = table.sections();
+        let (records, nodes): (&[u64], _) = (cast_slice(records), cast_slice(nodes));
+        Self { records, stride: records.len() / plane_count(levels), nodes }
+    }
+
+    pub fn len(self) -> usize {
+        self.stride - PADDING
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, tail: u32, column: usize) {
+        prefetch(self.records, column / PLANE_BYTES * self.stride + tail as usize);
+    }
+
+    /// The side from which a tail takes a column.
+    #[inline(always)]
+    pub fn source(self, tail: u32, column: usize) -> Point {
+        let word = self.records[column / PLANE_BYTES * self.stride + tail as usize];
+        (word >> (column % PLANE_BYTES * 8)) as Point
+    }
+}
+
+/// A tail while the table is built: a sort key, and below that a word and a move or none.
+type Item = u64;
+
+/// Some levels, as the bits of a sort key.
+struct SortKey {
+    first_level: usize,
+    /// For each level, the lowest of its bits, and those bits for each side that a tail may take from.
+    levels: Vec<(u32, [u64; 256])>,
+}
+
+struct Builder<'a> {
+    levels: &'a Levels,
+    words: &'a Words,
+    search: &'a Search<'a>,
+    width: usize,
+    /// For no move and then for each, the side from which it takes each column, plane by plane.
+    sources: Vec<Vec<[Point; PLANE_BYTES]>>,
+    move_bits: u32,
+    /// The bits of an item that name its tail.
+    name: u64,
+    sort_keys: Vec<SortKey>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(group: &Group, levels: &'a Levels, words: &'a Words, search: &'a Search<'a>) -> Self {
+        let planes = |sources: Vec<Point>| {
+            let mut planes = vec![[0; PLANE_BYTES]; plane_count(levels)];
+            for (byte, column) in planes.as_flattened_mut().iter_mut().zip(&levels.columns) {
+                *byte = sources[usize::from(group.point(column.place))];
+            }
+            planes
+        };
+        let moves = (0..group.moves.len()).map(|step| group.sources(step));
+        let sources: Vec<_> = [group.identity()].into_iter().chain(moves).map(planes).collect();
+        let move_bits = bits_for(sources.len());
+        let name_bits = move_bits + bits_for(words.len());
+        let mut sort_keys = vec![SortKey { first_level: 0, levels: Vec::new() }];
+        let mut shift = u64::BITS;
+        for (number, level) in levels.levels.iter().enumerate() {
+            let digits = sort_digits(group, levels, level);
+            let bits = bits_for(digits.iter().max().map_or(0, |most| most + 1)).max(1);
+            if shift < name_bits + bits {
+                sort_keys.push(SortKey { first_level: number, levels: Vec::new() });
+                shift = u64::BITS;
+            }
+            shift -= bits;
+            let last = sort_keys.len() - 1;
+            sort_keys[last].levels.push((shift, digits.map(|digit| (digit as u64) << shift)));
+        }
+        Self {
+            levels,
+            words,
+            search,
+            width: group.width(),
+            sources,
+            move_bits,
+            name: (1 << name_bits) - 1,
+            sort_keys,
+        }
+    }
+
+    /// The word of an item, and 1 more than its move, or 0.
+    #[inline(always)]
+    fn parts(&self, item: Item) -> (usize, usize) {
+        (
+            ((item & self.name) >> self.move_bits) as usize,
+            item as usize & ((1 << self.move_bits) - 1),
+        )
+    }
+
+    /// The side from which the tail of an item takes a column.
+    #[inline(always)]
+    fn source(&self, item: Item) -> impl Fn(usize) -> Point {
+        let (word, step) = self.parts(item);
+        let (row, sources) = (self.search.row(word), self.sources[step].as_flattened());
+        move |column| row[usize::from(sources[column])]
+    }
+
+    fn list(&self, moves: u32, period: u32) -> Vec<Item> {
+        let words = self.words;
+        let whole = || {
+            (0..=moves).rev().step_by(period as usize).flat_map(|length| words.of_length(length))
+        };
+        let extended = words.of_length(words.longest() + u32::from(moves != words.longest() + 1));
+        let count = whole().count()
+            + extended.clone().map(|word| words.after(word as Word).len()).sum::<usize>();
+        let mut items = Vec::new();
+        reserve_within(&mut items, count, count);
+        items.extend(whole().map(|word| (word as Item) << self.move_bits));
+        for word in extended {
+            let item =
+                |next| (word as Item) << self.move_bits | (words.last_move(next) as Item + 1);
+            items.extend(words.after(word as Word).map(item));
+        }
+        items
+    }
+
+    fn give_keys(&self, items: &mut [Item], key: &SortKey) {
+        let levels = &self.levels.levels[key.first_level..];
+        for item in items {
+            let source = self.source(*item);
+            let bits = key
+                .levels
+                .iter()
+                .zip(levels)
+                .map(|((_, digits), level)| digits[usize::from(source(level.column))]);
+            *item = bits.fold(*item & self.name, |item, bits| item | bits);
+        }
+    }
+
+    /// The items in the order of the first sort key.
+    fn sorted(&self, mut items: Vec<Item>, stop: &Stop) -> Result<Vec<Item>, JobError> {
+        items.par_chunks_mut(BATCH).try_for_each(|items| {
+            self.give_keys(items, &self.sort_keys[0]);
+            stop.check()
+        })?;
+        let bits = bits_for(items.len()).clamp(1, DEALT_BITS);
+        let pile = |item: Item| (item >> (u64::BITS - bits)) as usize;
+        let (mut sizes, mut sorted) = (vec![0; 1 << bits], Vec::new());
+        items.iter().for_each(|&item| sizes[pile(item)] += 1);
+        let mut ends: Vec<_> =
+            sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
+        reserve_within(&mut sorted, items.len(), items.len());
+        sorted.resize(items.len(), 0);
+        for item in items {
+            let end = &mut ends[pile(item)];
+            sorted[*end] = item;
+            *end += 1;
+        }
+        let mut rest = &mut sorted[..];
+        let piles: Vec<_> = sizes.iter().filter_map(|&size| rest.split_off_mut(..size)).collect();
+        piles.into_par_iter().try_for_each(|pile| {
+            pile.sort_unstable();
+            stop.check()
+        })?;
+        Ok(sorted)
+    }
+
+    /// Adds the nodes that divide `items` at a level, and returns the first. The items begin at `first`
+    /// in the table, and are in the order of `key`.
+    fn divide(
+        &self,
+        items: &mut [Item],
+        (first, level): (usize, usize),
+        key: &SortKey,
+        nodes: &mut Vec<Node>,
+        stop: &Stop,
+    ) -> Result<u32, JobError> {
+        let has_room = nodes.len() + items.len().min(256) <= nodes.capacity();
+        let Some(own) = self.levels.levels.get(level).filter(|_| items.len() > SHORT && has_room)
+        else {
+            return Ok(NO_NODE);
+        };
+        let key = self.sort_keys.iter().find(|it| level > 0 && it.first_level == level).map_or(
+            key,
+            |next| {
+                self.give_keys(items, next);
+                items.sort_unstable();
+                next
+            },
+        );
+        if items.len() > BATCH {
+            stop.check()?;
+        }
+        let (shift, first_node, mut end) = (key.levels[level - key.first_level].0, nodes.len(), 0);
+        while let Some(&item) = items.get(end) {
+            end += items[end..].partition_point(|other| other >> shift == item >> shift);
+            nodes.push(Node {
+                end: (first + end) as u32,
+                next: NO_NODE,
+                source: self.source(item)(own.column).into(),
+            });
+        }
+        let mut start = first;
+        for node in first_node..nodes.len() {
+            let end = nodes[node].end as usize;
+            nodes[node].next = self.divide(
+                &mut items[start - first..end - first],
+                (start, level + 1),
+                key,
+                nodes,
+                stop,
+            )?;
+            start = end;
+        }
+        Ok(first_node as u32)
+    }
+
+    fn records(
+        &self,
+        items: &[Item],
+        (moves, period): (u32, u32),
+        stop: &Stop,
+    ) -> Result<Vec<u64>, JobError> {
+        let (stride, planes, mut records) =
+            (items.len() + PADDING, plane_count(self.levels), Vec::new());
+        reserve_within(&mut records, planes * stride, planes * stride);
+        records.resize(planes * stride, 0);
+        let mut batches: Vec<_> = items.chunks(BATCH).map(|items| (items, Vec::new())).collect();
+        for plane in records.chunks_mut(stride) {
+            batches
+                .iter_mut()
+                .zip(plane.chunks_mut(BATCH))
+                .for_each(|(batch, words)| batch.1.push(words));
+        }
+        let openings = Openings::new(self.words).of_all_words();
+        batches.into_par_iter().try_for_each(|(items, mut planes)| {
+            for (index, &item) in items.iter().enumerate() {
+                if let Some((later, _)) = items.get(index + AHEAD).map(|&it| self.parts(it)) {
+                    prefetch(self.search.rows(), later * self.width);
+                    prefetch(self.search.rows(), (later + 1) * self.width - 1);
+                    prefetch(&openings, later);
+                }
+                let (word, step) = self.parts(item);
+                let row = self.search.row(word);
+                for (plane, sources) in planes.iter_mut().zip(&self.sources[step]) {
+                    let bytes =
+                        sources.map(|source| row.get(usize::from(source)).copied().unwrap_or(0));
+                    plane[index] = u64::from_le_bytes(bytes);
+                }
+                let spare =
+                    if step > 0 { 0 } else { (moves - self.words.length(word as Word)) / period };
+                if let Some(last) = planes.last_mut().map(|plane| &mut plane[index]) {
+                    *last &= (1 << OPENING_SHIFT) - 1;
+                    *last |= u64::from(openings[word]) << OPENING_SHIFT
+                        | u64::from(spare) << SPARE_SHIFT;
+                }
+            }
+            stop.check()
+        })?;
+        Ok(records)
+    }
+}
+
+/// What tails are sorted by at a level, for each side that they may take from.
+fn sort_digits(group: &Group, levels: &Levels, level: &Level) -> [usize; 256] {
+    let (orbit, mut digits) = (group.orbit(levels.columns[level.column].place), [0; 256]);
+    for (side, digit) in digits[orbit.points.clone()].iter_mut().enumerate() {
+        *digit = match level.part {
+            Part::Kind => side / orbit.sides,
+            Part::Twist => side % orbit.sides,
+            Part::Both => side,
+        };
+    }
+    digits
+}
+
+/// How many bits tell so many things apart.
+fn bits_for(count: usize) -> u32 {
+    count.next_power_of_two().ilog2()
+}

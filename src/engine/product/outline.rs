@@ -1,0 +1,39 @@
+//! What a run knows of a ball, whichever way that is counted.
+
+use super::origins::Mask;
+use crate::puzzle::Mode;
+
+/// One of the numbers that a ball gives: the positions within a depth, in one orbit of end cells.
+#[derive(Debug, Clone, Copy)]
+pub struct Size {
+    pub depth: u32,
+    /// The first mode of the orbit.
+    pub end: Mode,
+    /// A bit for each of the tree's cells in the orbit.
+    pub bits: Mask,
+}
+
+pub struct Outline<'a> {
+    /// The root of its tree.
+    pub root: Mode,
+    /// What it counts, the deepest first.
+    pub sizes: &'a [Size],
+    /// How many balls it stands for, by symmetry.
+    pub copies: usize,
+    /// How many walks it has, and about how many of them symmetry leaves to do.
+    pub walks: f64,
+    pub classes: f64,
+}
+
+impl Outline<'_> {
+    /// The walks of the ball and its images.
+    pub fn all_walks(&self) -> f64 {
+        self.walks * self.copies as f64
+    }
+
+    /// How many positions of the ball at `depth` these `sizes` and their images make.
+    pub fn positions(&self, depth: u32, sizes: &[u64]) -> f64 {
+        let last = self.sizes.iter().zip(sizes).filter(|(size, _)| size.depth == depth);
+        last.map(|(_, &positions)| positions as f64).sum::<f64>() * self.copies as f64
+    }
+}

@@ -1,0 +1,13 @@
+//! The outcome of a task.
+
+use serde::{Deserialize, Serialize};
+
+/// What a task found.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Tally {
+    /// How many positions it stands for, for each of the ball's sizes.
+    pub positions: Vec<u64>,
+    /// How many keys it made.
+    pub products: u64,
+    pub split: u32,
+}
