@@ -56,7 +56,7 @@ impl Args {
         if depth.is_some() {
             request.check_depth()?;
         }
-        let planner = Planner::careful(&request, &machine).imagined();
+        let planner = Planner::careful(&request, &machine).with_trials().imagined();
         let price = || {
             let sample = options.sample.map(|time| (machine.threads, time));
             Ok::<_, Failure>(Price::new(&request, &planner, sample, &stop_on_signals()?)?)

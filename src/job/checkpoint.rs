@@ -3,6 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
+use super::clock::process_seconds;
 use super::error::agree;
 use super::{Engine, Job, JobError, Observer, Progress};
 use crate::puzzle::Layer;
@@ -39,7 +40,7 @@ impl<'a> Checkpointer<'a> {
             has_rejected_layer: false,
             has_written_pointer: false,
             began: now,
-            cpu_at_start: cpu_seconds(),
+            cpu_at_start: process_seconds(),
             last_checkpoint: now,
             last_heartbeat: now,
         }
@@ -159,7 +160,7 @@ impl<'a> Checkpointer<'a> {
         effort.starts += 1;
         effort.wall_seconds += self.began.elapsed().as_secs_f64();
         let own =
-            (cpu_seconds() - self.cpu_at_start, store.usage().written(), cluster.bytes_sent());
+            (process_seconds() - self.cpu_at_start, store.usage().written(), cluster.bytes_sent());
         for (cpu, written, sent) in cluster.gather(own)? {
             effort.cpu_seconds += cpu;
             effort.bytes_written += written;
@@ -200,9 +201,4 @@ impl<'a> Checkpointer<'a> {
     fn unwritable(&self, error: io::Error) -> StoreError {
         StoreError::at(self.job.store.dir())(error)
     }
-}
-
-fn cpu_seconds() -> f64 {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }

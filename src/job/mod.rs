@@ -6,6 +6,7 @@
 
 mod allocator;
 mod checkpoint;
+mod clock;
 mod context;
 mod coordinator;
 mod driver;
@@ -19,6 +20,7 @@ mod stop;
 mod threads;
 
 pub(crate) use allocator::release_freed_memory;
+pub(crate) use clock::{process_seconds, thread_seconds};
 pub use context::{Job, Settings, TaskContext};
 pub use driver::drive;
 pub use engine::{Engine, Saved, Step, Task, Work};

@@ -17,8 +17,8 @@ pub fn choose(request: &Request, planner: &Planner) -> Result<Choice, RunError> 
     earlier_run(request)?.map_or_else(|| soonest(planner), Ok)
 }
 
-/// A directory that cannot be read may hold weeks of work, so it is an error.
-fn earlier_run(request: &Request) -> Result<Option<Choice>, RunError> {
+/// The engine of a run that is already under way, if any. A directory that cannot be read may hold weeks of work, so it is an error.
+pub(super) fn earlier_run(request: &Request) -> Result<Option<Choice>, RunError> {
     let is_done = |run: &RunDirectory| request.is_answered_by(run.manifest());
     let mut candidates = Vec::new();
     for engine in EngineKind::ALL {
@@ -52,7 +52,8 @@ fn may_have_antipodes(engine: EngineKind, run: &RunDirectory) -> bool {
         || engine != EngineKind::Product && (!run.manifest().exhausted || antipodes(run).is_ok())
 }
 
-fn soonest(planner: &Planner) -> Result<Choice, RunError> {
+/// The engine that gets deepest, soonest.
+pub(super) fn soonest(planner: &Planner) -> Result<Choice, RunError> {
     let (engine, reason) = match planner.engines_that_fit()?[..] {
         [] => {
             let mut deepest = (None, EngineKind::Frontier);

@@ -40,7 +40,7 @@ impl Forecast {
     }
 
     /// From the first terms, which end with a 0 if they are all there are.
-    fn extend(model: &Model, mut exact: Vec<u64>) -> Self {
+    pub(super) fn extend(model: &Model, mut exact: Vec<u64>) -> Self {
         let is_complete = exact.pop_if(|last| *last == 0).is_some();
         let known: Vec<_> = exact.iter().map(|&term| term as f64).collect();
         let layers = if is_complete {

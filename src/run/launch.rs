@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::choice::{earlier_run, soonest};
 use super::outputs::check_output;
 use super::provenance::Provenance;
 use super::ranks::{fail_all_ranks, on_rank_0};
-use super::{Budget, Machine, Planner, Record, Request, RunError, choose, engines, warnings};
+use super::{Budget, Machine, Planner, Record, Request, RunError, engines, warnings};
 use crate::cluster::Cluster;
 use crate::config::{Known, RunOptions, catalogue};
 use crate::engine::EngineKind;
@@ -37,12 +38,18 @@ impl Run {
         request.read_first_count()?;
         let has_own_terms = request.has_own_terms();
         let (config_file, puzzle_file) = (request.config_file.take(), request.puzzle_file.take());
-        let planner = Planner::quick(&request, machine);
+        let mut planner = Planner::quick(&request, machine);
         let mut notes = Vec::from_iter(request.reading.clone());
         let engine = match request.required_engine()? {
             Some(engine) => engine,
             None => {
-                let choice = choose(&request, &planner)?;
+                let choice = match earlier_run(&request)? {
+                    Some(choice) => choice,
+                    None => {
+                        planner = planner.with_trials_for_choice();
+                        soonest(&planner)?
+                    }
+                };
                 notes.push(format!("chose the {} engine: {}", choice.engine, choice.reason));
                 choice.engine
             }

@@ -32,6 +32,7 @@ pub(crate) mod samples;
 pub(crate) mod status;
 mod survey;
 mod target;
+mod trial;
 pub mod verify;
 mod warnings;
 

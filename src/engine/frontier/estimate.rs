@@ -35,7 +35,7 @@ impl Prices {
             KeyFormat::Space => [200.0, 300.0, 25.0, 8.0],
             KeyFormat::Places(..) => {
                 let images = (images / model.mode_count() as f64).max(1.0);
-                [20.0 + 3.0 * bytes + 6.0 * images, 100.0 + 4.0 * bytes, 0.5 * bytes, 0.3 * bytes]
+                [15.0 + 1.5 * bytes + 0.5 * images, 60.0 + 3.0 * bytes, 0.5 * bytes, 0.3 * bytes]
             }
         };
         Self { child_nanoseconds, class_nanoseconds, child_bytes, class_bytes }

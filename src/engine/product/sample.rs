@@ -7,8 +7,6 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use rustix::time::{ClockId, clock_gettime};
-
 use super::bounds::MAX_TASKS;
 use super::cache::Cache;
 use super::costs::{Split, WORKER_BYTES};
@@ -17,7 +15,7 @@ use super::estimate::{KeptGraph, LastPass, last_passes};
 use super::options::Options;
 use super::plan::Plan;
 use crate::engine::Workload;
-use crate::job::{JobError, Stop, thread_pool};
+use crate::job::{JobError, Stop, process_seconds, thread_pool, thread_seconds};
 
 /// How much one task's cost is taken to vary, where there is only one to go by.
 const TASK_SPREAD: f64 = 0.4;
@@ -130,11 +128,11 @@ fn sample_pass(
         if sampled > 0.0 && time < longest_task {
             break;
         }
-        let tables_began = seconds(ClockId::ProcessCPUTime);
+        let tables_began = process_seconds();
         let list = plan.tasks(ball, MAX_TASKS);
         let (count, counter) =
             (list.len(), plan.counter((ball, list), &mut split, &mut cache, stop)?);
-        let tables = seconds(ClockId::ProcessCPUTime) - tables_began;
+        let tables = process_seconds() - tables_began;
 
         let (began, share) = (Instant::now(), (classes / (all_classes - sampled)).min(1.0));
         let limit = if sampled > 0.0 { stop.within(time) } else { stop.clone() };
@@ -188,17 +186,12 @@ fn do_tasks(
             let Some(task) = order.lock().ok().and_then(|mut order| order.pop()) else { break };
             // In a run, a worker comes from a task nearby and has some of its lists.
             counter.skip(task.saturating_sub(1), &mut scratch, stop);
-            let before = seconds(ClockId::ThreadCPUTime);
+            let before = thread_seconds();
             let Ok(tally) = counter.count(task, &mut scratch, stop) else { break };
-            let (seconds, bytes) =
-                (seconds(ClockId::ThreadCPUTime) - before, scratch.bytes() as f64);
+            let (seconds, bytes) = (thread_seconds() - before, scratch.bytes() as f64);
             done.push(TaskCost { positions: positions(&tally.positions), seconds, bytes });
         }
         done
     };
     rayon::broadcast(work).into_iter().flatten().collect()
-}
-
-fn seconds(clock: ClockId) -> f64 {
-    Duration::try_from(clock_gettime(clock)).unwrap_or_default().as_secs_f64()
 }

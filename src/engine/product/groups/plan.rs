@@ -29,17 +29,17 @@ const MAX_ROWS: f64 = 4e9;
 const SEARCH_BYTES: f64 = 34.0;
 
 /// What a key takes, and each plane of its tail.
-const SECONDS_PER_KEY: (f64, f64) = (2.0e-9, 0.4e-9);
+const SECONDS_PER_KEY: (f64, f64) = (3.5e-9, 0.7e-9);
 /// What tails add to each plane, at most, as they leave the cache, and how many bytes add half of it.
-const SLOW_TAILS: (f64, f64) = (0.7e-9, 5e7);
+const SLOW_TAILS: (f64, f64) = (1.2e-9, 5e7);
 /// How many more products there are if the longest tails are not searched for copies.
 const COPIES: f64 = 1.1;
 /// What a head takes at the start of each task.
-const SECONDS_PER_START: f64 = 3e-8;
+const SECONDS_PER_START: f64 = 5e-8;
 /// What a position of a search takes, a head, and a tail with each of its planes. Fresh memory is much of that.
-const SECONDS_PER_WORD: f64 = 2e-7;
-const SECONDS_PER_HEAD: f64 = 5e-7;
-const SECONDS_PER_TAIL: (f64, f64) = (8e-8, 2e-8);
+const SECONDS_PER_WORD: f64 = 3.5e-7;
+const SECONDS_PER_HEAD: f64 = 1e-6;
+const SECONDS_PER_TAIL: (f64, f64) = (1.4e-7, 3.5e-8);
 
 /// The balls of a pass, and what their tables will take.
 pub struct GroupPlan {
@@ -215,8 +215,10 @@ impl Costs for GroupPlan {
         let (planes, spread) = (plane_count(&self.levels) as f64, &self.levels.spread);
         let of_ball = |(index, ball): (usize, &Ball)| {
             let Rows { heads, tails, searched, words } = self.rows(ball, split);
-            let products =
-                ball.walks.max(1.0) * density * if split.lookahead == 0 { COPIES } else { 1.0 };
+            // The automaton lets about half of the duplicates pass, by their logarithm.
+            let products = ball.walks.max(1.0)
+                * density.sqrt()
+                * if split.lookahead == 0 { COPIES } else { 1.0 };
             let keys = products
                 * spread.cost([products, tails], self.resources.tuning.bucket_products as f64);
             let tasks = ball.task_count(&self.levels, MAX_TASKS) as f64;

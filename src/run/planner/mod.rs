@@ -1,22 +1,23 @@
 //! What each engine would cost, and how deep the budgets reach.
 
+mod trials;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hint::black_box;
 use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
-use rustix::time::{ClockId, clock_gettime};
-
 use super::figures::{bytes, seconds};
 use super::forecast::Forecast;
 use super::provenance::Provenance;
 use super::request::SECOND_ENGINE;
+use super::trial::Pace;
 use super::{Budget, FAST_ENGINES, Machine, Request, RunError, engines};
 use crate::config::RunOptions;
 use crate::engine::product::{self, KeptGraph, Sample};
 use crate::engine::{EngineKind, Estimate, PROGRAM_BYTES, Workload};
-use crate::job::{JobError, Stop, release_freed_memory};
+use crate::job::{JobError, Stop, release_freed_memory, thread_seconds};
 use crate::puzzle::Model;
 use crate::store::Manifest;
 
@@ -62,7 +63,9 @@ pub struct Planner {
     forecast: Forecast,
     /// Each estimate or refusal so far, since one can take a second on a large puzzle.
     estimates: RefCell<HashMap<Question, Result<Estimate, String>>>,
+    /// What the estimates are divided by, before any trial has corrected them.
     speed: f64,
+    paces: HashMap<EngineKind, Pace>,
 }
 
 impl Planner {
@@ -92,6 +95,7 @@ impl Planner {
             forecast: Forecast::unknown(),
             estimates: RefCell::default(),
             speed,
+            paces: HashMap::new(),
         };
         let memory = request.options.memory.unwrap_or(u64::MAX).min(machine.memory);
         if let Some(spare) = memory.checked_sub(PROGRAM_BYTES + planner.model_bytes) {
@@ -152,15 +156,20 @@ impl Planner {
             false => (1, 1),
             true => (budget.threads.min(self.machine.threads), self.machine.ranks),
         };
-        let computing = estimate.cpu_seconds / self.speed / self.shares();
+        let Pace { factor, fixed_seconds } = self.pace(engine);
+        let computing = estimate.cpu_seconds * factor / self.speed / self.shares();
         let waiting = estimate.disk_traffic / DISK_BYTES_PER_SECOND / self.shares();
-        let serial = estimate.serial_seconds / self.speed;
+        let serial = estimate.serial_seconds * factor / self.speed + fixed_seconds;
         Ok(Cost {
             seconds: (computing / threads as f64 + waiting) / ranks as f64 + serial,
             cpu_seconds: computing + serial * ranks as f64,
             memory: estimate.memory + (budget.memory - memory) as f64,
             disk: estimate.disk / ranks as f64,
         })
+    }
+
+    fn pace(&self, engine: EngineKind) -> Pace {
+        self.paces.get(&engine).copied().unwrap_or(Pace::ESTIMATED)
     }
 
     fn estimate(&self, question: Question) -> Result<Estimate, JobError> {
@@ -306,15 +315,14 @@ impl Cost {
 
 /// How many times faster than the reference machine one thread of this one sorts random words.
 fn relative_speed() -> f64 {
-    let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
     let trial = |seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         // A mebibyte at a time, which the least budget has room for.
         let sort = |_| {
             let mut words: Vec<_> = (0..1 << 17).map(|_| random.u64(..)).collect();
-            let began = now();
+            let began = thread_seconds();
             black_box(&mut words).sort_unstable();
-            (now() - began).as_secs_f64()
+            thread_seconds() - began
         };
         (0..4).map(sort).sum()
     };

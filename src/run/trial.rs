@@ -1,0 +1,103 @@
+//! Trials: short real runs, which tell how fast an engine is on this puzzle and this machine.
+//!
+//! An engine's estimate says how its work grows with the depth. Two trials say what that work costs,
+//! and what the engine takes whatever the depth. They also count terms for the forecast.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Request, engines};
+use crate::cluster::Cluster;
+use crate::config::RunOptions;
+use crate::engine::EngineKind;
+use crate::job::{Settings, Silent, process_seconds};
+use crate::store::Disk;
+
+/// The most memory and disk that a trial may use.
+pub const TRIAL_BYTES: u64 = 256 << 20;
+/// A difference of two trials counts for as much as the estimate does when it is this long.
+const DOUBT_SECONDS: f64 = 0.02;
+
+/// What a trial found.
+pub struct Trial {
+    pub seconds: f64,
+    /// Its terms, which end with a 0 if they are all there are.
+    pub terms: Vec<u64>,
+}
+
+/// What turns an engine's estimate into processor time.
+#[derive(Debug, Clone, Copy)]
+pub struct Pace {
+    pub factor: f64,
+    pub fixed_seconds: f64,
+}
+
+/// A trial need not survive a crash.
+struct UnsyncedDisk;
+
+impl Disk for UnsyncedDisk {
+    fn sync(&self, _: &Path) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Request {
+    /// The request for its trials, which count all of each layer in the engine's own way.
+    pub(super) fn for_trials(&self) -> Self {
+        let RunOptions { no_symmetry, double_check, .. } = self.options;
+        Self::new(
+            self.puzzle.clone(),
+            RunOptions { no_symmetry, double_check, ..RunOptions::default() },
+        )
+    }
+}
+
+impl Trial {
+    /// Counts to `depth` on one thread, in a temporary directory. `None` if that fails or takes over `limit`.
+    pub fn run(request: &Request, engine: EngineKind, depth: u32, limit: Duration) -> Option<Self> {
+        let (dir, began) = (tempfile::tempdir().ok()?, process_seconds());
+        let mut settings = Settings::new(request.identity(engine), dir.path().join("trial"));
+        (settings.depth, settings.memory, settings.disk) =
+            (Some(depth), TRIAL_BYTES, Some(TRIAL_BYTES));
+        (settings.stop, settings.file_system) =
+            (settings.stop.within(limit), Arc::new(UnsyncedDisk));
+        let run =
+            engines::drive(engine, request, &settings, &Cluster::alone(), &mut Silent).ok()?;
+        let terms = run.terms().into_iter().chain(run.exhausted.then_some(0)).collect();
+        Some(Self { seconds: process_seconds() - began, terms })
+    }
+}
+
+impl Pace {
+    /// That of an engine which has had no trial.
+    pub const ESTIMATED: Self = Self { factor: 1.0, fixed_seconds: 0.0 };
+
+    /// From the estimated and the real seconds of each trial, the deepest last.
+    pub fn of(trials: &[[f64; 2]]) -> Self {
+        let ([estimated, real], factor) = match *trials {
+            [] => return Self::ESTIMATED,
+            [only] => (only, 1.0),
+            [first, .., last] => {
+                let [estimated, real] =
+                    [0, 1].map(|index| (last[index] - first[index]).max(0.0) + DOUBT_SECONDS);
+                (last, real / estimated)
+            }
+        };
+        Self { factor, fixed_seconds: (real - factor * estimated).max(0.0) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_trials_overrule_the_estimate_and_short_ones_hardly_do() {
+        let long = Pace::of(&[[1.0, 3.5], [5.0, 15.5]]);
+        assert!((2.95..3.0).contains(&long.factor) && (0.5..0.6).contains(&long.fixed_seconds));
+        let short = Pace::of(&[[0.0001, 0.05], [0.0005, 0.052]]);
+        assert!((1.0..1.1).contains(&short.factor) && short.fixed_seconds > 0.05);
+    }
+}
