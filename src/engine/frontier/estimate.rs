@@ -71,7 +71,10 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
             },
             KeyFormat::Space | KeyFormat::Places(..) => {
                 kept = workload.layers[first_kept..depth].iter().sum::<f64>() / order;
-                degree * parents + kept
+                // Where pieces can block, most moves are not made.
+                let most =
+                    if model.forbidden().is_empty() { f64::MAX } else { 2.0 * (parents + classes) };
+                (degree * parents).min(most) + kept
             }
         };
         most_children = children.max(most_children);

@@ -163,11 +163,9 @@ mod tests {
                 deals += 1;
                 keys.chunks(100).for_each(take);
             };
-            let mut index = 0;
-            for pile in piles.deal(most, wanted, feed) {
+            for (index, pile) in piles.deal(most, wanted, feed).enumerate() {
                 assert!(pile.iter().all(|&key| *pile_of.entry(key).or_insert(index) == index));
                 dealt.extend_from_slice(pile);
-                index += 1;
             }
             keys.sort_unstable();
             dealt.sort_unstable();

@@ -13,6 +13,8 @@ use crate::job::process_seconds;
 
 /// An engine that is expected to take this many times as long as another cannot win.
 const OUT_OF_THE_RUNNING: f64 = 10.0;
+/// A longer run is worth trials for its forecast alone.
+const LONG_RUN_SECONDS: f64 = 60.0;
 /// Each trial is expected to take this many times as long as the one before.
 const GROWTH: f64 = 3.0;
 /// A trial is stopped when it has taken this many times what all of its engine's may.
@@ -29,18 +31,18 @@ struct Effort {
 impl Effort {
     /// To choose an engine, and for a forecast that is shown.
     const CHOICE: Self = Self { share: 0.02, least: 0.0, most: 0.5 };
-    const PLAN: Self = Self { share: 0.06, least: 0.1, most: 0.5 };
+    const PLAN: Self = Self { share: 0.1, least: 0.15, most: 1.0 };
     /// Shorter trials than this tell nothing.
     const SHORTEST: f64 = 0.03;
 }
 
 impl Planner {
-    /// Tries the engines that might be the quickest, unless one is sure to be.
+    /// Tries the engines that might be the quickest, unless one is sure to be and the run is short.
     pub fn with_trials_for_choice(mut self) -> Self {
         let times = self.expected_times();
         let rivals: Vec<_> =
             times.iter().filter(|it| it.0 < OUT_OF_THE_RUNNING * times[0].0).collect();
-        if rivals.len() > 1 {
+        if rivals.len() > 1 || times.first().is_some_and(|it| it.0 > LONG_RUN_SECONDS) {
             rivals.into_iter().for_each(|&(_, engine)| self.try_engine(engine, Effort::CHOICE));
         }
         self
@@ -83,7 +85,7 @@ impl Planner {
             return;
         }
         let (request, began) = (self.request.for_trials(), process_seconds());
-        let (mut trials, mut part) = (Vec::<(u32, f64)>::new(), GROWTH.powi(-4));
+        let (mut trials, mut part) = (Vec::<(u32, f64)>::new(), GROWTH.powi(-3));
         while part < 1.5 {
             let run = self.expected_times().first().map_or(f64::INFINITY, |it| it.0);
             let allowed = (effort.share * run).clamp(effort.least, effort.most);

@@ -252,13 +252,16 @@ impl Lanes {
                 for (number, (step, children)) in moves.iter().zip(&mut by_move).enumerate() {
                     step.changes.iter().for_each(|&(slot, source)| sources[slot.index()] = source);
                     let skip = self.skips.skipping(number);
-                    let mut wanted =
-                        present & lanes_of(marks.map(|marks| answer(marks & skip == 0)));
+                    let mut wanted = present
+                        & lanes_of(each(marks, [skip; LANES], |marks, skip| {
+                            answer(marks & skip == 0)
+                        }));
                     for &(slot, label) in model.forbidden() {
-                        wanted &= !lanes_of(
-                            labels[sources[slot.index()].index()]
-                                .map(|own| answer(own == label.0 as u8)),
-                        );
+                        wanted &= !lanes_of(each(
+                            labels[sources[slot.index()].index()],
+                            [label.0 as u8; LANES],
+                            |own, label| answer(own == label),
+                        ));
                     }
                     if wanted != 0 {
                         self.find_least(

@@ -12,6 +12,8 @@ use super::words::{Search, Word, Words, check_at};
 use crate::engine::memory::prefetch;
 use crate::job::{JobError, Stop};
 
+/// The bytes of a cache line.
+const LINE_BYTES: usize = 64;
 /// The most bytes that a kernel reads of a head's codes. So many follow the last row.
 pub const TABLE_BYTES: usize = 256;
 
@@ -105,11 +107,17 @@ impl<'a> Heads<'a> {
     #[inline(always)]
     pub fn prefetch(self, head: u32) {
         let start = head as usize * self.row_bytes;
-        (0..self.row_bytes + 63)
-            .step_by(64)
-            .for_each(|byte| prefetch(self.rows, start + byte.min(self.row_bytes - 1)));
+        let (mut byte, last) = (start, start + self.row_bytes - 1);
+        while byte < last {
+            prefetch(self.rows, byte);
+            byte += LINE_BYTES;
+        }
+        prefetch(self.rows, last);
     }
 }
+
+/// The numbers of the positions at each depth.
+type Layers = Vec<Range<usize>>;
 
 /// The positions within `depth` moves, what the least word of each ends with, and the layers.
 fn search<'a>(
@@ -117,7 +125,7 @@ fn search<'a>(
     words: &Words,
     depth: u32,
     stop: &Stop,
-) -> Result<(Search<'a>, Vec<Word>, Vec<Range<usize>>), JobError> {
+) -> Result<(Search<'a>, Vec<Word>, Layers), JobError> {
     let mut search = Search::new(group, &group.starts);
     let (mut ends, mut layer, mut layers) = (vec![0; search.len()], 0..search.len(), Vec::new());
     for _ in 0..depth {

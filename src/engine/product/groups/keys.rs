@@ -41,9 +41,12 @@ pub struct KeyMaker<'a> {
     pub renames: Option<&'a [u8; TABLE_BYTES]>,
 }
 
+/// Takes some keys.
+type Take<'a> = &'a mut dyn FnMut(&[u64]);
+
 /// Where keys go.
 pub struct Output<'a> {
-    pub take: &'a mut dyn FnMut(&[u64]),
+    pub take: Take<'a>,
     /// The head and the tail of each wide key, with room for a vector more.
     pub factors: &'a mut [u64],
     /// How many keys have been made.
@@ -63,6 +66,15 @@ pub struct Steps<LookUp, Append, Mix, Allow, Pack> {
 #[inline(always)]
 fn look_up(codes: &[u8; TABLE_BYTES], sides: u64, plane: &Plane) -> u64 {
     u64::from_le_bytes(sides.to_le_bytes().map(|side| codes[usize::from(side)])) & plane.mask
+}
+
+impl Pair {
+    /// Its tails in a plane, in whole vectors.
+    #[inline(always)]
+    fn vectors<const LANES: usize>(self, plane: &[u64]) -> &[[u64; LANES]] {
+        &plane[self.start as usize..].as_chunks().0
+            [..((self.end - self.start) as usize).div_ceil(LANES)]
+    }
 }
 
 impl<'a> KeyMaker<'a> {
@@ -189,7 +201,7 @@ impl<'a> KeyMaker<'a> {
     fn in_batches(
         self,
         (pairs, planes): (&[Pair], &[Plane]),
-        (take, count): (&mut dyn FnMut(&[u64]), &mut usize),
+        (take, count): (Take, &mut usize),
         mut make: impl FnMut(Pair, usize, &mut Room) -> usize,
     ) {
         let (mut keys, mut filled, mut fetched) = ([0; 2 * BATCH + MAX_LANES], 0, u32::MAX);
@@ -223,11 +235,10 @@ impl<'a> KeyMaker<'a> {
         *count += filled;
     }
 
-    /// One plane of a pair's tails, in whole vectors.
+    /// One plane of all tails.
     #[inline(always)]
-    fn vectors<const LANES: usize>(self, pair: Pair, plane: usize) -> &'a [[u64; LANES]] {
-        let words = &self.tails.records[plane * self.tails.stride + pair.start as usize..];
-        &words.as_chunks().0[..((pair.end - pair.start) as usize).div_ceil(LANES)]
+    fn plane(self, number: usize) -> &'a [u64] {
+        &self.tails.records[number * self.tails.stride..][..self.tails.stride]
     }
 
     /// The keys with their spares, from the last plane of their tails.
@@ -288,7 +299,8 @@ impl<LookUp, Append, Mix, Allow, Pack> Steps<LookUp, Append, Mix, Allow, Pack> {
     {
         let (mut renamed, whole) =
             ([0; TABLE_BYTES], Plane { mask: u64::MAX, ..planes[0].clone() });
-        let last_plane = maker.tails.records.len() / maker.tails.stride - 1;
+        let last_plane = maker.plane(maker.tails.records.len() / maker.tails.stride - 1);
+        let records: [_; PLANES] = array::from_fn(|plane| maker.plane(planes[plane].number));
         maker.in_batches(
             (pairs, &planes),
             (*take, count),
@@ -312,9 +324,9 @@ impl<LookUp, Append, Mix, Allow, Pack> Steps<LookUp, Append, Mix, Allow, Pack> {
                     codes = &renamed;
                 }
                 let sides: [_; PLANES] =
-                    array::from_fn(|plane| maker.vectors::<LANES>(pair, planes[plane].number));
+                    array::from_fn(|plane| pair.vectors::<LANES>(records[plane]));
                 let (mut left, mut filled) = (pair.end - pair.start, 0);
-                for (index, &last) in maker.vectors::<LANES>(pair, last_plane).iter().enumerate() {
+                for (index, &last) in pair.vectors::<LANES>(last_plane).iter().enumerate() {
                     let mut keys = [0; LANES];
                     for (plane, sides) in planes.iter().zip(sides) {
                         prefetch(sides, index + TAILS_AHEAD / LANES);
@@ -345,7 +357,7 @@ impl<LookUp, Append, Mix, Allow, Pack> Steps<LookUp, Append, Mix, Allow, Pack> {
         Pack: Fn([u64; LANES], u32) -> [u64; LANES],
     {
         let (planes, Tails { records, stride, .. }) = (&maker.format.planes, maker.tails);
-        let last_plane = records.len() / stride - 1;
+        let last_plane = maker.plane(records.len() / stride - 1);
         maker.in_batches(
             (pairs, planes),
             (*take, count),
@@ -353,7 +365,7 @@ impl<LookUp, Append, Mix, Allow, Pack> Steps<LookUp, Append, Mix, Allow, Pack> {
             |pair, before, room| {
                 let ((set, codes), mut filled) = (maker.heads.row(pair.head), 0);
                 for (tail, &last) in
-                    (pair.start..).step_by(LANES).zip(maker.vectors::<LANES>(pair, last_plane))
+                    (pair.start..).step_by(LANES).zip(pair.vectors::<LANES>(last_plane))
                 {
                     let allowed =
                         (self.allow)(set, last) & ((1 << (pair.end - tail).min(LANES as u32)) - 1);

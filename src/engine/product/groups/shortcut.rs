@@ -154,12 +154,12 @@ impl Shortcut {
     fn ranks<const N: usize>(&self, mut lists: [u64; N]) -> [u64; N] {
         const ONES: u64 = u64::MAX / 0xff;
         let mut ranks = [0; N];
-        for (level, step) in self.steps.iter().enumerate() {
+        for (level, step) in self.steps.iter().enumerate().filter(|it| it.1.radix > 1) {
             for (rank, list) in ranks.iter_mut().zip(&mut lists) {
                 let place = *list >> (8 * level) & 0xff;
                 *rank = (*rank & u64::from(u32::MAX)) * u64::from(step.radix) + place;
                 // The later levels count only the places that are left.
-                let half = place * (ONES >> 32);
+                let half = (place | place << 8) * 0x1_0001;
                 let is_past = ((*list | ONES << 7) - (half | half << 32) - ONES) >> 7;
                 *list -= is_past & step.later;
             }
