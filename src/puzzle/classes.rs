@@ -8,9 +8,9 @@ use super::{Kind, Label, Model, Puzzle, Slot, State, automorphisms};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Classes {
-    /// Those that a symmetry of the moves turns into each other.
+    /// Positions that a symmetry of the moves turns into each other.
     Symmetry,
-    /// Those, and their inverses.
+    /// Positions that a symmetry turns into each other, or into each other's inverses.
     Inverse,
 }
 
@@ -25,7 +25,7 @@ pub enum ClassesError {
         max = automorphisms::MAX_ORDER
     )]
     Subgroup(usize),
-    /// Its positions have no inverses at their own depth.
+    /// The puzzle's positions have no inverses at their own depth.
     #[error(
         "--classes=inverse needs a permutation puzzle whose pieces all differ, with no illegal position \
          and an inverse of each move"

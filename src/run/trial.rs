@@ -23,7 +23,7 @@ const DOUBT_SECONDS: f64 = 0.02;
 /// What a trial found.
 pub struct Trial {
     pub seconds: f64,
-    /// Its terms, which end with a 0 if they are all there are.
+    /// The terms, which end with a 0 if they are all there are.
     pub terms: Vec<u64>,
 }
 

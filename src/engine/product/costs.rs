@@ -54,7 +54,7 @@ impl Resources {
 
 /// The expected cost of a pass.
 pub trait Costs {
-    /// Its last depth.
+    /// The last depth of the pass.
     fn depth(&self) -> u32;
 
     /// The splits whose tables are small enough to index.

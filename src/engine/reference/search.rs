@@ -22,7 +22,7 @@ pub fn layers(puzzle: &crate::Puzzle, depth: Option<u32>) -> Vec<Layer> {
 /// `positions` positions of a box do, or more memory than `bytes`.
 pub fn first_terms(model: &Model, positions: u64, bytes: usize) -> Vec<u64> {
     let changes = model.changes().map(<[_]>::len).max().unwrap_or(0) as f64;
-    let positions = positions as f64 / (model.degree() * changes / 16.0).max(1.0);
+    let work_per_parent = model.degree() * changes / 16.0;
     let mut terms = Vec::new();
     for layer in search_within(model, bytes) {
         terms.push(layer.total());
@@ -31,9 +31,9 @@ pub fn first_terms(model: &Model, positions: u64, bytes: usize) -> Vec<u64> {
             [a, b] => b * b / a,
             _ => 0,
         };
-        if layer.is_empty()
-            || terms.len() > 1 && (terms.iter().sum::<u64>() + next) as f64 > positions
-        {
+        let found = terms.iter().sum::<u64>() as f64;
+        let work = (found + next as f64).max(found * work_per_parent);
+        if layer.is_empty() || terms.len() > 1 && work > positions as f64 {
             break;
         }
     }

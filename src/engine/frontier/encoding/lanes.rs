@@ -7,6 +7,7 @@
 use std::array;
 use std::ops::Range;
 
+use super::bytes::{LANES, Table, Vector, answer, each};
 use super::general::{CHILD, PARENT};
 use super::interface::ChildSink;
 use super::places::Places;
@@ -16,21 +17,10 @@ use crate::engine::frontier::vectors::Vectors;
 use crate::job::JobError;
 use crate::puzzle::{Label, Mode, Model, Move, Slot};
 
-const LANES: usize = 32;
 /// About how many children are passed on at once.
 const BATCH: usize = 1 << 12;
 /// The most vectors that the parents and their images may take.
 const MAX_VECTORS: usize = 1 << 14;
-
-/// A byte for each parent. A test's answer is all ones or all zeros.
-type Vector = [u8; LANES];
-
-/// A function of bytes, with the range of those that it gets.
-#[derive(Clone)]
-struct Table {
-    entries: Vec<[u8; 16]>,
-    first: u8,
-}
 
 /// The least image so far in each lane.
 struct Least {
@@ -65,54 +55,6 @@ enum SlotSource {
     Fixed(u8),
     /// The label for each digit of a field. Those that keys leave out come after the others.
     Digits(usize, Table),
-}
-
-impl Table {
-    fn new(inputs: impl Iterator<Item = usize> + Clone, output: impl Fn(usize) -> usize) -> Self {
-        let (first, last) = (inputs.clone().min().unwrap_or(0), inputs.clone().max().unwrap_or(0));
-        let mut entries = vec![[0; 16]; (last - first) / 16 + 1];
-        inputs.for_each(|input| entries.as_flattened_mut()[input - first] = output(input) as u8);
-        Self { entries, first: first as u8 }
-    }
-
-    fn look_up(&self, inputs: Vector) -> Vector {
-        let entries = self.entries.as_flattened();
-        inputs.map(|input| {
-            entries.get(usize::from(input.wrapping_sub(self.first))).copied().unwrap_or(0)
-        })
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn look_up_with_avx2(&self, inputs: Vector) -> Vector {
-        use std::arch::x86_64::*;
-
-        use bytemuck::cast;
-
-        let mut inputs = _mm256_sub_epi8(cast(inputs), _mm256_set1_epi8(self.first as i8));
-        let mut found = _mm256_setzero_si256();
-        for &part in &self.entries {
-            // The sum sets the top bit of each input outside this part, which makes its entry 0.
-            let own = _mm256_adds_epu8(inputs, _mm256_set1_epi8(0x70));
-            found = _mm256_or_si256(
-                found,
-                _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(part)), own),
-            );
-            inputs = _mm256_sub_epi8(inputs, _mm256_set1_epi8(16));
-        }
-        cast(found)
-    }
-}
-
-#[inline(always)]
-fn each(first: Vector, second: Vector, join: impl Fn(u8, u8) -> u8) -> Vector {
-    array::from_fn(|lane| join(first[lane], second[lane]))
-}
-
-#[inline(always)]
-fn answer(is_so: bool) -> u8 {
-    u8::from(is_so).wrapping_neg()
 }
 
 impl Lanes {

@@ -4,6 +4,7 @@
 //! all images that are. So a child is compared with as many images as its mode has symmetries,
 //! which is one or two for most cells of a box.
 
+mod bytes;
 mod dense;
 mod digits;
 #[cfg(target_arch = "x86_64")]

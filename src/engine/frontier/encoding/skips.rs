@@ -1,7 +1,7 @@
 //! Marks that spare a permutation puzzle the moves that can lead to nothing new.
 //!
 //! If two moves together are one move or none, the second is never needed after the first: two turns of
-//! one face, for example. The moves that are needless after some move are its *skip*. The few skips that
+//! one face, for example. The moves that are needless after some move are its *skip*. The three skips that
 //! save most get a mark each, which every child of such a move carries, and duplicates pool.
 
 use std::cmp::Reverse;

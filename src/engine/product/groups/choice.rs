@@ -98,7 +98,7 @@ impl<'a> Sample<'a> {
         self.tails.len() as u32 - self.counts[usize::from(place)].iter().max().unwrap_or(&0)
     }
 
-    /// The chance that two tails have the same kinds in both places.
+    /// The chance that two tails have the same kinds in both places. For one place it is never 0.
     fn agreement(&self, places: [Place; 2]) -> f64 {
         let count = || {
             let mut kinds: Vec<_> = self
@@ -108,7 +108,8 @@ impl<'a> Sample<'a> {
                 .collect();
             kinds.sort_unstable();
             let pairs = |count: usize| (count * (count - 1)) as f64;
-            (kinds.chunk_by(u16::eq).map(|alike| pairs(alike.len())).sum::<f64>() + 1.0)
+            (kinds.chunk_by(u16::eq).map(|alike| pairs(alike.len())).sum::<f64>()
+                + f64::from(places[0] == places[1]))
                 / pairs(kinds.len())
         };
         *self.agreements.borrow_mut().entry(places).or_insert_with(count)

@@ -32,7 +32,7 @@ pub struct Classes {
 
 #[derive(Clone)]
 struct Symmetry {
-    /// Its number in the group.
+    /// The symmetry's number in the group.
     number: usize,
     /// The image of each kind, and of each letter of a pattern.
     kinds: [u8; 256],

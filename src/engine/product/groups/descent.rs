@@ -18,6 +18,7 @@ use super::heads::Heads;
 use super::key_format::{KeyFormat, renames};
 use super::keys::{KeyMaker, Pair};
 use super::levels::Levels;
+use super::list::{List, Size};
 use super::shortcut::Shortcut;
 use super::tails::Tails;
 use super::trie::Trie;
@@ -26,8 +27,6 @@ use crate::job::{JobError, Stop};
 
 /// So many pairs of a list that is not kept are gathered before their keys are made.
 const BATCH: usize = 256;
-/// For the pair that comes so much later in a list, the head and the nodes are fetched.
-const PAIRS_AHEAD: usize = 8;
 /// Pairs with this many tails are worth sorting, so that those with the same tails find them in the cache.
 const SORTED_PAIRS: usize = 64;
 /// Narrow keys are worth pairs that are this many times shorter.
@@ -135,58 +134,6 @@ impl Counter {
         let within = |spare: u64| descent.found[spare as usize..].iter().sum();
         let positions = (0..=self.formats[0].most_spare).map(within).collect();
         Ok(Tally { positions, products: descent.products, split: self.split })
-    }
-}
-
-/// The pairs of a prefix.
-#[derive(Clone, Copy)]
-struct List<'a> {
-    /// Those of its first `level` letters, from which its own are found. The root's are not kept.
-    pairs: &'a [Pair],
-    level: usize,
-    size: Option<Size>,
-    /// How many positions each of its own stands for, once the prefix has all symmetric levels.
-    weight: u64,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Size {
-    pairs: usize,
-    products: usize,
-}
-
-impl Size {
-    #[inline(always)]
-    fn add(&mut self, pair: Pair) {
-        self.pairs += 1;
-        self.products += (pair.end - pair.start) as usize;
-    }
-}
-
-impl List<'_> {
-    /// Visits the pairs of its prefix.
-    #[inline(always)]
-    fn for_each(
-        self,
-        (trie, shortcut): (Trie, &Shortcut),
-        prefix: &[u8],
-        mut visit: impl FnMut(Pair),
-    ) {
-        let mut from = |level: usize, pair| match level == prefix.len() {
-            true => visit(pair),
-            false => trie.follow(pair, level, prefix, &mut visit),
-        };
-        if self.level > 0 {
-            for (index, &pair) in self.pairs.iter().enumerate() {
-                let later = self.pairs.get(index + PAIRS_AHEAD).zip(trie.levels.get(self.level));
-                later.inspect(|&(&later, level)| trie.prefetch(later, level));
-                from(self.level, pair);
-            }
-        } else if (1..=prefix.len()).contains(&shortcut.levels()) {
-            shortcut.for_each(prefix, |pair| from(shortcut.levels(), pair));
-        } else {
-            (0..trie.heads.spares.len() as u32).for_each(|head| from(0, trie.root(head)));
-        }
     }
 }
 

@@ -17,7 +17,7 @@ use crate::puzzle::implied_pieces;
 /// The second route uses no symmetry and no base in a ball of fewer walks, which checks both outright.
 const PLAIN_WALKS: f64 = (1 << 18) as f64;
 /// The sample has a position for so many walks, within these limits.
-const WALKS_PER_SAMPLE: f64 = 1e6;
+const WALKS_PER_SAMPLE: f64 = 1e5;
 const SAMPLES: Range<f64> = 16.0..256.0;
 /// Tails are taken to be no more than this, whatever the split.
 const MOST_TAILS: f64 = (1 << 24) as f64;
@@ -94,8 +94,11 @@ impl Levels {
             .rev()
             .find(|&it| walks.count(it + 1) <= MOST_TAILS)
             .map_or(0, |it| it + 1);
-        let draw = |length| Vec::from_iter(seeds.clone().map(|seed| walks.draw(length, seed)));
-        let sample = Sample::new(group, [&draw(depth), &draw(tail)], has_inverses);
+        let positions: Vec<_> = seeds.clone().map(|seed| walks.draw(depth, seed)).collect();
+        // A tail is a permutation, so it tells identical pieces apart.
+        let tails: Vec<_> =
+            seeds.map(|seed| walks.draw_from(group.identity(), tail, seed)).collect();
+        let sample = Sample::new(group, [&positions, &tails], has_inverses);
         let tails = walks.count(tail);
         let (classes, spread) =
             if is_plain { sample.plain() } else { sample.choose([products, tails]) };

@@ -12,8 +12,8 @@
 //! | `group`, `words`, `walks` | the puzzle on its moving sides, its least words, and random ones |
 //! | `classes`, `choice`, `levels` | what is counted, fixed by puzzle and pass |
 //! | `openings`, `heads`, `tails` | the two tables |
-//! | `key_format`, `keys`, `avx2`, `avx512`, `distinct`, `bucket` | counting one bucket |
-//! | `ball`, `trie`, `shortcut`, `descent` | the tasks, and counting one |
+//! | `key_format`, `keys`, `compare`, `avx2`, `avx512`, `distinct`, `bucket` | counting one bucket |
+//! | `ball`, `trie`, `shortcut`, `list`, `descent` | the tasks, and counting one |
 //! | `plan` | the split, and the tables for it |
 
 #[cfg(target_arch = "x86_64")]
@@ -24,13 +24,17 @@ mod ball;
 mod bucket;
 mod choice;
 mod classes;
+mod compare;
 mod descent;
 mod distinct;
 mod group;
 mod heads;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod kernel_tests;
 mod key_format;
 mod keys;
 mod levels;
+mod list;
 mod openings;
 mod plan;
 mod shortcut;

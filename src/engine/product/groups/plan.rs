@@ -34,6 +34,8 @@ const SECONDS_PER_KEY: (f64, f64) = (3.5e-9, 0.7e-9);
 const SLOW_TAILS: (f64, f64) = (1.2e-9, 5e7);
 /// How many more products there are if the longest tails are not searched for copies.
 const COPIES: f64 = 1.1;
+/// What choosing the symmetric places takes in each pass up to the last, for each symmetry.
+const SECONDS_TO_CHOOSE: f64 = 3e-4;
 /// What a head takes at the start of each task.
 const SECONDS_PER_START: f64 = 5e-8;
 /// What a position of a search takes, a head, and a tail with each of its planes. Fresh memory is much of that.
@@ -207,18 +209,22 @@ impl Costs for GroupPlan {
         let Resources { threads, memory, tuning, .. } = resources;
         let each =
             (memory as f64 - self.base_bytes() - table_bytes) / threads as f64 - WORKER_BYTES;
-        let heads = self.rows(&self.balls[0], split).heads as usize;
-        Tuning { sorted_pairs: 0, ..tuning }.within(each.max(0.0) as usize, heads, 1)
+        // One head can have a pair for each of its tails.
+        let Rows { heads, tails, .. } = self.rows(&self.balls[0], split);
+        Tuning { sorted_pairs: 0, ..tuning }.within(
+            each.max(0.0) as usize,
+            (heads + tails) as usize,
+            1,
+        )
     }
 
-    fn seconds(&self, split: Split, density: f64) -> f64 {
+    fn seconds(&self, split: Split, _: f64) -> f64 {
         let (planes, spread) = (plane_count(&self.levels) as f64, &self.levels.spread);
         let of_ball = |(index, ball): (usize, &Ball)| {
             let Rows { heads, tails, searched, words } = self.rows(ball, split);
-            // The automaton lets about half of the duplicates pass, by their logarithm.
-            let products = ball.walks.max(1.0)
-                * density.sqrt()
-                * if split.lookahead == 0 { COPIES } else { 1.0 };
+            // Many walks lead to one position, and nearly all of them are products.
+            let products = ball.walks.max(self.walks.of_length(ball.depth)).min(heads * tails);
+            let products = products.max(1.0) * if split.lookahead == 0 { COPIES } else { 1.0 };
             let keys = products
                 * spread.cost([products, tails], self.resources.tuning.bucket_products as f64);
             let tasks = ball.task_count(&self.levels, MAX_TASKS) as f64;
@@ -231,6 +237,7 @@ impl Costs for GroupPlan {
                 + searched * SECONDS_PER_WORD
                 + if index == 0 { shared } else { 0.0 }
         };
-        self.balls.iter().enumerate().map(of_ball).sum()
+        let choices = f64::from(self.depth()) * self.walks.group.symmetries.len() as f64;
+        self.balls.iter().enumerate().map(of_ball).sum::<f64>() + choices * SECONDS_TO_CHOOSE
     }
 }

@@ -80,7 +80,7 @@ impl Shortcut {
         list_counts(group, &levels.classes.places).last().map_or(0.0, bytes)
     }
 
-    /// It passes no level unless that is worth it.
+    /// A shortcut past as many levels as are worth that, which may be none.
     pub fn new(group: &Group, levels: &Levels, trie: Trie) -> Self {
         let (places, mut unmoved) = (&levels.classes.places, [0; TABLE_BYTES]);
         unmoved.iter_mut().zip(group.codes()).for_each(|(own, code)| *own = code);

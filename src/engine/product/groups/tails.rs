@@ -37,7 +37,7 @@ const AHEAD: usize = 16;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Node {
-    /// It begins where the node before ends, or else with the range.
+    /// Where the tails end. They begin where those of the node before end, or else with the range.
     pub end: u32,
     /// The first node of the next level, or [`NO_NODE`].
     pub next: u32,

@@ -48,10 +48,15 @@ impl Walks {
         lengths.map(|length| self.count(length)).sum::<f64>() * self.group.starts.len() as f64
     }
 
+    /// How many walks have this length. In a small group they far outnumber its members.
+    pub(super) fn of_length(&self, length: u32) -> f64 {
+        self.counts[(length as usize).min(self.counts.len() - 1)][0]
+    }
+
     /// No fewer than the members of the group that have this length.
     pub(super) fn count(&self, length: u32) -> f64 {
         let order = self.group.total.filter(|_| self.group.is_distinct);
-        let count = self.counts[(length as usize).min(self.counts.len() - 1)][0];
+        let count = self.of_length(length);
         order.map_or(count, |order| count.min(order as f64))
     }
 
@@ -67,9 +72,17 @@ impl Walks {
 
     /// Where a walk ends that `seed` draws evenly from those of this length, or of the longest there is.
     pub(super) fn draw(&self, length: u32, seed: u64) -> Position {
+        self.draw_from(
+            self.group.starts[seed as usize % self.group.starts.len()].clone(),
+            length,
+            seed,
+        )
+    }
+
+    /// Likewise for a walk from any `position`.
+    pub(super) fn draw_from(&self, mut position: Position, length: u32, seed: u64) -> Position {
         let (Self { group, words, counts }, mut word) = (self, 0);
         let longest = counts.iter().rposition(|counts| counts[0] > 0.0).unwrap_or(0);
-        let mut position = group.starts[seed as usize % group.starts.len()].clone();
         let mut before = position.clone();
         for left in (0..longest.min(length as usize)).rev() {
             let ways = || words.after(word).map(|next| counts[left][words.state(next) as usize]);
