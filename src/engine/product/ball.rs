@@ -5,20 +5,19 @@ use std::sync::{Arc, OnceLock};
 
 use super::forest::Tree;
 use super::graph::{Graph, images};
-use super::moves::{Slot, Vertex};
+use super::moves::{Label, Slot, Vertex, image};
 use super::order::order_of_tails;
 use super::origins::{Mask, Origin, Origins};
 use super::outline::{Outline, Size};
 use super::pass::{Pass, Route};
 use super::region::{Region, Role};
+use super::subgroup::{MAX_IMAGES, Subgroup};
 use super::walks::Walks;
 use crate::job::{JobError, Stop};
 use crate::puzzle::Mode;
 
 /// The second route uses no symmetry in a ball of fewer walks, which checks the weights outright.
 const PLAIN_WALKS: f64 = (1 << 18) as f64;
-/// The most symmetries that a ball uses, since a set of them is a `u128`. Only a box has more.
-const MAX_SYMMETRIES: usize = 127;
 
 /// The positions within a pass's depth whose blank is in one tree.
 ///
@@ -45,6 +44,9 @@ pub struct Ball {
     pub sizes: Vec<Size>,
     /// Where each symmetry that keeps the tree sends each slot. The identity comes first.
     pub symmetries: Vec<Vec<Slot>>,
+    /// What each tile becomes in each key of the same coset. The identity comes first, and is all
+    /// unless the origins are a subgroup.
+    pub renamings: Vec<Vec<Label>>,
     /// What each slot counts as when images are compared: all of the tree's core count as one.
     pub slot_classes: Vec<Slot>,
     /// How many trees have a ball of this size, by symmetry.
@@ -115,10 +117,10 @@ impl Ball {
                 Arc::from(order),
             )
         });
-        let mut balls = Vec::new();
-        for (tree, lag) in
-            trees.iter().flat_map(|tree| (0..graph.period).map(move |lag| (tree, lag)))
-        {
+        let subgroup = Subgroup::of(&graph.model, pass.method.tree_cells).filter(|_| !is_forwards);
+        // Each coset has keys of both parities, so one ball has them all.
+        let (mut balls, lags) = (Vec::new(), if subgroup.is_some() { 1 } else { graph.period });
+        for (tree, lag) in trees.iter().flat_map(|tree| (0..lags).map(move |lag| (tree, lag))) {
             stop.check()?;
             let root = tree.modes[0];
             let (first, last) = if is_forwards {
@@ -126,12 +128,11 @@ impl Ball {
             } else {
                 (&tree.modes[..], graph.start)
             };
-            let origins = Origins::new(
-                &region.forwards,
-                &vertices(first),
-                &tree.parents,
-                (lag, graph.period),
-            );
+            let (moves, period) = (&region.forwards, graph.period);
+            let origins = match &subgroup {
+                Some(subgroup) => Origins::of_subgroup(moves, &subgroup.is_free, period),
+                None => Origins::new(moves, &vertices(first), &tree.parents, (lag, period)),
+            };
             let sizes = sizes(graph, tree, &origins, pass);
             if sizes.is_empty() {
                 continue;
@@ -142,6 +143,7 @@ impl Ball {
                 route,
                 root,
                 region: region.clone(),
+                renamings: renamings(&region, &origins),
                 origins,
                 end: region.vertex(last),
                 head_distances: head_distances.unwrap_or_else(|| distances(vertices(first))),
@@ -189,28 +191,40 @@ impl Ball {
         self.region.forwards.distances(self.origins.cells.iter().map(|origin| origin.vertex))
     }
 
+    /// The most keys that are counted as one.
+    pub fn images(&self) -> usize {
+        self.symmetries.len() * self.renamings.len()
+    }
+
     pub fn outline(&self) -> Outline<'_> {
-        let (walks, &Self { root, copies, .. }) = (self.walks(), self);
-        Outline {
-            root,
-            sizes: &self.sizes,
-            copies,
-            walks,
-            classes: walks / self.symmetries.len() as f64,
-        }
+        let (walks, &Self { root, copies, .. }) =
+            (self.walks() / self.renamings.len() as f64, self);
+        let classes = walks / self.symmetries.len() as f64;
+        Outline { root, sizes: &self.sizes, copies, walks, classes }
     }
 }
 
 fn sizes(graph: &Graph, tree: &Tree, origins: &Origins, pass: Pass) -> Vec<Size> {
     let mut sizes = BTreeMap::<_, Mask>::new();
     for (bit, cell, below) in origins.bits(pass.method.span) {
-        let end = graph.model.symmetries().first_of_orbit(tree.modes[usize::from(cell)]);
+        // The members of a subgroup all have the one mode.
+        let mode = tree.modes[usize::from(cell) % tree.modes.len()];
+        let end = graph.model.symmetries().first_of_orbit(mode);
         if graph.can_end_in(end, pass.depth - below) {
             *sizes.entry((below, end)).or_default() |= bit;
         }
     }
-    let size = |((below, end), bits)| Size { depth: pass.depth - below, end, bits };
+    let size = |((below, end), bits): (_, Mask)| {
+        let cells = u64::from(bits.count_ones()).min(tree.modes.len() as u64);
+        Size { depth: pass.depth - below, end, cells, bits }
+    };
     sizes.into_iter().map(size).collect()
+}
+
+/// What each origin that has the root's vertex and parity does to the tiles.
+fn renamings(region: &Region, Origins { cells, .. }: &Origins) -> Vec<Vec<Label>> {
+    let alike = cells.iter().filter(|it| (it.vertex, it.lag) == (cells[0].vertex, cells[0].lag));
+    alike.map(|it| region.slots().map(|tile| image(&it.changes, tile)).collect()).collect()
 }
 
 fn slot_classes(region: &Region, tree: &Tree) -> Vec<Slot> {
@@ -224,11 +238,11 @@ fn symmetries(graph: &Graph, region: &Region, tree: &Tree) -> Vec<Vec<Slot>> {
     let mut symmetries = images(region, tree.symmetries(&graph.model));
     // Those that also keep one more slot are a subgroup.
     for slot in region.slots() {
-        if symmetries.len() > MAX_SYMMETRIES {
+        if symmetries.len() > MAX_IMAGES {
             symmetries.retain(|images| images[usize::from(slot)] == slot);
         }
     }
-    if symmetries.len() > MAX_SYMMETRIES {
+    if symmetries.len() > MAX_IMAGES {
         symmetries.truncate(1);
     }
     symmetries

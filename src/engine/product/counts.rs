@@ -129,12 +129,7 @@ pub fn task_sum(positions: &[u64]) -> u64 {
 impl BallCounts {
     /// A ball with no task done.
     pub fn new(ball: &Outline, list: &Tasks) -> Self {
-        let size = |&Size { depth, end, bits }| SizeCount {
-            depth,
-            end,
-            cells: bits.count_ones().into(),
-            positions: 0,
-        };
+        let size = |&Size { depth, end, cells, .. }| SizeCount { depth, end, cells, positions: 0 };
         let sizes = ball.sizes.iter().map(size).collect();
         Self {
             end: ball.root,

@@ -17,7 +17,7 @@
 //!
 //! | files, each using only those before | job |
 //! |---|---|
-//! | `pass`, `moves`, `region`, `graph`, `path`, `walks` | the puzzle as this engine sees it |
+//! | `subgroup`, `pass`, `moves`, `region`, `graph`, `path`, `walks` | the puzzle as this engine sees it |
 //! | `encoding`, `avx2`, `avx512` | keys and pairs in a few bytes, and vectors of them |
 //! | `forest`, `origins`, `order`, `outline`, `ball`, `bounds`, `tasks` | the balls and their tasks, fixed by puzzle and pass |
 //! | `batches`, `search`, `openings`, `table`, `tails`, `heads`, `layers`, `trie` | the two tables |
@@ -75,6 +75,7 @@ mod search;
 mod set_up;
 mod share;
 mod sizing;
+mod subgroup;
 mod sums;
 mod table;
 mod tails;

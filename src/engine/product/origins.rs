@@ -5,6 +5,7 @@
 //! all cells that those moves reach, and for smaller depths too. A *mask* has a bit for each cell
 //! and depth.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::moves::{Changes, Moves, Vertex, compose};
@@ -74,6 +75,32 @@ impl Origins {
             distances.push(own);
         }
         Self { cells, period, distances }
+    }
+
+    /// The members of a subgroup as cells, all at the only vertex. `is_free` tells the subgroup's moves.
+    pub fn of_subgroup(moves: &Moves, is_free: &[bool], period: u32) -> Self {
+        let free = || moves.from(0).iter().zip(is_free).filter(|it| *it.1).map(|it| &it.0.changes);
+        // The members that the free moves make of one, each with the fewest moves that it takes.
+        let search = |first: &Changes| {
+            let (mut members, mut next) = (IndexMap::from([(first.clone(), 0u8)]), 0);
+            while let Some((member, &distance)) = members.get_index(next) {
+                for longer in Vec::from_iter(free().map(|step| compose(member, step))) {
+                    members.entry(longer).or_insert(distance + 1);
+                }
+                next += 1;
+            }
+            members
+        };
+        let members = search(&Changes::new());
+        let origin = |(changes, &distance): (&Changes, &u8)| Origin {
+            vertex: 0,
+            changes: changes.clone(),
+            lag: u32::from(distance) % period,
+            exits: is_free.iter().map(|is_free| !is_free).collect(),
+        };
+        let distances = members.keys().map(search);
+        let distances = distances.map(|own| members.keys().map(|other| own[other]).collect());
+        Self { cells: members.iter().map(origin).collect(), period, distances: distances.collect() }
     }
 
     /// The moves along the tree between two cells.

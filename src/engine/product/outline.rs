@@ -9,7 +9,9 @@ pub struct Size {
     pub depth: u32,
     /// The first mode of the orbit.
     pub end: Mode,
-    /// A bit for each of the tree's cells in the orbit.
+    /// How many of the tree's cells are in the orbit.
+    pub cells: u64,
+    /// A bit for each of those cells, or for each member of a subgroup.
     pub bits: Mask,
 }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::subgroup::Subgroup;
 use crate::puzzle::Model;
 use crate::puzzle::pieces::Pieces;
 
@@ -41,7 +42,7 @@ pub struct Pass {
 pub struct Method {
     /// How many depths it counts.
     pub span: u32,
-    /// The most cells of a tree of its forest.
+    /// The most cells of a tree of its forest, or the members of its [`Subgroup`].
     pub tree_cells: usize,
     /// Whether keys hold a base of the puzzle's group, and not the tiles of 16 cells.
     #[serde(default)]
@@ -76,7 +77,9 @@ impl Passes {
             return Self(Method { span, tree_cells: 1, by_base: true });
         }
         let Some(tree_cells) = tree_cells else { return Self(Method::default()) };
-        let tree_cells = tree_cells.min(model.mode_count()).clamp(1, MAX_TREE_CELLS);
+        let tree_cells = tree_cells.clamp(1, MAX_TREE_CELLS);
+        let tree_cells = Subgroup::of(model, tree_cells)
+            .map_or(tree_cells.min(model.mode_count()), |subgroup| subgroup.order);
         let most = MAX_SPAN.min(u64::BITS / tree_cells as u32 * period);
         let growth =
             model.modes().map(|mode| model.moves(mode).len()).max().unwrap_or(0).saturating_sub(1);

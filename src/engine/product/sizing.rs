@@ -175,8 +175,7 @@ impl Sizes {
         };
         let rows = self.rows(heads, self.positions(&ball.region) * origins.len() as f64, density);
         add_rows(&rows, &mut self.largest_heads, &mut self.all_heads);
-        self.classes +=
-            ball.walks_by_origin(to_end).iter().sum::<f64>() / ball.symmetries.len() as f64;
+        self.classes += ball.walks_by_origin(to_end).iter().sum::<f64>() / ball.images() as f64;
     }
 
     fn add_region(&mut self, region: &Region) {

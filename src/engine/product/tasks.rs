@@ -37,8 +37,10 @@ pub struct TaskList {
     pub symmetric_levels: usize,
     /// For each of those levels, the one that began its orbit.
     orbit_starts: Vec<usize>,
-    /// The identity first.
+    /// Each symmetry with each renaming, the identity first.
     symmetries: Vec<WordSymmetry>,
+    /// How many keys a coset has. Their positions are not images, but the same.
+    renamings: usize,
     has_core: bool,
     /// A hash of the ways from the root of the ball's tree, unless that is all of it.
     tree: Option<u64>,
@@ -76,8 +78,7 @@ impl TaskList {
         let is_plain = ball.pass.method == Method::default();
         // Each task begins with a pair for every head, and a forest has more of those.
         let least_walks = if is_plain { 64.0 } else { 512.0 };
-        let tasks =
-            Bounds::task_count(walks / ball.symmetries.len() as f64, max_tasks, least_walks);
+        let tasks = Bounds::task_count(walks / ball.images() as f64, max_tasks, least_walks);
         let per_task = Bounds::samples_per_task(tasks);
         let seeds = 0..if walks > 0.0 { (tasks * per_task) as u64 } else { 0 };
         let draw = |seed| {
@@ -112,16 +113,15 @@ impl TaskList {
         }
         let symmetric_levels = orbit_starts.len();
         drop_implied_sides(region, &mut order, symmetric_levels);
-        let on_words = |images: &Vec<Slot>| {
+        let on_words = |(images, names): (&[Slot], &[Label])| {
             let source = |&slot: &Slot| {
                 order.iter().take_while(|&&other| images[usize::from(other)] != slot).count()
             };
             let sources = order[..symmetric_levels].iter().map(source).collect();
-            let labels =
-                images.iter().map(|&image| ball.slot_classes[usize::from(image)]).collect();
-            WordSymmetry { labels, sources }
+            let class = |&image: &Slot| ball.slot_classes[usize::from(names[usize::from(image)])];
+            WordSymmetry { labels: images.iter().map(class).collect(), sources }
         };
-        let symmetries = ball.symmetries.iter().map(on_words).collect();
+        let symmetries = renamed_symmetries(ball).map(on_words).collect();
         let ways = ball
             .origins
             .cells
@@ -135,6 +135,7 @@ impl TaskList {
             symmetric_levels,
             orbit_starts,
             symmetries,
+            renamings: ball.renamings.len(),
             bounds: Bounds::default(),
         };
         let words: Vec<_> = sample.into_par_iter().map(|walk| list.word(ball, &walk)).collect();
@@ -160,8 +161,8 @@ impl TaskList {
 
     /// How many prefixes one stands for, by the number of symmetries that leave it as it is.
     pub fn weights(&self) -> Vec<u64> {
-        let order = self.symmetries.len() as u64;
-        (0..=order).map(|keeping| order / keeping.max(1)).collect()
+        let order = (self.symmetries.len() / self.renamings) as u64;
+        (0..=self.symmetries.len() as u64).map(|keeping| order / keeping.max(1)).collect()
     }
 
     /// Whether the levels before this one are whole orbits.
@@ -171,8 +172,10 @@ impl TaskList {
 
     /// Whether all words of a prefix of this length may be counted as they are, though a symmetry keeps
     /// it. With a core, their images could have other prefixes, which would all have to do the same.
+    /// The empty prefix has every key of a coset.
     pub fn may_end_symmetry(&self, level: usize) -> bool {
-        level >= self.symmetric_levels || !self.has_core && self.begins_orbit(level)
+        (level > 0 || self.renamings == 1)
+            && (level >= self.symmetric_levels || !self.has_core && self.begins_orbit(level))
     }
 
     /// Of the symmetries that may keep `prefix` without its last tile, those that still may. `None`
@@ -204,16 +207,22 @@ impl TaskList {
                 tiles[usize::from(place)] = before[usize::from(source)];
             }
         }
-        let image = |images: &Vec<Slot>| {
+        let image = |(images, names): (&[Slot], &[Label])| {
             for (&place, &tile) in images.iter().zip(&tiles) {
-                before[usize::from(place)] = images[usize::from(tile)];
+                before[usize::from(place)] = names[usize::from(images[usize::from(tile)])];
             }
             self.order.iter().map(|&slot| before[usize::from(slot)]).collect()
         };
         let classes = |word: &[Label]| {
             word.iter().map(|&tile| ball.slot_classes[usize::from(tile)]).collect::<Vec<_>>()
         };
-        let images = ball.symmetries.iter().map(image);
+        let images = renamed_symmetries(ball).map(image);
         images.min_by_key(|word: &Vec<Label>| classes(word)).unwrap_or_default()
     }
+}
+
+/// Where each symmetry of a ball sends the slots, with each renaming of the tiles. The identity comes first.
+fn renamed_symmetries(ball: &Ball) -> impl Iterator<Item = (&[Slot], &[Label])> {
+    let symmetries = ball.symmetries.iter();
+    symmetries.flat_map(|images| ball.renamings.iter().map(move |names| (&images[..], &names[..])))
 }

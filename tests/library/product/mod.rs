@@ -5,6 +5,7 @@ mod double_check;
 mod groups;
 mod passes;
 mod shares;
+mod subgroups;
 
 use std::collections::BTreeSet;
 use std::time::Duration;

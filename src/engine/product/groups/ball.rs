@@ -40,7 +40,9 @@ impl Ball {
             let depths = (pass.first_depth()..=depth).rev().step_by(period as usize);
             Self {
                 depth,
-                sizes: depths.map(|depth| Size { depth, end: Mode(0), bits: 1 }).collect(),
+                sizes: depths
+                    .map(|depth| Size { depth, end: Mode(0), cells: 1, bits: 1 })
+                    .collect(),
                 walks: walks.within(depth, period),
             }
         };
