@@ -1,7 +1,5 @@
 //! Vectors of bytes, with a lane for each of 32 positions.
 
-use std::array;
-
 pub const LANES: usize = 32;
 
 /// A byte for each parent. A test's answer is all ones or all zeros.
@@ -58,7 +56,9 @@ impl Table {
 /// Joins two vectors, lane by lane.
 #[inline(always)]
 pub fn each(first: Vector, second: Vector, join: impl Fn(u8, u8) -> u8) -> Vector {
-    array::from_fn(|lane| join(first[lane], second[lane]))
+    let mut joined = first;
+    joined.iter_mut().zip(second).for_each(|(first, second)| *first = join(*first, second));
+    joined
 }
 
 /// A test's answer, as a lane has it.
@@ -77,7 +77,7 @@ mod tests {
         for _ in (0..200).filter(|_| crate::engine::simd::has_avx2()) {
             let first = rng.usize(..256);
             let table = Table::new(first..rng.usize(first + 1..=256), |input| input * 7 + 3);
-            let inputs = array::from_fn(|_| rng.u8(..));
+            let inputs = std::array::from_fn(|_| rng.u8(..));
             // SAFETY: the processor has AVX2.
             assert_eq!(unsafe { table.look_up_with_avx2(inputs) }, table.look_up(inputs));
         }

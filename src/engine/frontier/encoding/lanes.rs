@@ -5,7 +5,7 @@
 //! such a choice too, and all lanes find their least image together.
 
 use std::array;
-use std::ops::Range;
+use std::ops::{BitOr, Range, Shl};
 
 use super::bytes::{LANES, Table, Vector, answer, each};
 use super::general::{CHILD, PARENT};
@@ -47,8 +47,9 @@ struct Field {
     /// How many bits of the key lie above it, and how many it has.
     above: usize,
     width: usize,
-    /// The digit of each label.
-    digits: Table,
+    /// For each label, its digit's part of the lowest byte that the field touches, and of the next.
+    low: Table,
+    high: Option<Table>,
 }
 
 enum SlotSource {
@@ -104,9 +105,13 @@ impl Lanes {
         };
         let field = |own: &super::places::Field| {
             let (labels, digits) = &places.digits[own.orbit];
-            let digits =
-                Table::new(labels.iter().map(|it| it.index()), |label| digits[label].into());
-            Field { above: own.above, width: own.width, digits }
+            let shift = (own.above + own.width).wrapping_neg() % 8;
+            let part = |byte: usize| {
+                let bits = |label: usize| usize::from(digits[label]) << shift >> (8 * byte);
+                Table::new(labels.iter().map(|it| it.index()), bits)
+            };
+            let high = (shift + own.width > 8).then(|| part(1));
+            Field { above: own.above, width: own.width, low: part(0), high }
         };
         Some(Self {
             fields: places.fields.iter().map(field).collect(),
@@ -327,12 +332,11 @@ impl Lanes {
         bytes.fill([0; LANES]);
         bytes[0] = least.marks;
         for (field, &labels) in self.fields.iter().zip(&least.fields) {
-            let (digits, lowest) =
-                (look_up(&field.digits, labels), 8 * (bytes.len() - 1) - field.above - field.width);
-            let (byte, shift) = (lowest / 8, lowest % 8);
-            bytes[byte] = each(bytes[byte], digits, |byte, digit| byte | digit << shift);
-            bytes[byte + 1] =
-                each(bytes[byte + 1], digits, |byte, digit| byte | digit >> 1 >> (7 - shift));
+            let byte = (8 * (bytes.len() - 1) - field.above - field.width) / 8;
+            bytes[byte] = each(bytes[byte], look_up(&field.low, labels), |a, b| a | b);
+            if let Some(high) = &field.high {
+                bytes[byte + 1] = each(bytes[byte + 1], look_up(high, labels), |a, b| a | b);
+            }
         }
     }
 }
@@ -340,13 +344,31 @@ impl Lanes {
 /// Appends the keys of the `wanted` lanes.
 #[inline(always)]
 fn gather<const W: usize>(bytes: &[Vector], mut wanted: u32, keys: &mut Vec<Key<W>>) {
-    let words = &bytes.as_chunks::<8>().0[..W];
-    while wanted != 0 {
+    let mut words = [[0; LANES]; W];
+    for (words, bytes) in words.iter_mut().zip(bytes.as_chunks::<8>().0) {
+        // Doubling the width three times takes far fewer vector instructions than one step does.
+        let (mut pairs, mut halves) = ([[0u16; LANES]; 4], [[0u32; LANES]; 2]);
+        join_neighbours(bytes, &mut pairs);
+        join_neighbours(&pairs, &mut halves);
+        join_neighbours(&halves, std::slice::from_mut(words));
+    }
+    keys.extend((0..wanted.count_ones()).map(|_| {
         let lane = wanted.trailing_zeros() as usize % LANES;
-        keys.push(Key(array::from_fn(|word| {
-            u64::from_le_bytes(array::from_fn(|byte| words[word][byte][lane]))
-        })));
         wanted &= wanted - 1;
+        Key(array::from_fn(|word| words[word][lane]))
+    }));
+}
+
+/// Joins each two vectors into one whose numbers are twice as wide. The first gives the lower halves.
+#[inline(always)]
+fn join_neighbours<Half: Copy, Whole>(halves: &[[Half; LANES]], wholes: &mut [[Whole; LANES]])
+where
+    Whole: From<Half> + Shl<usize, Output = Whole> + BitOr<Output = Whole>,
+{
+    for ([low, high], wholes) in halves.as_chunks().0.iter().zip(wholes) {
+        for (lane, whole) in wholes.iter_mut().enumerate() {
+            *whole = Whole::from(low[lane]) | Whole::from(high[lane]) << (8 * size_of::<Half>());
+        }
     }
 }
 
