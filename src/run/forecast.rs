@@ -2,12 +2,19 @@
 //!
 //! Growth alternates with the parity of the depth, so each layer is scaled from the one two
 //! before. The logarithm of that ratio starts at its last known value and falls with a power of
-//! the distance from there, at the one pace that makes all layers add up to the size of the space.
+//! the depth, at the one pace that makes all layers add up to the size of the space. The power is
+//! that which best tells the last known terms from the earlier ones.
 
 use crate::config::{MAX_DEPTH, catalogue};
 use crate::engine::reference;
 use crate::puzzle::pieces::Pieces;
 use crate::puzzle::{Classes, Model, Puzzle};
+
+/// The powers that are tried, and the one for too few terms to try any.
+const POWERS: [f64; 7] = [1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0];
+const USUAL_POWER: f64 = 2.0;
+/// How many terms the growth is measured on.
+const GROWTH_TERMS: usize = 4;
 
 /// The size of every layer of a puzzle: exact at first, then estimated.
 #[derive(Debug, Clone, PartialEq)]
@@ -48,7 +55,7 @@ impl Forecast {
         } else if let Some(limit) = model.max_depth() {
             grow(&known, f64::INFINITY, 1.0, limit)
         } else {
-            fill_space(&known, model)
+            fill_space(&known, best_power(&known, space(model)), space(model))
         };
         Self { exact, layers, images: 1.0 }
     }
@@ -77,18 +84,32 @@ impl Forecast {
     }
 }
 
-fn fill_space(known: &[f64], model: &Model) -> Vec<f64> {
+/// How many positions there are, at most.
+fn space(model: &Model) -> f64 {
     /// More than any count can reach, and small enough to add up.
     const VAST: f64 = 1e200;
-    let space = model
-        .total()
-        .map_or_else(|| Pieces::new(model).arrangement_count().min(VAST), |total| total as f64);
-    // Fitted to the complete tables of 12 to 16 cells and to the published terms of larger boards.
-    let power = if model.blank().is_some() && model.changes().all(|changes| changes.len() == 2) {
-        1.5
-    } else {
-        2.0
+    let arrangements = || Pieces::new(model).arrangement_count().min(VAST);
+    model.total().map_or_else(arrangements, |total| total as f64)
+}
+
+/// The power by which the first three quarters of the `known` terms best tell the last two.
+fn best_power(known: &[f64], space: f64) -> f64 {
+    // An even number of terms is left out, since growth alternates.
+    let left_out = (known.len() / 8 * 2).max(1);
+    let Some(given) = known.len().checked_sub(left_out).filter(|&it| it >= GROWTH_TERMS) else {
+        return USUAL_POWER;
     };
+    let last_two = |layers: &[f64]| layers.iter().skip(known.len() - 2).take(2).sum::<f64>();
+    let error = |power: f64| {
+        let layers = fill_space(&known[..given], power, space);
+        (last_two(&layers) / last_two(known)).ln().abs()
+    };
+    let errors = POWERS.map(|power| (error(power), power));
+    errors.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(USUAL_POWER, |it| it.1)
+}
+
+/// `known`, then the layers that make the sum of all `space`.
+fn fill_space(known: &[f64], power: f64, space: f64) -> Vec<f64> {
     let (mut early, mut late) = (0.1, f64::from(MAX_DEPTH));
     while late > early * 1.001 {
         let peak = (early * late).sqrt();
@@ -109,10 +130,13 @@ fn grow(known: &[f64], peak: f64, power: f64, last_depth: u32) -> Vec<f64> {
         [.., a, b] => 2.0 * (b / a).ln().max(0.0),
         _ => return layers,
     };
+    // The growth was measured between the second and the third of the last four layers.
+    let measured = (known.len() as f64 - 2.5).max(0.0);
+    let fall = |later: f64| (measured + later).powf(power) - measured.powf(power);
+    let whole_fall = fall(peak);
     while layers.len() <= last_depth as usize {
-        // The growth was measured between the last two known layers.
         let since = (layers.len() - known.len()) as f64 + 1.5;
-        let next = layers[layers.len() - 2] * (growth * (1.0 - (since / peak).powf(power))).exp();
+        let next = layers[layers.len() - 2] * (growth * (1.0 - fall(since) / whole_fall)).exp();
         if !(1.0..f64::MAX).contains(&next) {
             break;
         }
@@ -143,6 +167,13 @@ mod tests {
                 assert!((0.5..2.0).contains(&ratio), "{name}: a({n}) is off by {ratio}");
             }
         }
+    }
+
+    #[test]
+    fn growth_that_is_falling_goes_on_falling() {
+        let model = crate::tests::support::from_flags("--family reversals --size 16").model(false);
+        let forecast = Forecast::extend(&model, vec![1, 120, 9479, 591_294, 23_007_073]);
+        assert!((0.8..1.25).contains(&(forecast.term(5) / 616_217_191.0)), "{forecast:?}");
     }
 
     #[test]

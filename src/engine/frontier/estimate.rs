@@ -14,7 +14,7 @@ const INDEX_BYTES_PER_FRAME: f64 = 24.0;
 /// The usual memory of the manifest and the samples.
 const LIST_BYTES: f64 = (2 << 20) as f64;
 
-/// The measured costs of one kind of key.
+/// The costs of one kind of key. Trials correct the times, but are too short to tell how well a layer packs.
 struct Prices {
     /// To make, write, read and compare a child.
     child_nanoseconds: f64,
@@ -26,17 +26,17 @@ struct Prices {
 
 impl Prices {
     fn of(format: KeyFormat, model: &Model) -> Self {
-        let (bytes, images) = (format.key_bytes() as f64, model.symmetries().order() as f64);
-        let [child_nanoseconds, class_nanoseconds, child_bytes, class_bytes] = match format {
-            KeyFormat::Box(_, 2) => [37.0, 80.0, 5.9, 3.6],
-            KeyFormat::Box(_, 4) => [65.0, 120.0, 9.7, 3.1],
-            KeyFormat::Box(..) => [110.0, 180.0, 14.0, 3.1],
-            KeyFormat::Plane(_) => [290.0, 220.0, 8.8, 2.0],
-            KeyFormat::Space => [200.0, 300.0, 25.0, 8.0],
-            KeyFormat::Places(..) => {
-                let images = (images / model.mode_count() as f64).max(1.0);
-                [15.0 + 1.5 * bytes + 0.5 * images, 60.0 + 3.0 * bytes, 0.5 * bytes, 0.3 * bytes]
-            }
+        let bytes = format.key_bytes() as f64;
+        let images = (model.symmetries().order() as f64 / model.mode_count() as f64).max(1.0);
+        let (child_nanoseconds, class_nanoseconds) =
+            (15.0 + 1.5 * bytes + 0.5 * images, 60.0 + 3.0 * bytes);
+        let [child_bytes, class_bytes] = match format {
+            KeyFormat::Box(_, 2) => [5.9, 3.6],
+            KeyFormat::Box(_, 4) => [9.7, 3.1],
+            KeyFormat::Box(..) => [14.0, 3.1],
+            KeyFormat::Plane(_) => [8.8, 2.0],
+            KeyFormat::Space => [25.0, 8.0],
+            KeyFormat::Places(..) => [0.5 * bytes, 0.3 * bytes],
         };
         Self { child_nanoseconds, class_nanoseconds, child_bytes, class_bytes }
     }

@@ -18,6 +18,8 @@ use crate::run::{Budget, Evidence, Machine, Planner, Request, RunError, figures}
 pub struct Layers {
     request: Request,
     planner: Planner,
+    /// The last depth by the first forecast. A saved plan names stages by number, so later forecasts leave that alone.
+    expected_last: usize,
     /// The indices of the [`WAYS`] that the puzzle and the options allow.
     ways: Vec<usize>,
     /// Each engine's cost for a stage and its budget, unless it could never count that far.
@@ -57,6 +59,7 @@ impl Layers {
         planner.budget(Product)?;
         Ok(Self {
             ways: (0..WAYS.len()).filter(|&way| is_allowed(WAYS[way], &request)).collect(),
+            expected_last: planner.forecast().last_depth() as usize,
             planner,
             known: Known::default(),
             total: request.puzzle.known_total(),
@@ -128,6 +131,9 @@ impl Sequence for Layers {
         };
         let terms = report.terms.into_iter().enumerate().map(of_others);
         self.terms = terms.take_while(TermReport::is_confirmed).collect();
+        if !self.is_complete() && self.planner.learn(self.terms()) {
+            self.costs.take();
+        }
         Ok(())
     }
 
@@ -144,8 +150,7 @@ impl Sequence for Layers {
 
     /// On a bounded puzzle, one more stage than there are layers finds that the next is empty.
     fn last(&self) -> usize {
-        let expected =
-            (self.planner.forecast().last_depth() as usize + 2).max(self.terms.len() + 1);
+        let expected = (self.expected_last + 2).max(self.terms.len() + 1);
         self.request
             .puzzle
             .max_depth()

@@ -23,6 +23,8 @@ use crate::store::Manifest;
 
 /// Positions searched for a forecast that only chooses an engine: a few hundredths of a second.
 const QUICK_SAMPLE: u64 = 20_000;
+/// What a run takes before its engine begins, which is mostly that search.
+const PLANNING_SECONDS: f64 = 0.03;
 /// Positions searched for a forecast that is shown: half a second, for half the error.
 const CAREFUL_SAMPLE: u64 = 400_000;
 /// What [`relative_speed`]'s work takes on the machine that the engines' estimates come from.
@@ -110,6 +112,18 @@ impl Planner {
         self.model.get_or_init(|| self.request.puzzle.model(!self.request.options.no_symmetry))
     }
 
+    /// Bases the forecast on the first `terms` of a run, if those are more than it has. Returns whether they are.
+    pub fn learn(&mut self, terms: Vec<u64>) -> bool {
+        let is_new = |last: usize| self.forecast.exact(last as u32).is_none();
+        let learns = self.request.puzzle.classes().is_none()
+            && terms.len().checked_sub(1).is_some_and(is_new);
+        if learns {
+            self.forecast = Forecast::extend(self.model(), terms);
+            self.estimates.take();
+        }
+        learns
+    }
+
     /// Frees what the planner can build again, since a run is about to need the memory.
     pub fn release(&mut self) {
         (self.model, self.graph) = Default::default();
@@ -159,7 +173,8 @@ impl Planner {
         let Pace { factor, fixed_seconds } = self.pace(engine);
         let computing = estimate.cpu_seconds * factor / self.speed / self.shares();
         let waiting = estimate.disk_traffic / DISK_BYTES_PER_SECOND / self.shares();
-        let serial = estimate.serial_seconds * factor / self.speed + fixed_seconds;
+        let serial =
+            estimate.serial_seconds * factor / self.speed + fixed_seconds + PLANNING_SECONDS;
         Ok(Cost {
             seconds: (computing / threads as f64 + waiting) / ranks as f64 + serial,
             cpu_seconds: computing + serial * ranks as f64,

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use super::super::forecast::Forecast;
 use super::super::trial::{Pace, TRIAL_BYTES, Trial};
 use super::super::{FAST_ENGINES, Request, engines};
 use super::Planner;
@@ -31,7 +30,7 @@ struct Effort {
 impl Effort {
     /// To choose an engine, and for a forecast that is shown.
     const CHOICE: Self = Self { share: 0.02, least: 0.0, most: 0.5 };
-    const PLAN: Self = Self { share: 0.1, least: 0.15, most: 1.0 };
+    const PLAN: Self = Self { share: 0.1, least: 0.6, most: 1.0 };
     /// Shorter trials than this tell nothing.
     const SHORTEST: f64 = 0.03;
 }
@@ -102,10 +101,7 @@ impl Planner {
                 return;
             };
             trials.push((depth, seconds));
-            if request.puzzle.classes().is_none() && self.forecast.exact(depth).is_none() {
-                self.forecast = Forecast::extend(self.model(), terms);
-                self.estimates.take();
-            }
+            self.learn(terms);
             let both = |&(depth, real): &(u32, f64)| {
                 Some([self.estimated_trial((&request, engine), depth)?, real])
             };

@@ -34,6 +34,8 @@ const SECONDS_PER_KEY: (f64, f64) = (3.5e-9, 0.7e-9);
 const SLOW_TAILS: (f64, f64) = (1.2e-9, 5e7);
 /// How many more products there are if the longest tails are not searched for copies.
 const COPIES: f64 = 1.1;
+/// Where most walks are copies, tables and openings leave out some of those, but keep at least this share.
+const LEAST_SHARE: f64 = 0.35;
 /// What choosing the symmetric places takes in each pass up to the last, for each symmetry.
 const SECONDS_TO_CHOOSE: f64 = 3e-4;
 /// What a head takes at the start of each task.
@@ -218,13 +220,14 @@ impl Costs for GroupPlan {
         )
     }
 
-    fn seconds(&self, split: Split, _: f64) -> f64 {
+    fn seconds(&self, split: Split, density: f64) -> f64 {
         let (planes, spread) = (plane_count(&self.levels) as f64, &self.levels.spread);
         let of_ball = |(index, ball): (usize, &Ball)| {
             let Rows { heads, tails, searched, words } = self.rows(ball, split);
             // Many walks lead to one position, and nearly all of them are products.
             let products = ball.walks.max(self.walks.of_length(ball.depth)).min(heads * tails);
             let products = products.max(1.0) * if split.lookahead == 0 { COPIES } else { 1.0 };
+            let products = products * density.sqrt().clamp(LEAST_SHARE, 1.0);
             let keys = products
                 * spread.cost([products, tails], self.resources.tuning.bucket_products as f64);
             let tasks = ball.task_count(&self.levels, MAX_TASKS) as f64;
