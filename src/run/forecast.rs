@@ -11,7 +11,7 @@ use crate::puzzle::pieces::Pieces;
 use crate::puzzle::{Classes, Model, Puzzle};
 
 /// The powers that are tried, and the one for too few terms to try any.
-const POWERS: [f64; 7] = [1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0];
+const POWERS: [f64; 10] = [1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0, 9.0, 14.0];
 const USUAL_POWER: f64 = 2.0;
 /// How many terms the growth is measured on.
 const GROWTH_TERMS: usize = 4;
