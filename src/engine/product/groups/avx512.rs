@@ -20,9 +20,9 @@ fn all(word: u64) -> __m512i {
 
 #[inline]
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,bmi1,bmi2,popcnt")]
-fn look_up(codes: &[u8; TABLE_BYTES], sides: Lanes, plane: &Plane) -> Lanes {
+fn look_up<const SIDES: usize>(codes: &[u8; TABLE_BYTES], sides: Lanes, plane: &Plane) -> Lanes {
     let (sides, part) = (cast(sides), |index: usize| cast(codes.as_chunks::<64>().0[index]));
-    let found = match plane.points.end {
+    let found = match plane.points.end.min(SIDES) {
         ..=64 => _mm512_permutexvar_epi8(sides, part(0)),
         65..=128 => _mm512_permutex2var_epi8(part(0), sides, part(1)),
         _ => _mm512_mask_blend_epi8(
@@ -37,14 +37,25 @@ fn look_up(codes: &[u8; TABLE_BYTES], sides: Lanes, plane: &Plane) -> Lanes {
 /// See [`KeyMaker::compare`].
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,bmi1,bmi2,popcnt")]
 pub fn compare(maker: KeyMaker, factors: &[[u64; 2]], are_equal: &mut [bool]) {
-    maker.compare_by(factors, are_equal, |codes, sides, plane| look_up(codes, sides, plane));
+    maker.compare_by(factors, are_equal, |codes, sides, plane| {
+        look_up::<TABLE_BYTES>(codes, sides, plane)
+    });
 }
 
 /// See [`KeyMaker::make_plainly`].
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,bmi1,bmi2,popcnt")]
 pub fn make_keys(maker: KeyMaker, pairs: &[Pair], output: &mut Output) {
+    match maker.format.planes.iter().all(|plane| plane.points.end <= 64) {
+        true => make_keys_within::<64>(maker, pairs, output),
+        false => make_keys_within::<TABLE_BYTES>(maker, pairs, output),
+    }
+}
+
+/// For planes that take from only the first so many `SIDES`.
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi,bmi1,bmi2,popcnt")]
+fn make_keys_within<const SIDES: usize>(maker: KeyMaker, pairs: &[Pair], output: &mut Output) {
     let steps = Steps {
-        look_up: |codes: &_, sides, plane: &_| look_up(codes, sides, plane),
+        look_up: |codes: &_, sides, plane: &_| look_up::<SIDES>(codes, sides, plane),
         append: |keys: Lanes, digits: Lanes, plane: &Plane| -> Lanes {
             let pairs = _mm512_maddubs_epi16(cast(digits), all(cast(plane.digit_weights)));
             let halves = _mm512_madd_epi16(pairs, all(cast(plane.pair_weights)));

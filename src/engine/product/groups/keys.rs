@@ -256,6 +256,8 @@ impl<LookUp, Append, Mix, Allow, Pack> Steps<LookUp, Append, Mix, Allow, Pack> {
                 let sides: [_; PLANES] =
                     array::from_fn(|plane| pair.vectors::<LANES>(records[plane]));
                 let (mut left, mut filled) = (pair.end - pair.start, 0);
+                // Copies stay in registers, where the originals would be read again after each store.
+                let (codes, set) = (&{ *codes }, &{ *set });
                 for (index, &last) in pair.vectors::<LANES>(last_plane).iter().enumerate() {
                     let mut keys = [0; LANES];
                     for (plane, sides) in planes.iter().zip(sides) {
