@@ -77,6 +77,13 @@ impl Move {
         State { mode: self.to, labels }
     }
 
+    /// For each of so many `slots`, the slot whose label it takes.
+    pub(crate) fn sources(&self, slots: usize) -> Vec<u16> {
+        let mut sources = Vec::from_iter(0..slots as u16);
+        self.changes.iter().for_each(|&(slot, source)| sources[slot.index()] = source.0);
+        sources
+    }
+
     /// Whether it is an odd permutation of the slots.
     pub fn is_odd(&self) -> bool {
         let mut changes = self.changes.clone();

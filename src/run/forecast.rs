@@ -55,7 +55,8 @@ impl Forecast {
         } else if let Some(limit) = model.max_depth() {
             grow(&known, f64::INFINITY, 1.0, limit)
         } else {
-            fill_space(&known, best_power(&known, space(model)), space(model))
+            let space = space(model);
+            fill_space(&known, best_power(&known, space), space)
         };
         Self { exact, layers, images: 1.0 }
     }

@@ -140,11 +140,7 @@ impl Cosets {
 
 /// For each move, where it takes the side in each slot.
 fn targets(model: &Model) -> Vec<Vec<u16>> {
-    let of_move = |each: &Move| {
-        let mut sources = Vec::from_iter(0..model.slot_count() as u16);
-        each.changes.iter().for_each(|&(slot, source)| sources[slot.index()] = source.0);
-        inverse(&sources)
-    };
+    let of_move = |each: &Move| inverse(&each.sources(model.slot_count()));
     model.modes().flat_map(|mode| model.moves(mode)).map(of_move).collect()
 }
 

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::puzzle::{Mode, Model, Move, Slot, Symmetry};
+use crate::puzzle::{Mode, Model, Slot, Symmetry, compose};
 
 /// The most images that a key may have, since a set of them is a `u128`.
 pub const MAX_IMAGES: usize = 127;
@@ -25,7 +25,7 @@ pub struct Subgroup {
 }
 
 /// For each slot, the slot whose tile it takes.
-type Sources = Vec<Slot>;
+type Sources = Vec<u16>;
 
 impl Subgroup {
     /// The subgroup of at most `most` members that has the most moves, if any is worth having.
@@ -35,10 +35,8 @@ impl Subgroup {
         }
         let (moves, symmetries) = (model.moves(Mode(0)), model.symmetries().elements());
         let moving: BTreeSet<_> = model.changes().flatten().map(|&(slot, _)| slot).collect();
-        let (moves, most): (Vec<_>, _) = (
-            moves.iter().map(|step| sources(model, step)).collect(),
-            most.min(MAX_IMAGES / symmetries.len()),
-        );
+        let moves: Vec<_> = moves.iter().map(|step| step.sources(model.slot_count())).collect();
+        let most = most.min(MAX_IMAGES / symmetries.len());
         let of_move = |step: &Sources| {
             let members = powers(step, &moving, most)?;
             let is_free: Vec<_> = moves.iter().map(|other| members.contains(other)).collect();
@@ -55,18 +53,12 @@ impl Subgroup {
     }
 }
 
-fn sources(model: &Model, step: &Move) -> Sources {
-    let mut sources: Sources = (0..model.slot_count() as u16).map(Slot).collect();
-    step.changes.iter().for_each(|&(slot, source)| sources[slot.index()] = source);
-    sources
-}
-
 /// All powers of a move, if they are at most `most`, and each moves all `moving` slots or none.
 fn powers(step: &Sources, moving: &BTreeSet<Slot>, most: usize) -> Option<Vec<Sources>> {
     let mut powers = vec![step.clone()];
     while let Some(last) = powers.last().filter(|_| powers.len() <= most) {
-        match moving.iter().filter(|&&slot| last[slot.index()] == slot).count() {
-            0 => powers.push(last.iter().map(|slot| step[slot.index()]).collect()),
+        match moving.iter().filter(|&&slot| last[slot.index()] == slot.0).count() {
+            0 => powers.push(compose(last, step)),
             unmoved => return (unmoved == moving.len()).then_some(powers),
         }
     }
@@ -77,7 +69,7 @@ fn powers(step: &Sources, moving: &BTreeSet<Slot>, most: usize) -> Option<Vec<So
 fn conjugate(step: &Sources, symmetry: &Symmetry) -> Sources {
     let mut image = step.clone();
     for (slot, &source) in (0..).map(Slot).zip(step) {
-        image[symmetry.slot(slot).index()] = symmetry.slot(source);
+        image[symmetry.slot(slot).index()] = symmetry.slot(Slot(source)).0;
     }
     image
 }

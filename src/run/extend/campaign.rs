@@ -25,7 +25,8 @@ pub fn extend(
 ) -> (Vec<String>, Result<(), RunError>) {
     let mut leader = Leader { machine, cluster, stop: stop.clone(), observer };
     let campaign = (cluster.rank() == 0).then(|| Campaign::new(order, machine, leader.observer));
-    // The stages are priced while a signal still ends the process at once, and the prices are kept.
+    // The stages are priced while a signal still ends the process at once, and the prices are kept
+    // until new terms change the forecast.
     campaign.iter().flatten().for_each(|campaign| drop(campaign.stages()));
     if let Err(error) = stop.begin_work(cluster) {
         return (Vec::new(), Err(error.into()));

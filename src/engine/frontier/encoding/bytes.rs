@@ -56,6 +56,7 @@ impl Table {
 /// Joins two vectors, lane by lane.
 #[inline(always)]
 pub fn each(first: Vector, second: Vector, join: impl Fn(u8, u8) -> u8) -> Vector {
+    // A loop, since the compiler may leave `array::from_fn` as a call in the kernel.
     let mut joined = first;
     joined.iter_mut().zip(second).for_each(|(first, second)| *first = join(*first, second));
     joined

@@ -224,7 +224,7 @@ impl Costs for GroupPlan {
         let (planes, spread) = (plane_count(&self.levels) as f64, &self.levels.spread);
         let of_ball = |(index, ball): (usize, &Ball)| {
             let Rows { heads, tails, searched, words } = self.rows(ball, split);
-            // Many walks lead to one position, and nearly all of them are products.
+            // Many walks lead to one position, so the group's order is no limit to the products.
             let products = ball.walks.max(self.walks.of_length(ball.depth)).min(heads * tails);
             let products = products.max(1.0) * if split.lookahead == 0 { COPIES } else { 1.0 };
             let products = products * density.sqrt().clamp(LEAST_SHARE, 1.0);
