@@ -17,8 +17,9 @@ use crate::engine::frontier::vectors::Vectors;
 use crate::job::JobError;
 use crate::puzzle::{Label, Mode, Model, Move, Slot};
 
-/// About how many children are passed on at once.
+/// About how many children are passed on at once, and the most bytes of those.
 const BATCH: usize = 1 << 12;
+const BATCH_BYTES: usize = 1 << 18;
 /// The most vectors that the parents and their images may take.
 const MAX_VECTORS: usize = 1 << 14;
 
@@ -183,9 +184,13 @@ impl Lanes {
         let mut least = Least { fields: vec![[0; LANES]; self.fields.len()], marks: [0; LANES] };
         let (mut sources, mut bytes) =
             (Vec::from_iter((0..slots as u16).map(Slot)), vec![[0; LANES]; 8 * W + 1]);
-        let mut by_move = vec![Vec::new(); moves.len()];
-        for batch in parents.chunks(BATCH.div_ceil(moves.len().max(1)).next_multiple_of(LANES)) {
-            for parents in batch.chunks(LANES) {
+        let children = BATCH.min(BATCH_BYTES / size_of::<Key<W>>());
+        let batch = children.div_ceil(moves.len().max(1)).next_multiple_of(LANES);
+        // The children of a single vector of parents need not wait, so all moves share one list.
+        let mut lists = vec![Vec::new(); if batch == LANES { 1 } else { moves.len() }];
+        for batch in parents.chunks(batch) {
+            for (later, parents) in (0..batch.len().div_ceil(LANES)).rev().zip(batch.chunks(LANES))
+            {
                 for (lane, key) in parents.iter().enumerate() {
                     let own = key.0.map(u64::to_le_bytes);
                     bytes
@@ -196,7 +201,9 @@ impl Lanes {
                 let (marks, present) = (bytes[0], u32::MAX >> (LANES - parents.len()));
                 self.unpack(&bytes, &mut digits);
                 self.label(&digits, &is_needed, &mut labels, &look_up);
-                for (number, (step, children)) in moves.iter().zip(&mut by_move).enumerate() {
+                for (number, step) in moves.iter().enumerate() {
+                    let list = number.min(lists.len() - 1);
+                    let children = &mut lists[list];
                     step.changes.iter().for_each(|&(slot, source)| sources[slot.index()] = source);
                     let skip = self.skips.skipping(number);
                     let mut wanted = present
@@ -221,11 +228,11 @@ impl Lanes {
                         gather(&bytes, wanted, children);
                     }
                     undo(step, &mut sources);
+                    if later == 0 {
+                        sink(classes[step.to.index()].0, children)?;
+                        children.clear();
+                    }
                 }
-            }
-            for (step, children) in moves.iter().zip(&mut by_move) {
-                sink(classes[step.to.index()].0, children)?;
-                children.clear();
             }
         }
         Ok(())
