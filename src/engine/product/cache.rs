@@ -16,7 +16,7 @@ use crate::job::JobError;
 use crate::store::{Identity, MappedFile, StoreError};
 
 /// Part of every key. Raise it with any change to what a table holds.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 /// The folder, beside the run directories of shares, that holds their tables.
 pub const SHARED_DIR: &str = "slidecount-tables";
 

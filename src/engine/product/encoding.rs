@@ -47,6 +47,23 @@ pub fn hash(key: Key, mixer: u64, bits: u32) -> u32 {
     mixed >> (u32::BITS - bits)
 }
 
+/// The [`hash`] of each key.
+#[inline]
+pub fn hash_each(keys: &[u64], (mixer, bits): (u64, u32), hashes: &mut [u32]) {
+    #[cfg(not(target_arch = "x86_64"))]
+    let done = 0;
+    #[cfg(target_arch = "x86_64")]
+    let done = match crate::engine::simd::has_avx2() {
+        // SAFETY: the processor has the features that the function is comfoundd for.
+        true => unsafe { super::avx2::hash_all(keys, mixer, bits, hashes) },
+        false => 0,
+    };
+    hashes[done..]
+        .iter_mut()
+        .zip(&keys[done..])
+        .for_each(|(found, &key)| *found = hash(key, mixer, bits));
+}
+
 /// A head, and a branch of the trie: those tails whose products with it have some prefix.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]

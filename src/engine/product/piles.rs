@@ -6,7 +6,7 @@
 
 use std::array;
 
-use super::encoding::{KEYS_PER_LINE, hash};
+use super::encoding::{KEYS_PER_LINE, hash_each};
 use crate::engine::memory::{prefetch, reserve_within};
 
 /// For the first deal, and for dealing one of its piles again.
@@ -105,7 +105,7 @@ impl Dealer<'_> {
         };
         for keys in keys.chunks(BATCH) {
             let piles = &mut self.piles[..keys.len()];
-            find_piles(keys, (self.mixer, self.bits), piles);
+            hash_each(keys, (self.mixer, self.bits), piles);
             let ((keys, last_keys), (piles, last_piles)) =
                 (keys.as_chunks::<AHEAD>(), piles.as_chunks::<AHEAD>());
             if let Some((first, piles)) = piles.split_first() {
@@ -126,22 +126,6 @@ impl Dealer<'_> {
             last_keys.iter().zip(last_piles).for_each(|(&key, &pile)| store(place_in(pile), key));
         }
     }
-}
-
-#[inline]
-fn find_piles(keys: &[u64], (mixer, bits): (u64, u32), piles: &mut [u32]) {
-    #[cfg(not(target_arch = "x86_64"))]
-    let done = 0;
-    #[cfg(target_arch = "x86_64")]
-    let done = match crate::engine::simd::has_avx2() {
-        // SAFETY: the processor has the features that the function is compiled for.
-        true => unsafe { super::avx2::hash_all(keys, mixer, bits, piles) },
-        false => 0,
-    };
-    piles[done..]
-        .iter_mut()
-        .zip(&keys[done..])
-        .for_each(|(pile, &key)| *pile = hash(key, mixer, bits));
 }
 
 #[cfg(test)]

@@ -30,6 +30,10 @@ fn puzzles_of_every_kind_match_the_reference_under_every_tuning() {
         "--generator (1,2,3,4,5,6,7,8,9,10,11) --generator (3,7,11,8)(4,10,5,6)",
         "--generator (1,2,3,4,5,6,7,8,9,10,11) --generator (3,7,11,8)(4,10,5,6) --directed",
         "--generator (1,2)(3,4,5,6,7) --generator (3,4)",
+        // Scores on one place and on two, with a symmetry and without.
+        "--family reversals --size 13",
+        "--family reversals --size 16",
+        "--family signed-reversals --size 8",
         // More moves than openings.
         "--family transpositions --size 24",
         // Wide keys, with more than 64 sides and more than 128.
@@ -65,12 +69,12 @@ fn the_cube_has_its_published_terms_under_every_tuning() {
 
 #[test]
 fn symmetry_and_inverses_leave_few_products() {
-    let run = finished(&unchecked_trial(from_flags("--family rubiks-cube"), 7));
-    let products = state_of(&run)["depths"][7]["products"].as_u64().unwrap();
+    let run = finished(&unchecked_trial(from_flags("--family rubiks-cube"), 8));
+    let products = state_of(&run)["depths"][8]["products"].as_u64().unwrap();
     let mut plain = unchecked_trial(from_flags("--family rubiks-cube"), 4);
     plain.identity.symmetry = false;
     assert!(state_of(&finished(&plain))["depths"][4]["products"].as_u64() > Some(run.terms()[4]));
-    assert!(40 * products < run.terms()[7], "{products}");
+    assert!(40 * products < run.terms()[8], "{products}");
 }
 
 /// The fault alone changes a count, and struck on both routes alike it is caught.
@@ -102,6 +106,23 @@ fn a_fault_in_the_base_is_caught() {
 #[test]
 fn a_fault_in_the_weights_of_inverses_is_caught() {
     check_caught("--family rubiks-cube", 4, |levels| levels.classes.inverse_factor = 2);
+}
+
+#[test]
+fn a_fault_in_the_scores_is_caught() {
+    // A score that the mirror changes.
+    check_caught("--family reversals --size 16", 3, |levels| {
+        levels.scores.iter_mut().for_each(|scores| scores.terms[0][..8].reverse());
+    });
+}
+
+#[test]
+fn scores_leave_fewer_products_than_positions() {
+    let mut trial = unchecked_trial(from_flags("--family reversals --size 16"), 4);
+    trial.tuning.double_check = true;
+    let run = finished(&trial);
+    let products = state_of(&run)["depths"][4]["products"].as_u64().unwrap();
+    assert!(4 * products < 3 * run.terms()[4], "{products}");
 }
 
 #[test]

@@ -79,6 +79,7 @@ impl Ball {
         let mut hasher = Xxh3Default::new();
         hasher.update(&(classes.order() as u64).to_le_bytes());
         levels.levels.iter().for_each(|level| hasher.update(&[level.point, level.part as u8]));
+        levels.scores.iter().flat_map(|it| &*it.terms).for_each(|terms| hasher.update(terms));
         bounds.hash_into(&mut hasher);
         Tasks { bounds, fingerprint: hasher.digest() }
     }

@@ -1,11 +1,21 @@
 //! Counting the positions of one bucket.
 
+use super::super::losers::MAX_KEYS;
 use super::super::piles::{MIXERS, Piles};
 use super::super::tuning::Tuning;
-use super::distinct::{BySpare, Distinct, Keys, PER_SUM};
+use super::compare::Compare;
+use super::distinct::{ByTag, Distinct, Keys, PER_SUM};
+use super::equal_keys::EqualKeys;
+use super::kernel::run;
 use super::key_format::{HASH, INDEX_SHIFT};
-use super::keys::{KeyMaker, MAX_LANES, Output, Pair};
+use super::keys::{KeyMaker, MakeKeys, Output};
+use super::lanes::MAX_LANES;
+use super::pair::Pair;
+use super::sieve::Tag;
 use crate::engine::memory::reserve_within;
+
+/// With more keys for each position, [`EqualKeys`] is quicker than [`Distinct`].
+const MANY_COPIES: f64 = 1.4;
 
 /// Gives all pairs of a bucket to a function, some at a time, and the same whenever it is called.
 pub type Pairs<'a> = &'a dyn Fn(&mut dyn FnMut(&[Pair]));
@@ -18,16 +28,19 @@ pub struct Buckets {
     factors: Vec<u64>,
     piles: Piles,
     distinct: Distinct,
+    equal_keys: EqualKeys,
+    /// Whether the last bucket had [`MANY_COPIES`].
+    has_many_copies: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Narrow {
-    spare_mask: u64,
+    tag_mask: u64,
 }
 
 #[derive(Clone, Copy)]
 struct Wide<'a> {
-    spare_mask: u64,
+    tag_mask: u64,
     factors: &'a [u64],
     maker: KeyMaker<'a>,
     vectors: bool,
@@ -36,13 +49,13 @@ struct Wide<'a> {
 impl Keys for Narrow {
     const MIXED: u64 = u64::MAX;
 
-    fn spare_mask(self) -> u64 {
-        self.spare_mask
+    fn tag_mask(self) -> u64 {
+        self.tag_mask
     }
 
     #[inline(always)]
     fn are_copies(self, first: u64, second: u64) -> bool {
-        first ^ second <= self.spare_mask
+        first ^ second <= self.tag_mask
     }
 
     fn sort(self, keys: &mut [u64]) {
@@ -65,8 +78,8 @@ impl Wide<'_> {
 impl<'a> Keys for Wide<'a> {
     const MIXED: u64 = HASH;
 
-    fn spare_mask(self) -> u64 {
-        self.spare_mask
+    fn tag_mask(self) -> u64 {
+        self.tag_mask
     }
 
     #[inline(always)]
@@ -91,7 +104,7 @@ impl<'a> Keys for Wide<'a> {
             .iter_mut()
             .for_each(|key| *key = self.factors[Self::index(*key)]);
         let (mut are_equal, mut are_copies) = ([false; PER_SUM], [false; PER_SUM]);
-        self.maker.compare(&alike[..count], &mut are_equal[..count], self.vectors);
+        run(Compare(self.maker, &alike[..count], &mut are_equal[..count]), self.vectors);
         numbers[..count]
             .iter()
             .zip(are_equal)
@@ -109,26 +122,35 @@ impl<'a> Keys for Wide<'a> {
 impl Buckets {
     pub fn new(tuning: Tuning) -> Self {
         let piles = Piles::new(tuning.bucket_products, MIXERS[0]);
-        Self { tuning, keys: Vec::new(), factors: Vec::new(), piles, distinct: Distinct::default() }
+        Self {
+            tuning,
+            keys: Vec::new(),
+            factors: Vec::new(),
+            piles,
+            distinct: Distinct::default(),
+            equal_keys: EqualKeys::default(),
+            has_many_copies: false,
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.keys[..]) + size_of_val(&self.factors[..]) + self.piles.bytes()
+        let lists = size_of_val(&self.keys[..]) + size_of_val(&self.factors[..]);
+        lists + self.piles.bytes() + usize::from(self.has_many_copies) * EqualKeys::BYTES
     }
 
-    /// The positions of a bucket whose pairs have so many `products`, and how many keys that took.
-    pub fn count(&mut self, maker: KeyMaker, pairs: Pairs, products: usize) -> (BySpare, u64) {
-        let Self { tuning, keys, factors, piles, distinct } = self;
-        let (words, spare_mask) =
-            ((products + MAX_LANES) * maker.format.further_words(), maker.format.spare_mask());
+    /// The positions of a bucket whose pairs have so many `products`, by their tags, and how many keys that took.
+    pub fn count(&mut self, maker: KeyMaker, pairs: Pairs, products: usize) -> (ByTag, u64) {
+        let Self { tuning, keys, factors, piles, distinct, equal_keys, has_many_copies } = self;
+        let (words, tag_mask) =
+            ((products + MAX_LANES) * maker.format.further_words(), maker.tag.mask());
         if factors.len() < words {
             reserve_within(factors, words, tuning.bucket_products / 2);
             factors.resize(words, 0);
         }
-        let (mut made, mut found) = (0, BySpare::default());
+        let (mut made, mut found) = (0, ByTag::default());
         let mut feed = |take: &mut dyn FnMut(&[u64])| {
             let mut output = Output { take, factors, count: 0 };
-            pairs(&mut |pairs| maker.make(pairs, &mut output, tuning.vectors));
+            pairs(&mut |pairs| run(MakeKeys(maker, pairs, &mut output), tuning.vectors));
             made = output.count as u64;
         };
         let lists = if products <= tuning.cached_products {
@@ -139,17 +161,25 @@ impl Buckets {
             piles.mixer = MIXERS[0] & if words == 0 { Narrow::MIXED } else { Wide::MIXED };
             piles.deal(products, products / tuning.pile_products, feed).collect()
         };
-        for keys in lists {
-            match words {
-                0 => distinct.count(keys, Narrow { spare_mask }, &mut found, tuning.vectors),
-                _ => distinct.count(
-                    keys,
-                    Wide { spare_mask, factors, maker, vectors: tuning.vectors },
-                    &mut found,
-                    tuning.vectors,
-                ),
+        // A worker that has no room for piles has none for another table.
+        let uses_equal_keys = *has_many_copies
+            && tuning.bucket_products > tuning.cached_products
+            && !maker.format.is_wide()
+            && !matches!(maker.tag, Tag::Spare(_));
+        let (mut lists, vectors) = (lists.into_iter().peekable(), tuning.vectors);
+        while let Some(keys) = lists.next() {
+            if uses_equal_keys && keys.len() <= MAX_KEYS {
+                let [all, odd] = equal_keys.count(keys, lists.peek().map_or(&[], |it| it), vectors);
+                found[0] += all - odd * tag_mask;
+                found[1] += odd * tag_mask;
+            } else if words == 0 {
+                distinct.count(keys, Narrow { tag_mask }, &mut found, vectors);
+            } else {
+                let wide = Wide { tag_mask, factors, maker, vectors };
+                distinct.count(keys, wide, &mut found, vectors);
             }
         }
+        *has_many_copies = made as f64 > MANY_COPIES * found.iter().sum::<u64>() as f64;
         (found, made)
     }
 }

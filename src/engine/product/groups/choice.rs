@@ -9,8 +9,9 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
-use super::classes::{Classes, MAX_PLACES};
+use super::classes::{Classes, MAX_PLACES, Weight};
 use super::group::{Group, Place, Position, inverse};
+use super::scores::Scores;
 use super::shortcut::{is_worth, list_counts};
 
 /// What a pair costs in keys: in a bucket, to find by a shortcut, and to find otherwise. Without a
@@ -18,6 +19,17 @@ use super::shortcut::{is_worth, list_counts};
 const KEYS_PER_PAIR: f64 = 6.0;
 const KEYS_PER_LOOK_UP: f64 = 2.0;
 const KEYS_PER_PART: f64 = 4.0;
+/// What scores add to each product, and to each pair in a bucket.
+const KEYS_PER_SCORE: f64 = 0.08;
+const KEYS_PER_SCORED_PAIR: f64 = 3.0;
+/// What a product costs that scores drop: some for itself, and some for each place, which its tail has a byte for.
+const KEYS_PER_DROPPED: (f64, f64) = (0.2, 0.0125);
+/// What building a tail costs.
+const KEYS_PER_TAIL: f64 = 30.0;
+/// The choice takes a bucket to have at most this many products, whatever the memory.
+const BUCKET_PRODUCTS: f64 = 4e6;
+/// A list that is too large for a bucket is cut into parts that are this many times smaller than they need be.
+const OVERSHOOT: f64 = 2.0;
 /// What a prefix costs.
 const KEYS_PER_PREFIX: f64 = 100.0;
 /// A smaller ball is priced as if it had this many products and tails. It is quick in any case.
@@ -27,10 +39,25 @@ const PATIENCE: usize = 2;
 /// Of orbits that are alike, so many over their number of symmetries are tried, and at least three.
 const SEEDS: usize = 32;
 
+/// How a count may tell a position from its inverse.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inverses {
+    Unused,
+    ByPatterns,
+    ByPatternsAndScores,
+}
+
+/// One way to use symmetry.
+pub struct Choice {
+    pub classes: Classes,
+    pub scores: Option<Scores>,
+    pub spread: Spread,
+}
+
 /// Some positions of a ball and some of its tails, by the kinds in their places.
 pub struct Sample<'a> {
     group: &'a Group,
-    has_inverses: bool,
+    inverses: Inverses,
     /// For each position its kinds, and with inverses those of its inverse.
     positions: Vec<Vec<Vec<Place>>>,
     tails: Vec<Vec<Place>>,
@@ -45,6 +72,8 @@ pub struct Sample<'a> {
 pub struct Spread {
     /// How many products are made for each that there is.
     pub share: f64,
+    /// With scores, how many keys they save for each of those products.
+    saved_by_scores: Option<f64>,
     /// For each sampled tail, the chance that another has its kinds in those places.
     chances: Vec<f64>,
     /// How many lists of kinds there can be, if a shortcut could pass them all.
@@ -55,10 +84,10 @@ impl Spread {
     /// How many different lists of kinds there are for each of so many `items`. Lists with a greater
     /// chance than `most` are cut down to that by further levels.
     fn lists(&self, items: f64, most: f64) -> f64 {
-        let mean =
-            self.chances.iter().map(|chance| 1.0 / (1.0 + items * chance.min(most))).sum::<f64>()
-                / self.chances.len() as f64;
-        mean.min(self.all_lists.map_or(1.0, |all| (all + 1.0 / most) / items))
+        let cut = if most < 1.0 { most / OVERSHOOT } else { 1.0 };
+        let lists = |&chance: &f64| 1.0 / (1.0 + items * if chance > most { cut } else { chance });
+        let mean = self.chances.iter().map(lists).sum::<f64>() / self.chances.len() as f64;
+        mean.min(self.all_lists.map_or(1.0, |all| (all + 1.0 / cut) / items))
     }
 
     /// The work for each of so many products, in keys, if a bucket has at most `most` of them.
@@ -69,19 +98,17 @@ impl Spread {
             .map_or(KEYS_PER_PART * pairs, |all| KEYS_PER_LOOK_UP * self.share * all / tails);
         let in_buckets = self.lists(tails, (most / products).min(1.0));
         let further = 2.0 * KEYS_PER_PART * (in_buckets - pairs).max(0.0);
-        to_find
-            + self.share
-                * (1.0
-                    + KEYS_PER_PAIR * in_buckets
-                    + further
-                    + KEYS_PER_PREFIX * self.lists(products, 1.0))
+        let scores =
+            self.saved_by_scores.map_or(0.0, |saved| KEYS_PER_SCORED_PAIR * in_buckets - saved);
+        let prefixes = KEYS_PER_PREFIX * self.lists(products, 1.0);
+        to_find + self.share * (1.0 + KEYS_PER_PAIR * in_buckets + further + scores + prefixes)
     }
 }
 
 impl<'a> Sample<'a> {
-    pub fn new(group: &'a Group, [positions, tails]: [&[Position]; 2], has_inverses: bool) -> Self {
+    pub fn new(group: &'a Group, [positions, tails]: [&[Position]; 2], inverses: Inverses) -> Self {
         let both = |own: Vec<Place>| {
-            let inverted = has_inverses.then(|| inverse(&own));
+            let inverted = (inverses != Inverses::Unused).then(|| inverse(&own));
             [own].into_iter().chain(inverted).collect()
         };
         let positions = positions.iter().map(|it| both(group.on_places(it))).collect();
@@ -90,7 +117,7 @@ impl<'a> Sample<'a> {
         for kinds in &tails {
             counts.iter_mut().zip(kinds).for_each(|(counts, &kind)| counts[usize::from(kind)] += 1);
         }
-        Self { group, has_inverses, positions, tails, counts, agreements: RefCell::default() }
+        Self { group, inverses, positions, tails, counts, agreements: RefCell::default() }
     }
 
     /// How many of the tails have another kind in a place than most do.
@@ -116,39 +143,71 @@ impl<'a> Sample<'a> {
     }
 
     /// No symmetry at all.
-    pub fn plain(&self) -> (Classes, Spread) {
-        let classes = Classes::new(self.group, Vec::new(), false);
-        let spread = self.spread(&classes, |_| 1);
-        (classes, spread)
+    pub fn plain(&self) -> Choice {
+        let classes = self.classes(Vec::new());
+        Choice { spread: self.spread(&classes, 1.0), classes, scores: None }
     }
 
-    /// The best classes for a ball of about so many products and tails.
-    pub fn choose(&self, sizes: [f64; 2]) -> (Classes, Spread) {
-        let sizes = [0, 1].map(|index| sizes[index].max(LEAST_SIZES[index]));
+    /// The best choice for a ball of about so many products, which may have either number of `tails`.
+    pub fn choose(&self, products: f64, tails: [f64; 2]) -> Choice {
+        let products = products.max(LEAST_SIZES[0]);
+        let cost = |spread: &Spread| {
+            let costs = tails.map(|tails| tails.max(LEAST_SIZES[1])).map(|tails| {
+                spread.cost([products, tails], BUCKET_PRODUCTS) + KEYS_PER_TAIL * tails / products
+            });
+            costs[0].min(costs[1])
+        };
         let mut best = self.plain();
-        let mut least = best.1.cost(sizes, f64::MAX);
         for seed in self.seeds() {
             let (mut next, mut own_least, mut idle) = (Some(seed), f64::MAX, 0);
             while let Some(classes) = next.take().filter(|_| idle <= PATIENCE) {
                 // No position can stand for more, and further places only cut the tails shorter.
-                if self.spread(&classes, |_| classes.order() as u64).cost(sizes, f64::MAX) >= least
+                if cost(&self.spread(&classes, 1.0 / classes.order() as f64)) >= cost(&best.spread)
                 {
                     break;
                 }
-                let spread = self.spread(&classes, |both| classes.weight_of_any(both));
-                let cost = spread.cost(sizes, f64::MAX);
-                (own_least, idle) =
-                    if cost < own_least { (cost, 0) } else { (own_least, idle + 1) };
                 next = self.grown(&classes);
-                if cost < least {
-                    (least, best) = (cost, (classes, spread));
+                let choice = self.choice(classes, cost);
+                let own = cost(&choice.spread);
+                (own_least, idle) = if own < own_least { (own, 0) } else { (own_least, idle + 1) };
+                if own < cost(&best.spread) {
+                    best = choice;
                 }
             }
         }
         best
     }
 
-    fn spread(&self, classes: &Classes, weight: impl Fn(&[Vec<Place>]) -> u64) -> Spread {
+    fn classes(&self, places: Vec<Place>) -> Classes {
+        Classes::new(self.group, places, self.inverses != Inverses::Unused)
+    }
+
+    /// Some classes with scores or without, whichever has the lower `cost`.
+    fn choice(&self, classes: Classes, cost: impl Fn(&Spread) -> f64) -> Choice {
+        let weights: Vec<_> = self.positions.iter().map(|it| classes.weight_of_any(it)).collect();
+        let share = |weight: &Weight| 1.0 / weight.images as f64;
+        let all: f64 = weights.iter().map(share).sum();
+        let spread = self.spread(&classes, all / weights.len() as f64);
+        let scores = Scores::new(self.group, &classes);
+        if let Some(scores) = scores.filter(|_| self.inverses == Inverses::ByPatternsAndScores) {
+            let is_halved = |&(weight, both): &(&Weight, &Vec<Vec<Place>>)| {
+                let [own, inverted] = [0, 1].map(|side| scores.of(self.group, &both[side]));
+                weight.lacks_inverses && own != inverted
+            };
+            let halved = weights.iter().zip(&self.positions).filter(is_halved);
+            let dropped = halved.map(|(weight, _)| share(weight)).sum::<f64>() / 2.0 / all;
+            let each = KEYS_PER_DROPPED.0 + KEYS_PER_DROPPED.1 * self.group.places().len() as f64;
+            let saved_by_scores = Some(dropped * (1.0 - each) - KEYS_PER_SCORE);
+            let scored = Spread { saved_by_scores, ..spread.clone() };
+            if cost(&scored) < cost(&spread) {
+                return Choice { classes, scores: Some(scores), spread: scored };
+            }
+        }
+        Choice { classes, scores: None, spread }
+    }
+
+    /// The spread over some classes that leave this `share` of the products.
+    fn spread(&self, classes: &Classes, share: f64) -> Spread {
         let places = &classes.places;
         // Pieces that move together agree more often than if each were alone.
         let together = |(level, &place): (usize, &Place)| {
@@ -159,6 +218,8 @@ impl<'a> Sample<'a> {
             gains.fold(1.0, f64::max)
         };
         let together: f64 = places.iter().enumerate().map(together).product();
+        // The rare lists are most of all lists, and gain less than the common ones that set these chances.
+        let together = together.sqrt();
         let chance = |kinds: &Vec<Place>| {
             let count = |&place: &Place| {
                 self.counts[usize::from(place)][usize::from(kinds[usize::from(place)])]
@@ -169,9 +230,9 @@ impl<'a> Sample<'a> {
                 .product::<f64>()
                 * together
         };
-        let shares = self.positions.iter().map(|both| 1.0 / weight(both) as f64);
         Spread {
-            share: shares.sum::<f64>() / self.positions.len() as f64,
+            share,
+            saved_by_scores: None,
             chances: self.tails.iter().map(chance).collect(),
             all_lists: [1.0].into_iter().chain(list_counts(self.group, places)).nth(places.len()),
         }
@@ -207,16 +268,13 @@ impl<'a> Sample<'a> {
             let count = (SEEDS / alike[0].0.0.0).max(3).min(alike.len());
             (0..count).map(move |index| &alike[(2 * index + 1) * alike.len() / (2 * count)])
         });
-        few.map(|it| Classes::new(self.group, it.2.clone(), self.has_inverses)).collect()
+        few.map(|it| self.classes(it.2.clone())).collect()
     }
 
     /// With one more orbit of places: that which exchanges most pieces with them, for its size.
     fn grown(&self, classes: &Classes) -> Option<Classes> {
         let (group, places) = (self.group, &classes.places);
-        let images: Vec<_> = classes
-            .symmetries()
-            .map(|number| group.on_places(&group.symmetries[number].points))
-            .collect();
+        let images = classes.images_of_places(group);
         let exchanges = |orbit: &Vec<Place>| {
             let pairs = orbit.iter().flat_map(|&new| {
                 places.iter().map(move |&old| (usize::from(new), usize::from(old)))
@@ -228,7 +286,7 @@ impl<'a> Sample<'a> {
             group.places().filter(|it| !places.contains(it)).map(|it| orbit(it, images.iter()));
         let orbits = orbits.filter(|orbit| places.len() + orbit.len() <= MAX_PLACES);
         let orbit = orbits.min_by_key(|orbit| (Reverse(exchanges(orbit)), orbit.len()))?;
-        Some(Classes::new(group, [&places[..], &orbit].concat(), self.has_inverses))
+        Some(self.classes([&places[..], &orbit].concat()))
     }
 }
 

@@ -30,6 +30,19 @@ pub struct Classes {
     pub inverse_factor: u64,
 }
 
+/// What a position with some kinds in the symmetric places stands for.
+#[derive(Clone, Copy)]
+pub struct Weight {
+    /// How many positions, itself included.
+    pub images: u64,
+    /// Whether its inverse has the pattern of one of its images, so that inverses are not among those positions.
+    pub lacks_inverses: bool,
+}
+
+impl Weight {
+    pub const ONE: Self = Self { images: 1, lacks_inverses: false };
+}
+
 #[derive(Clone)]
 struct Symmetry {
     /// The symmetry's number in the group.
@@ -93,14 +106,19 @@ impl Classes {
         self.symmetries.len() * (1 + usize::from(self.levels.is_some()))
     }
 
-    /// The numbers in the group of the symmetries that keep the places.
-    pub fn symmetries(&self) -> impl Iterator<Item = usize> {
-        self.symmetries.iter().map(|symmetry| symmetry.number)
+    pub fn has_inverses(&self) -> bool {
+        self.levels.is_some()
+    }
+
+    /// For each symmetry that keeps the symmetric places, the image of every place.
+    pub fn images_of_places(&self, group: &Group) -> Vec<Vec<Place>> {
+        let images = |own: &Symmetry| group.on_places(&group.symmetries[own.number].points);
+        self.symmetries.iter().map(images).collect()
     }
 
     /// How many positions one with these `kinds` in the symmetric places stands for; `None` if an image
     /// is counted in its place. Of the first few kinds alone, only a `None` says anything.
-    pub fn weight(&self, kinds: &[Place]) -> Option<u64> {
+    pub fn weight(&self, kinds: &[Place]) -> Option<Weight> {
         let is_whole = kinds.len() == self.places.len();
         let mut word = [UNKNOWN; MAX_PLACES];
         word[..kinds.len()].copy_from_slice(kinds);
@@ -108,7 +126,7 @@ impl Classes {
             |symmetry: &Symmetry| is_kept(symmetry.compare(&symmetry.kinds, &word, kinds));
         let Some(levels) = &self.levels else {
             let keeping: u64 = self.symmetries.iter().map(keeps_kinds).sum::<Option<_>>()?;
-            return Some(self.order() as u64 / keeping);
+            return Some(Weight { images: self.order() as u64 / keeping, lacks_inverses: false });
         };
         let mut pattern = [UNKNOWN; MAX_PLACES];
         let mut inverted = [if is_whole { OUTSIDE } else { UNKNOWN }; MAX_PLACES];
@@ -131,7 +149,8 @@ impl Classes {
         let patterns = self.order() as u64 / (keeping + keeping_inverted);
         #[cfg(test)]
         let patterns = patterns * if keeping_inverted > 0 { self.inverse_factor } else { 1 };
-        Some(patterns * (keeping / keeping_all))
+        let images = patterns * (keeping / keeping_all);
+        Some(Weight { images, lacks_inverses: keeping_inverted > 0 })
     }
 
     /// Of a position with these kinds in all places, and its inverse if that is used: which of the two
@@ -158,8 +177,8 @@ impl Classes {
 
     /// How many positions are counted as one with a position that has these kinds in all places.
     /// With inverses, the second list is that of its inverse.
-    pub fn weight_of_any(&self, both: &[Vec<Place>]) -> u64 {
-        self.weight(&self.least(both).2).unwrap_or(1)
+    pub fn weight_of_any(&self, both: &[Vec<Place>]) -> Weight {
+        self.weight(&self.least(both).2).unwrap_or(Weight::ONE)
     }
 
     /// The image of a position that is counted in its place, and the weight of that.
@@ -168,7 +187,8 @@ impl Classes {
         let both: Vec<_> = [position].into_iter().chain(inverted).collect();
         let kinds: Vec<_> = both.iter().map(|it| group.on_places(it)).collect();
         let (side, symmetry, kinds) = self.least(&kinds);
-        (group.symmetries[symmetry.number].apply(&both[side]), self.weight(&kinds).unwrap_or(1))
+        let weight = self.weight(&kinds).unwrap_or(Weight::ONE);
+        (group.symmetries[symmetry.number].apply(&both[side]), weight.images)
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::array;
 
-use super::heads::TABLE_BYTES;
+use super::kernel::Kernel;
 use super::key_format::Plane;
-use super::keys::{KeyMaker, look_up};
+use super::keys::KeyMaker;
+use super::lanes::{Lanes, Plain};
 use crate::engine::memory::prefetch_far;
 
 impl KeyMaker<'_> {
@@ -14,67 +15,54 @@ impl KeyMaker<'_> {
         let (codes, tail) = (self.heads.row((factors >> 32) as u32).1, factors as u32 as usize);
         let sides =
             move |plane: &Plane| self.tails.records[plane.number * self.tails.stride + tail];
-        self.format.planes.iter().map(move |plane| look_up(codes, sides(plane), plane))
+        self.format.planes.iter().map(move |plane| Plain.digits(codes, [sides(plane)], plane)[0])
     }
+}
 
-    /// For each two `factors`, whether their products have the same digits.
-    pub fn compare(self, factors: &[[u64; 2]], are_equal: &mut [bool], vectors: bool) {
+/// For each two factors, finds whether their products have the same digits.
+pub struct Compare<'a>(pub KeyMaker<'a>, pub &'a [[u64; 2]], pub &'a mut [bool]);
+
+impl Kernel for Compare<'_> {
+    type Output = ();
+
+    /// Has a plane in each lane of a vector.
+    #[inline(always)]
+    fn run<const N: usize>(self, lanes: impl Lanes<N>) {
+        let Self(KeyMaker { heads, tails, format, .. }, factors, are_equal) = self;
         for &both in factors.as_flattened() {
-            self.heads.prefetch((both >> 32) as u32);
-            for plane in &self.format.planes {
-                prefetch_far(
-                    self.tails.records,
-                    plane.number * self.tails.stride + both as u32 as usize,
-                );
+            heads.prefetch((both >> 32) as u32);
+            for plane in &format.planes {
+                prefetch_far(tails.records, plane.number * tails.stride + both as u32 as usize);
             }
         }
-        #[cfg(target_arch = "x86_64")]
-        if vectors && crate::engine::simd::has_avx512() {
-            // SAFETY: the processor has the features that the function is compiled for.
-            return unsafe { super::avx512::compare(self, factors, are_equal) };
-        } else if vectors && crate::engine::simd::has_avx2() {
-            // SAFETY: the processor has the features that the function is compiled for.
-            return unsafe { super::avx2::compare(self, factors, are_equal) };
-        }
-        let _ = vectors;
-        for (is_equal, &[first, second]) in are_equal.iter_mut().zip(factors) {
-            *is_equal = self.digits(first).eq(self.digits(second));
-        }
-    }
-
-    /// Compares with a plane in each lane of a vector.
-    #[inline(always)]
-    pub fn compare_by<const LANES: usize>(
-        self,
-        factors: &[[u64; 2]],
-        are_equal: &mut [bool],
-        look_up: impl Fn(&[u8; TABLE_BYTES], [u64; LANES], &Plane) -> [u64; LANES],
-    ) {
         are_equal.fill(true);
-        for planes in self.format.planes.chunks(LANES) {
+        for planes in format.planes.chunks(N) {
             let plane = |lane: usize| &planes[lane.min(planes.len() - 1)];
-            let (firsts, masks): ([_; LANES], [_; LANES]) = (
-                array::from_fn(|lane| plane(lane).number * self.tails.stride),
+            let (firsts, masks): ([_; N], [_; N]) = (
+                array::from_fn(|lane| plane(lane).number * tails.stride),
                 array::from_fn(|lane| plane(lane).mask),
             );
             let points = planes
                 .iter()
                 .map(|it| it.points.clone())
                 .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-            let all =
-                Plane { points: points.unwrap_or_default(), mask: u64::MAX, ..Plane::default() };
+            let points = points.unwrap_or_default();
             for (is_equal, both) in are_equal.iter_mut().zip(factors) {
-                let mut differences = [0; LANES];
+                let mut differences = [0; N];
                 for &both in both {
-                    let sides = array::from_fn(|lane| {
-                        self.tails.records[firsts[lane] + both as u32 as usize]
-                    });
-                    let codes = look_up(self.heads.row((both >> 32) as u32).1, sides, &all);
+                    let sides =
+                        array::from_fn(|lane| tails.records[firsts[lane] + both as u32 as usize]);
+                    let codes =
+                        lanes.look_up(heads.row((both >> 32) as u32).1, sides, points.clone());
                     differences =
                         array::from_fn(|lane| differences[lane] ^ codes[lane] & masks[lane]);
                 }
                 *is_equal &= differences.into_iter().fold(0, |all, own| all | own) == 0;
             }
         }
+    }
+
+    fn has_small_tables(&self) -> bool {
+        self.0.format.has_small_tables()
     }
 }

@@ -12,14 +12,16 @@ use super::super::tally::Tally;
 use super::super::tuning::Tuning;
 use super::ball::Tasks;
 use super::bucket::Buckets;
-use super::classes::MAX_PLACES;
-use super::distinct::BySpare;
+use super::classes::{MAX_PLACES, Weight};
+use super::distinct::ByTag;
 use super::heads::Heads;
 use super::key_format::{KeyFormat, renames};
-use super::keys::{KeyMaker, Pair};
+use super::keys::KeyMaker;
 use super::levels::Levels;
 use super::list::{List, Size};
+use super::pair::Pair;
 use super::shortcut::Shortcut;
+use super::sieve::Tag;
 use super::tails::Tails;
 use super::trie::Trie;
 use super::walks::Walks;
@@ -31,6 +33,8 @@ const BATCH: usize = 256;
 const SORTED_PAIRS: usize = 64;
 /// Narrow keys are worth pairs that are this many times shorter.
 const NARROW_GAIN: usize = 16;
+/// With scores a pair costs more and few products get keys, so pairs must be this many times longer.
+const SCORED_LOSS: usize = 8;
 
 /// The tasks and the tables of one ball.
 pub struct Counter {
@@ -39,6 +43,8 @@ pub struct Counter {
     levels: Levels,
     /// For each number of fixed levels.
     formats: Vec<KeyFormat>,
+    /// How many depths the ball counts.
+    depths: usize,
     heads: Arc<Table>,
     tails: Arc<Table>,
     shortcut: Shortcut,
@@ -72,7 +78,8 @@ impl Counter {
         (split, tuning): (u32, Tuning),
         [heads, tails]: [Arc<Table>; 2],
     ) -> Self {
-        let format = |fixed| KeyFormat::new(&walks.group, levels, fixed, depths);
+        let tags = if levels.scores.is_some() { 2 } else { depths };
+        let format = |fixed| KeyFormat::new(&walks.group, levels, fixed, tags);
         let trie = Trie {
             heads: Heads::of(&heads, &walks.group),
             tails: Tails::of(&tails, levels),
@@ -88,6 +95,7 @@ impl Counter {
             walks: walks.clone(),
             levels: levels.clone(),
             tasks,
+            depths,
             heads,
             tails,
             split,
@@ -121,18 +129,17 @@ impl Counter {
             stop,
             prefix: Vec::new(),
             least_room: pairs.len(),
-            found: BySpare::default(),
+            found: ByTag::default(),
             products: 0,
         };
         if !descent.trie.is_empty() {
             let size =
                 Size { pairs: heads.spares.len(), products: heads.spares.len() * tails.len() };
-            let list = List { pairs: &[], level: 0, size: Some(size), weight: 1 };
+            let list = List { pairs: &[], level: 0, size: Some(size), weight: Weight::ONE };
             descent.descend(list, self.tasks.bounds.span(task), pairs)?;
         }
         *most_pairs = (pairs.len() - descent.least_room).max(*most_pairs);
-        let within = |spare: u64| descent.found[spare as usize..].iter().sum();
-        let positions = (0..=self.formats[0].most_spare).map(within).collect();
+        let positions = (0..self.depths).map(|spare| descent.found[spare..].iter().sum()).collect();
         Ok(Tally { positions, products: descent.products, split: self.split })
     }
 }
@@ -144,7 +151,7 @@ struct Descent<'a> {
     stop: &'a Stop,
     prefix: Vec<u8>,
     least_room: usize,
-    found: BySpare,
+    found: ByTag,
     products: u64,
 }
 
@@ -152,7 +159,7 @@ struct Descent<'a> {
 struct Part<'a> {
     letter: u8,
     size: Size,
-    weight: u64,
+    weight: Weight,
     span: Span<'a>,
 }
 
@@ -314,9 +321,10 @@ impl Descent<'_> {
     fn is_bucket(&self, Size { pairs, products }: Size) -> bool {
         let (Counter { levels, formats, tuning, .. }, level) = (self.counter, self.prefix.len());
         let words = products.saturating_mul(1 + formats[level].further_words());
-        let gains = formats[level].narrow_shift.is_none()
-            && formats.iter().skip(level).take(4).any(|it| it.narrow_shift.is_some());
-        let is_short = products <= tuning.short_pairs * pairs / if gains { NARROW_GAIN } else { 1 };
+        let gains =
+            formats[level].is_wide() && formats.iter().skip(level).take(4).any(|it| !it.is_wide());
+        let longest = tuning.short_pairs * if levels.scores.is_some() { SCORED_LOSS } else { 1 };
+        let is_short = products <= longest * pairs / if gains { NARROW_GAIN } else { 1 };
         level == levels.levels.len()
             || level >= levels.classes.places.len()
                 && words <= tuning.bucket_products
@@ -342,10 +350,20 @@ impl Descent<'_> {
         let format = &self.counter.formats[prefix.len()];
         let renames =
             format.is_renamed.then(|| renames(&self.counter.walks.group, trie.levels, prefix));
-        let maker =
-            KeyMaker { heads: trie.heads, tails: trie.tails, format, renames: renames.as_ref() };
-        let (found, made) = self.buckets.count(maker, &pairs, size.products);
-        self.found.iter_mut().zip(found).for_each(|(all, own)| *all += own * list.weight);
+        let tag = match &self.counter.levels.scores {
+            Some(scores) if list.weight.lacks_inverses => {
+                Tag::HigherInverse(scores, scores.of_letters(prefix.iter().copied()))
+            }
+            _ if self.counter.depths > 1 => Tag::Spare(self.counter.depths as u8 - 1),
+            _ => Tag::None,
+        };
+        let (heads, tails) = (trie.heads, trie.tails);
+        let maker = KeyMaker { heads, tails, format, renames: renames.as_ref(), tag };
+        let (mut found, made) = self.buckets.count(maker, &pairs, size.products);
+        if let Tag::HigherInverse(..) = tag {
+            found[0] += 2 * std::mem::take(&mut found[1]);
+        }
+        self.found.iter_mut().zip(found).for_each(|(all, own)| *all += own * list.weight.images);
         self.products += made;
     }
 }

@@ -1,4 +1,4 @@
-//! Counting the distinct keys of a list that fits the cache, each with the greatest spare of its copies.
+//! Counting the distinct keys of a list that fits the cache, each with the greatest tag of its copies.
 
 use std::hint::select_unpredictable;
 
@@ -6,18 +6,18 @@ use super::super::losers::{Losers, MAX_KEYS, MIXER};
 use super::super::pass::MAX_SPAN;
 use crate::engine::simd::vectorised;
 
-/// A sum has a byte for each spare, and counts so many keys.
+/// A sum has a byte for each tag, and counts so many keys.
 pub const PER_SUM: usize = 224;
 
-/// How many distinct keys have each spare.
-pub type BySpare = [u64; MAX_SPAN as usize];
+/// How many distinct keys have each tag.
+pub type ByTag = [u64; MAX_SPAN as usize];
 
 /// How to read the keys of a list.
 pub trait Keys: Copy {
     /// The bits of a mixer that a hash of such keys may use.
     const MIXED: u64;
-    /// The bits of a key that hold its spare.
-    fn spare_mask(self) -> u64;
+    /// The bits of a key that hold its tag.
+    fn tag_mask(self) -> u64;
     /// Whether two keys stand for one position.
     fn are_copies(self, first: u64, second: u64) -> bool;
     /// A test of whether one of at most [`PER_SUM`] losers is a copy of its winner. It gets the loser's
@@ -43,14 +43,8 @@ pub struct Distinct {
 
 impl Distinct {
     /// Adds the distinct ones of `keys` to `found`. The list is spoilt.
-    pub fn count<K: Keys>(
-        &mut self,
-        keys: &mut [u64],
-        kind: K,
-        found: &mut BySpare,
-        vectors: bool,
-    ) {
-        let mask = kind.spare_mask();
+    pub fn count<K: Keys>(&mut self, keys: &mut [u64], kind: K, found: &mut ByTag, vectors: bool) {
+        let mask = kind.tag_mask();
         if keys.len() > MAX_KEYS {
             kind.sort(keys);
             for copies in keys.chunk_by(|&a, &b| kind.are_copies(a, b)) {
@@ -58,8 +52,8 @@ impl Distinct {
             }
             return;
         }
-        vectorised(vectors, || add_spares(keys, mask, found));
-        let (Self { losers, left: [left, spare] }, mut mixer) = (self, MIXER);
+        vectorised(vectors, || add_tags(keys, mask, found));
+        let (Self { losers, left: [left, earlier] }, mut mixer) = (self, MIXER);
         let mut play = |keys: &mut [u64], left: &mut Vec<u64>| {
             let (losers, mut kept) = (losers.find(keys, mixer & K::MIXED, vectors), 0);
             if left.len() < losers.len() {
@@ -81,7 +75,7 @@ impl Distinct {
                 for (number, &[winner, loser]) in losers.iter().enumerate() {
                     let (key, winning) = (keys[usize::from(loser)], &mut keys[usize::from(winner)]);
                     let is_copy = is_copy(number, key, *winning);
-                    // Of two copies, the winner goes on with the greater spare.
+                    // Of two copies, the winner goes on with the greater tag.
                     let lesser = (key & mask).min(*winning & mask);
                     *winning += select_unpredictable(is_copy, (key & mask) - lesser, 0);
                     copies += u64::from(is_copy).wrapping_shl(8 * lesser as u32);
@@ -98,15 +92,15 @@ impl Distinct {
         };
         let mut kept = play(keys, left);
         while kept > 1 {
-            std::mem::swap(left, spare);
-            kept = play(&mut spare[..kept], left);
+            std::mem::swap(left, earlier);
+            kept = play(&mut earlier[..kept], left);
         }
     }
 }
 
-/// Counts all keys by their spares.
+/// Counts all keys by their tags.
 #[inline(always)]
-fn add_spares(keys: &[u64], mask: u64, found: &mut BySpare) {
+fn add_tags(keys: &[u64], mask: u64, found: &mut ByTag) {
     if mask == 0 {
         found[0] += keys.len() as u64;
         return;

@@ -212,6 +212,12 @@ impl Group {
         &self.orbits[self.places[usize::from(place)].1]
     }
 
+    /// All places of the orbits that have any of these `places`.
+    pub fn places_of_orbits(&self, places: &[Place]) -> Vec<Place> {
+        let orbit = |place: &Place| self.places[usize::from(*place)].1;
+        self.places().filter(|own| places.iter().any(|it| orbit(it) == orbit(own))).collect()
+    }
+
     /// What a map of points or labels does to whole places or kinds. Of a position, the kind in each place.
     pub fn on_places(&self, images: &[u8]) -> Vec<Place> {
         self.places

@@ -6,8 +6,10 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::super::table::Table;
-use super::group::{Group, Place};
+use super::group::Group;
+use super::levels::Levels;
 use super::openings::{Openings, SET_BYTES};
+use super::scores::MAX_SCORED;
 use super::words::{Search, Word, Words, check_at};
 use crate::engine::memory::prefetch;
 use crate::job::{JobError, Stop};
@@ -25,8 +27,13 @@ pub fn head_depths([head, tail]: [u32; 2], period: u32) -> impl Iterator<Item = 
 }
 
 /// The bytes of a head's row.
-pub fn row_bytes(group: &Group) -> usize {
+fn row_bytes(group: &Group) -> usize {
     SET_BYTES + group.width().next_multiple_of(16)
+}
+
+/// All that the table has for one head.
+pub fn head_bytes(group: &Group, levels: &Levels) -> usize {
+    row_bytes(group) + 1 + levels.scores.as_ref().map_or(0, |_| MAX_SCORED)
 }
 
 #[derive(Clone, Copy)]
@@ -36,13 +43,15 @@ pub struct Heads<'a> {
     row_bytes: usize,
     /// For each head, how many periods it falls short of the deepest.
     pub spares: &'a [u8],
+    /// With scores, each head's [holders](super::scores::Scores::holders).
+    pub holders: &'a [[u8; MAX_SCORED]],
 }
 
 impl<'a> Heads<'a> {
     /// Builds the table for a split into so many `moves`, on the threads of the current pool. Heads
-    /// that have the same kinds in the orbits of some `places` lie together.
+    /// that have the same kinds in the orbits of the symmetric places lie together.
     pub fn build(
-        (group, places): (&Group, &[Place]),
+        (group, levels): (&Group, &Levels),
         words: &Words,
         (moves, period): ([u32; 2], u32),
         stop: &Stop,
@@ -53,11 +62,8 @@ impl<'a> Heads<'a> {
             head_depths(moves, period).map(|depth| layers[depth as usize].len()).sum();
         let (mut rows, mut spares) =
             (vec![0; count * size + TABLE_BYTES], Vec::with_capacity(count));
-        let is_near = |&place: &Place| {
-            places.iter().any(|&it| group.orbit(it).points == group.orbit(place).points)
-        };
-        let points: Vec<_> =
-            group.places().filter(is_near).map(|place| group.point(place)).collect();
+        let (near, mut holders) = (group.places_of_orbits(&levels.classes.places), Vec::new());
+        let points: Vec<_> = near.into_iter().map(|place| group.point(place)).collect();
         let hashed = |number: usize| {
             let (row, mut kinds) = (search.row(number), [0; TABLE_BYTES]);
             kinds.iter_mut().zip(&points).for_each(|(kind, &point)| {
@@ -80,28 +86,31 @@ impl<'a> Heads<'a> {
             let own = rows[spares.len() * size..].par_chunks_exact_mut(size);
             let mut order: Vec<_> = layer.clone().into_par_iter().map(hashed).collect();
             order.par_sort_unstable();
+            if let Some(scores) = &levels.scores {
+                let kinds = order.iter().map(|it| group.on_places(search.row(it.1 as usize)));
+                holders.extend(kinds.flat_map(|kinds| scores.holders(&kinds)));
+            }
             order.into_par_iter().zip(own).with_min_len(256).try_for_each(fill)?;
             spares.extend(layer.map(|_| ((moves[0] - depth) / period) as u8));
         }
         Ok(Table::Built([
             Box::new(rows),
             Box::new(spares),
-            Box::new(vec![0u8; 0]),
+            Box::new(holders),
             Box::new(vec![0u8; 0]),
         ]))
     }
 
     pub fn of(table: &'a Table, group: &Group) -> Self {
-        let [rows, spares, ..] = table.sections();
-        Self { rows, row_bytes: row_bytes(group), spares }
+        let [rows, spares, holders, _] = table.sections();
+        Self { rows, row_bytes: row_bytes(group), spares, holders: holders.as_chunks().0 }
     }
 
-    /// A head's set of openings, and its codes with whatever follows them.
+    /// A head's set of openings and its codes, each with whatever follows.
     #[inline(always)]
-    pub fn row(self, head: u32) -> (&'a [u8; SET_BYTES], &'a [u8; TABLE_BYTES]) {
+    pub fn row(self, head: u32) -> (&'a [u8; TABLE_BYTES], &'a [u8; TABLE_BYTES]) {
         let row = &self.rows[head as usize * self.row_bytes..][..SET_BYTES + TABLE_BYTES];
-        let (set, codes) = row.split_at(SET_BYTES);
-        (&set.as_chunks().0[0], &codes.as_chunks().0[0])
+        (&row.as_chunks().0[0], &row[SET_BYTES..].as_chunks().0[0])
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! How the products of a bucket are written as keys.
 //!
 //! A key has a *digit* for each place of the base that the bucket leaves open. A *narrow* key holds them
-//! all in one word, in mixed radix. A *wide* key is a hash of them, and an index into a list of heads and
-//! tails, from which they are made again where two hashes agree. Either ends with its *spare*: how many periods the product falls short of the ball's depth.
+//! all in one word. A *wide* key is a hash of them, and an index into a list of heads and tails, from which
+//! they are made again where two hashes agree. Either ends with its [tag](super::sieve::Tag).
 
 use std::ops::Range;
 
@@ -21,6 +21,9 @@ const MAX_RADIX: u64 = i8::MAX as u64;
 const MAX_NARROW_PLANES: usize = 3;
 /// Hashes leave out so many bits of a narrow key, so digits stay off them if they can.
 const UNHASHED_BITS: u32 = 8;
+/// Overlaid digits have no greater radix. Those of the second plane go in the upper half of the next byte.
+const MAX_OVERLAID_RADIX: u64 = 16;
+pub const OVERLAY_SHIFT: u32 = 12;
 /// The powers of this odd number mix the planes of a wide key.
 const MIXER: u64 = 0xa24b_aed4_963e_e407;
 
@@ -28,12 +31,20 @@ const MIXER: u64 = 0xa24b_aed4_963e_e407;
 pub struct KeyFormat {
     /// The planes that have a digit, and at least one.
     pub planes: Vec<Plane>,
-    /// How far the digits are shifted at the end, if keys are narrow.
-    pub narrow_shift: Option<u32>,
+    pub digits: Digits,
     /// Whether digits count only the codes that the bucket leaves, by [`renames`].
     pub is_renamed: bool,
-    /// The most that a spare can be.
-    pub most_spare: u64,
+}
+
+/// How a key holds its digits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Digits {
+    /// Those of two planes share the bytes of a key, which is quickest. The lowest byte has none.
+    Overlaid,
+    /// In mixed radix, above so many free bits.
+    Weighted { shift: u32 },
+    /// By a hash: the key is wide.
+    Hashed,
 }
 
 #[derive(Clone, Default)]
@@ -54,23 +65,19 @@ pub struct Plane {
 }
 
 impl KeyFormat {
-    /// For buckets that fix so many levels, in a ball that counts so many `depths`.
-    pub fn new(group: &Group, levels: &Levels, fixed: usize, depths: usize) -> Self {
-        let with = |is_renamed| Self::with(group, levels, (fixed, depths), is_renamed);
+    /// For buckets that fix so many levels, and whose keys have so many different `tags`.
+    pub fn new(group: &Group, levels: &Levels, fixed: usize, tags: usize) -> Self {
+        let with = |is_renamed| Self::with(group, levels, (fixed, tags), is_renamed);
         let has_twists_left = levels.levels[fixed..].iter().any(|level| level.part != Part::Both);
         let may_rename = matches!(&group.orbits[..], [orbit] if orbit.kinds * orbit.stride() == group.width() && orbit.stride() == orbit.sides);
         let formats = [Some(with(false)), (may_rename && !has_twists_left).then(|| with(true))];
-        formats
-            .into_iter()
-            .flatten()
-            .find(|it| it.narrow_shift.is_some())
-            .unwrap_or_else(|| with(false))
+        formats.into_iter().flatten().find(|it| !it.is_wide()).unwrap_or_else(|| with(false))
     }
 
     fn with(
         group: &Group,
         levels: &Levels,
-        (fixed, depths): (usize, usize),
+        (fixed, tags): (usize, usize),
         is_renamed: bool,
     ) -> Self {
         let gone =
@@ -91,7 +98,7 @@ impl KeyFormat {
                 radix > 1 && !has_level(number, Part::Twist) && !has_level(number, Part::Both);
             is_open.then(|| (radix as u64, mask, orbit.points.clone()))
         };
-        let (mut planes, mut is_narrow) = (Vec::new(), true);
+        let (mut planes, mut most_radix) = (Vec::new(), 0);
         for number in 0..levels.columns.len().div_ceil(PLANE_BYTES) {
             let digits: [_; PLANE_BYTES] =
                 std::array::from_fn(|byte| digit(number * PLANE_BYTES + byte));
@@ -100,7 +107,7 @@ impl KeyFormat {
                 continue;
             };
             let radices = digits.each_ref().map(|it| it.as_ref().map_or(1, |it| it.0));
-            is_narrow &= radices.iter().all(|&radix| radix <= MAX_RADIX);
+            most_radix = radices.into_iter().fold(most_radix, u64::max);
             let [a, b, c, d, e, f, g, h] = radices.map(|radix| radix.min(MAX_RADIX));
             let mixer = MIXER.wrapping_pow(number as u32 + 1);
             planes.push(Plane {
@@ -116,25 +123,31 @@ impl KeyFormat {
         }
         // A key with no digit is 0, which one empty plane gives.
         planes.resize_with(planes.len().max(1), Plane::default);
-        is_narrow &= planes.len() <= MAX_NARROW_PLANES;
-        let left = u64::BITS.checked_sub(planes.iter().map(|plane| plane.bits).sum());
-        let left = left.filter(|&left| is_narrow && left >= depths.next_power_of_two().ilog2());
-        Self {
-            planes,
-            narrow_shift: left.map(|left| left.min(UNHASHED_BITS)),
-            is_renamed,
-            most_spare: depths as u64 - 1,
-        }
+        let can_overlay = most_radix <= MAX_OVERLAID_RADIX
+            && matches!(&planes[..], [low, high] if low.mask as u8 == 0 && high.mask >> 56 == 0);
+        let can_weight = most_radix <= MAX_RADIX && planes.len() <= MAX_NARROW_PLANES;
+        let digits = match u64::BITS.checked_sub(planes.iter().map(|plane| plane.bits).sum()) {
+            _ if can_overlay => Digits::Overlaid,
+            Some(left) if can_weight && left >= tags.next_power_of_two().ilog2() => {
+                Digits::Weighted { shift: left.min(UNHASHED_BITS) }
+            }
+            _ => Digits::Hashed,
+        };
+        Self { planes, digits, is_renamed }
     }
 
-    /// The bits of a key that hold its spare.
-    pub fn spare_mask(&self) -> u64 {
-        (self.most_spare + 1).next_power_of_two() - 1
+    pub fn is_wide(&self) -> bool {
+        self.digits == Digits::Hashed
+    }
+
+    /// Whether all digits come from a head's first 64 codes.
+    pub fn has_small_tables(&self) -> bool {
+        self.planes.iter().all(|plane| plane.points.end <= 64)
     }
 
     /// How many words a product takes beside its key.
     pub fn further_words(&self) -> usize {
-        usize::from(self.narrow_shift.is_none())
+        usize::from(self.is_wide())
     }
 }
 

@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::super::pass::Route;
-use super::choice::{Sample, Spread};
+use super::super::pass::{Pass, Route};
+use super::choice::{Choice, Inverses, Sample, Spread};
 use super::classes::Classes;
 use super::group::{Group, Place, Point};
+use super::scores::Scores;
 use super::walks::Walks;
 use crate::puzzle::implied_pieces;
 
@@ -28,6 +29,8 @@ pub struct Levels {
     /// The places whose images a tail keeps: the symmetric ones, and then the rest of the base.
     pub columns: Vec<Column>,
     pub(super) levels: Vec<Level>,
+    /// If products are tested against their inverses.
+    pub scores: Option<Scores>,
     #[serde(skip)]
     pub classes: Classes,
     #[serde(skip)]
@@ -84,11 +87,17 @@ impl Level {
 }
 
 impl Levels {
-    /// For a pass that ends at `depth`. Only the first route uses inverses.
-    pub(super) fn new(walks: &Walks, depth: u32, route: Route) -> Self {
+    /// Only the first route uses inverses.
+    pub(super) fn new(walks: &Walks, pass: Pass, route: Route) -> Self {
+        let depth = pass.depth;
         let (group, products) = (&walks.group, walks.count(depth));
         let is_plain = route == Route::Second && products < PLAIN_WALKS;
-        let has_inverses = route == Route::First && group.may_use_inverses;
+        let inverses = match (route == Route::First && group.may_use_inverses, pass.method.span) {
+            (false, _) => Inverses::Unused,
+            (true, 1) => Inverses::ByPatternsAndScores,
+            // Keys need their tags for the other depths.
+            (true, _) => Inverses::ByPatterns,
+        };
         let seeds = 0..(products / WALKS_PER_SAMPLE).clamp(SAMPLES.start, SAMPLES.end) as u64;
         let tail = (0..depth - depth / 3)
             .rev()
@@ -98,10 +107,10 @@ impl Levels {
         // A tail is a permutation, so it tells identical pieces apart.
         let tails: Vec<_> =
             seeds.map(|seed| walks.draw_from(group.identity(), tail, seed)).collect();
-        let sample = Sample::new(group, [&positions, &tails], has_inverses);
-        let tails = walks.count(tail);
-        let (classes, spread) =
-            if is_plain { sample.plain() } else { sample.choose([products, tails]) };
+        let sample = Sample::new(group, [&positions, &tails], inverses);
+        let tails = [tail, tail.saturating_sub(1)].map(|length| walks.count(length));
+        let Choice { classes, scores, spread } =
+            if is_plain { sample.plain() } else { sample.choose(products, tails) };
 
         let mut others: Vec<_> = group.places().filter(|it| !classes.places.contains(it)).collect();
         others.sort_by_key(|&place| sample.changes(place));
@@ -124,7 +133,7 @@ impl Levels {
             .chain(
                 numbered().skip(classes.places.len()).map(|it| Level::new(group, it, Part::Both)),
             );
-        Self { levels: levels.collect(), columns, classes, spread }
+        Self { levels: levels.collect(), columns, scores, classes, spread }
     }
 
     /// The letters of a position, whose labels have these `codes`.

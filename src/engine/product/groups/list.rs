@@ -1,6 +1,7 @@
 //! The pairs of a prefix, whether they are kept or must be found again.
 
-use super::keys::Pair;
+use super::classes::Weight;
+use super::pair::Pair;
 use super::shortcut::Shortcut;
 use super::trie::Trie;
 
@@ -15,7 +16,7 @@ pub struct List<'a> {
     pub level: usize,
     pub size: Option<Size>,
     /// How many positions each of its own stands for, once the prefix has all symmetric levels.
-    pub weight: u64,
+    pub weight: Weight,
 }
 
 #[derive(Clone, Copy, Default)]

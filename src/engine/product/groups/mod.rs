@@ -10,9 +10,10 @@
 //! | files, each using only those before | job |
 //! |---|---|
 //! | `group`, `words`, `walks` | the puzzle on its moving sides, its least words, and random ones |
-//! | `classes`, `choice`, `levels` | what is counted, fixed by puzzle and pass |
-//! | `openings`, `heads`, `tails` | the two tables |
-//! | `key_format`, `keys`, `compare`, `avx2`, `avx512`, `distinct`, `bucket` | counting one bucket |
+//! | `classes`, `scores`, `choice`, `levels` | what is counted, fixed by puzzle and pass |
+//! | `openings`, `heads`, `tails`, `pair` | the two tables |
+//! | `key_format`, `lanes`, `avx2`, `avx512`, `kernel` | keys, and vectors of them |
+//! | `sieve`, `keys`, `compare`, `distinct`, `equal_keys`, `bucket` | counting one bucket |
 //! | `ball`, `trie`, `shortcut`, `list`, `descent` | the tasks, and counting one |
 //! | `plan` | the split, and the tables for it |
 
@@ -27,17 +28,23 @@ mod classes;
 mod compare;
 mod descent;
 mod distinct;
+mod equal_keys;
 mod group;
 mod heads;
+mod kernel;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod kernel_tests;
 mod key_format;
 mod keys;
+mod lanes;
 mod levels;
 mod list;
 mod openings;
+mod pair;
 mod plan;
+mod scores;
 mod shortcut;
+mod sieve;
 mod tails;
 mod trie;
 mod walks;

@@ -14,10 +14,11 @@ use super::super::pass::{Pass, Route};
 use super::super::tuning::Tuning;
 use super::ball::{Ball, Tasks};
 use super::descent::Counter;
-use super::heads::{Heads, head_depths, row_bytes};
+use super::equal_keys::EqualKeys;
+use super::heads::{Heads, head_bytes, head_depths};
 use super::levels::Levels;
 use super::shortcut::Shortcut;
-use super::tails::{Node, Tails, most_nodes, plane_count};
+use super::tails::{Node, Tails, most_nodes, plane_count, record_bytes};
 use super::walks::Walks;
 use super::words::Words;
 use crate::job::{JobError, Stop, release_freed_memory};
@@ -71,7 +72,7 @@ impl GroupPlan {
         resources: Resources,
     ) -> Self {
         let (levels, balls) =
-            (Levels::new(&walks, pass.depth, route), Ball::all_of(&walks, pass, period));
+            (Levels::new(&walks, pass, route), Ball::all_of(&walks, pass, period));
         Self { levels, walks, balls, period, resources }
     }
 
@@ -141,7 +142,7 @@ impl GroupPlan {
         };
         let inputs = (group, levels, period, longest);
         let heads = cache.get(Kind::Heads, (inputs, moves), || {
-            Heads::build((group, &levels.classes.places), &words()?.0, (moves, *period), stop)
+            Heads::build((group, levels), &words()?.0, (moves, *period), stop)
         })?;
         let tails = cache.get(Kind::Tails, (inputs, moves[1]), || {
             let (words, search) = words()?;
@@ -194,9 +195,9 @@ impl Costs for GroupPlan {
 
     fn table_bytes(&self, split: Split) -> f64 {
         let Rows { heads, tails, .. } = self.rows(&self.balls[0], split);
-        heads * (row_bytes(&self.walks.group) + 1) as f64
+        heads * head_bytes(&self.walks.group, &self.levels) as f64
             + Shortcut::most_bytes(&self.walks.group, &self.levels, [heads, tails])
-            + tails * (8 * plane_count(&self.levels)) as f64
+            + tails * record_bytes(&self.levels) as f64
             + most_nodes(&self.levels, tails) * size_of::<Node>() as f64
     }
 
@@ -209,8 +210,8 @@ impl Costs for GroupPlan {
 
     fn tuning(&self, split: Split, table_bytes: f64, resources: Resources) -> Tuning {
         let Resources { threads, memory, tuning, .. } = resources;
-        let each =
-            (memory as f64 - self.base_bytes() - table_bytes) / threads as f64 - WORKER_BYTES;
+        let fixed = WORKER_BYTES + EqualKeys::BYTES as f64;
+        let each = (memory as f64 - self.base_bytes() - table_bytes) / threads as f64 - fixed;
         // One head can have a pair for each of its tails.
         let Rows { heads, tails, .. } = self.rows(&self.balls[0], split);
         Tuning { sorted_pairs: 0, ..tuning }.within(

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::group::{Group, Place};
 use super::heads::TABLE_BYTES;
-use super::keys::Pair;
 use super::levels::Levels;
+use super::pair::Pair;
 use super::trie::Trie;
 use crate::engine::simd::vectorised;
 

@@ -1,7 +1,8 @@
 //! The table of tails: the least words of up to some length, sorted by where they take each level from.
 //!
-//! A tail's *record* has a byte for each column, and ends with its opening and its spare moves. The
-//! records lie in *planes* of eight bytes each, so that one vector holds the same bytes of several tails.
+//! A tail's *record* has a byte for each column. The records lie in *planes* of eight bytes each, so that one
+//! vector holds the same bytes of several tails. What decides whether a product is needed lies in *arrays*
+//! of one byte for each tail, so that a vector holds eight times as many.
 //! A trie tells how each range of more than a few tails divides at the next level.
 //!
 //! The longest tails are most of the table. They are all that the automaton lets pass, so a few are
@@ -11,7 +12,7 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use rayon::prelude::*;
 
 use super::super::table::Table;
-use super::group::{Group, Point};
+use super::group::{Group, Place, Point};
 use super::levels::{Level, Levels, Part};
 use super::openings::Openings;
 use super::words::{Search, Word, Words};
@@ -20,11 +21,13 @@ use crate::job::{JobError, Stop};
 
 /// How many columns a plane holds.
 pub const PLANE_BYTES: usize = 8;
-/// Where the last plane has a tail's opening, and how many periods it falls short of the longest.
-pub const OPENING_SHIFT: u32 = 48;
-pub const SPARE_SHIFT: u32 = 56;
-/// So many words end each plane, which a vector may read past the last tail.
-const PADDING: usize = 8;
+/// The arrays: a tail's opening, and how many periods it falls short of the longest. With scores, one for
+/// each followed place comes after them: where within its orbit the tail takes the piece in that place.
+pub const OPENINGS: usize = 0;
+pub const SPARES: usize = 1;
+pub const DESTINATIONS: usize = 2;
+/// Each plane and each array has room for so many more tails, which a vector may read past the last.
+const PADDING: usize = 64;
 /// A range of no more tails is divided by reading their records.
 const SHORT: usize = 16;
 /// The first deal of the sort is by so many bits.
@@ -50,14 +53,24 @@ pub const NO_NODE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub struct Tails<'a> {
     pub records: &'a [u64],
-    /// How many words lie from one plane to the next.
+    pub arrays: &'a [u8],
+    /// How many words lie from one plane to the next, and how many bytes from one array to the next.
     pub stride: usize,
     pub nodes: &'a [Node],
 }
 
 /// How many planes the records have.
 pub fn plane_count(levels: &Levels) -> usize {
-    (levels.columns.len() + 2).div_ceil(PLANE_BYTES)
+    levels.columns.len().div_ceil(PLANE_BYTES).max(1)
+}
+
+fn array_count(levels: &Levels) -> usize {
+    DESTINATIONS + levels.scores.as_ref().map_or(0, |scores| scores.followed.len())
+}
+
+/// All that the planes and the arrays have for one tail.
+pub fn record_bytes(levels: &Levels) -> usize {
+    PLANE_BYTES * plane_count(levels) + array_count(levels)
 }
 
 /// The most nodes that so many tails get. Where most moves leave most levels alone, many are only children.
@@ -79,23 +92,29 @@ impl<'a> Tails<'a> {
         let (mut nodes, most) = (Vec::new(), most_nodes(levels, tails.len() as f64) as usize);
         reserve_within(&mut nodes, most, most);
         builder.divide(&mut tails, (0, 0), &builder.sort_keys[0], &mut nodes, stop)?;
-        let records = builder.records(&tails, (moves, period), stop)?;
+        let (records, arrays) = builder.records(&tails, (moves, period), stop)?;
         Ok(Table::Built([
             Box::new(records),
             Box::new(nodes),
-            Box::new(vec![0u8; 0]),
+            Box::new(arrays),
             Box::new(vec![0u8; 0]),
         ]))
     }
 
     pub fn of(table: &'a Table, levels: &Levels) -> Self {
-        let [records, nodes, ..] = table.sections();
+        let [records, nodes, arrays, _] = table.sections();
         let (records, nodes): (&[u64], _) = (cast_slice(records), cast_slice(nodes));
-        Self { records, stride: records.len() / plane_count(levels), nodes }
+        Self { records, arrays, stride: records.len() / plane_count(levels), nodes }
     }
 
     pub fn len(self) -> usize {
         self.stride - PADDING
+    }
+
+    /// An array, from some tail on.
+    #[inline(always)]
+    pub fn array(self, number: usize, tail: u32) -> &'a [u8] {
+        &self.arrays[number * self.stride + tail as usize..]
     }
 
     #[inline(always)]
@@ -122,12 +141,15 @@ struct SortKey {
 }
 
 struct Builder<'a> {
+    group: &'a Group,
     levels: &'a Levels,
     words: &'a Words,
     search: &'a Search<'a>,
     width: usize,
     /// For no move and then for each, the side from which it takes each column, plane by plane.
     sources: Vec<Vec<[Point; PLANE_BYTES]>>,
+    /// Likewise for each followed place.
+    followed_sources: Vec<Vec<Point>>,
     move_bits: u32,
     /// The bits of an item that name its tail.
     name: u64,
@@ -135,8 +157,8 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(group: &Group, levels: &'a Levels, words: &'a Words, search: &'a Search<'a>) -> Self {
-        let planes = |sources: Vec<Point>| {
+    fn new(group: &'a Group, levels: &'a Levels, words: &'a Words, search: &'a Search<'a>) -> Self {
+        let planes = |sources: &Vec<Point>| {
             let mut planes = vec![[0; PLANE_BYTES]; plane_count(levels)];
             for (byte, column) in planes.as_flattened_mut().iter_mut().zip(&levels.columns) {
                 *byte = sources[usize::from(group.point(column.place))];
@@ -144,7 +166,12 @@ impl<'a> Builder<'a> {
             planes
         };
         let moves = (0..group.moves.len()).map(|step| group.sources(step));
-        let sources: Vec<_> = [group.identity()].into_iter().chain(moves).map(planes).collect();
+        let moves: Vec<_> = [group.identity()].into_iter().chain(moves).collect();
+        let followed = |sources: &Vec<Point>| {
+            let places = levels.scores.iter().flat_map(|scores| &scores.followed);
+            places.map(|&place| sources[usize::from(group.point(place))]).collect()
+        };
+        let sources: Vec<_> = moves.iter().map(planes).collect();
         let move_bits = bits_for(sources.len());
         let name_bits = move_bits + bits_for(words.len());
         let mut sort_keys = vec![SortKey { first_level: 0, levels: Vec::new() }];
@@ -161,11 +188,13 @@ impl<'a> Builder<'a> {
             sort_keys[last].levels.push((shift, digits.map(|digit| (digit as u64) << shift)));
         }
         Self {
+            group,
             levels,
             words,
             search,
             width: group.width(),
             sources,
+            followed_sources: moves.iter().map(followed).collect(),
             move_bits,
             name: (1 << name_bits) - 1,
             sort_keys,
@@ -304,20 +333,19 @@ impl<'a> Builder<'a> {
         items: &[Item],
         (moves, period): (u32, u32),
         stop: &Stop,
-    ) -> Result<Vec<u64>, JobError> {
-        let (stride, planes, mut records) =
-            (items.len() + PADDING, plane_count(self.levels), Vec::new());
-        reserve_within(&mut records, planes * stride, planes * stride);
-        records.resize(planes * stride, 0);
-        let mut batches: Vec<_> = items.chunks(BATCH).map(|items| (items, Vec::new())).collect();
-        for plane in records.chunks_mut(stride) {
-            batches
-                .iter_mut()
-                .zip(plane.chunks_mut(BATCH))
-                .for_each(|(batch, words)| batch.1.push(words));
-        }
+    ) -> Result<(Vec<u64>, Vec<u8>), JobError> {
+        let (Self { group, levels, .. }, stride) = (self, items.len() + PADDING);
+        let mut records = zeroed(plane_count(levels) * stride);
+        let mut arrays = zeroed(array_count(levels) * stride);
         let openings = Openings::new(self.words).of_all_words();
-        batches.into_par_iter().try_for_each(|(items, mut planes)| {
+        let followed = levels.scores.as_ref().map_or(&[][..], |scores| &scores.followed);
+        let array_of = |&place: &Place| DESTINATIONS + followed.partition_point(|&it| it < place);
+        let array_of: Vec<_> = group.place_of.iter().map(array_of).collect();
+        let letters: Vec<_> = followed.iter().map(|&it| it - group.orbit(it).first_place).collect();
+        let batches = (items.par_chunks(BATCH))
+            .zip(in_batches(&mut records, stride))
+            .zip(in_batches(&mut arrays, stride));
+        batches.try_for_each(|((items, mut planes), mut arrays)| {
             for (index, &item) in items.iter().enumerate() {
                 if let Some((later, _)) = items.get(index + AHEAD).map(|&it| self.parts(it)) {
                     prefetch(self.search.rows(), later * self.width);
@@ -331,18 +359,36 @@ impl<'a> Builder<'a> {
                         sources.map(|source| row.get(usize::from(source)).copied().unwrap_or(0));
                     plane[index] = u64::from_le_bytes(bytes);
                 }
-                let spare =
-                    if step > 0 { 0 } else { (moves - self.words.length(word as Word)) / period };
-                if let Some(last) = planes.last_mut().map(|plane| &mut plane[index]) {
-                    *last &= (1 << OPENING_SHIFT) - 1;
-                    *last |= u64::from(openings[word]) << OPENING_SHIFT
-                        | u64::from(spare) << SPARE_SHIFT;
+                arrays[OPENINGS][index] = openings[word];
+                if step == 0 {
+                    arrays[SPARES][index] =
+                        ((moves - self.words.length(word as Word)) / period) as u8;
+                }
+                for (&source, &letter) in self.followed_sources[step].iter().zip(&letters) {
+                    arrays[array_of[usize::from(row[usize::from(source)])]][index] = letter;
                 }
             }
             stop.check()
         })?;
-        Ok(records)
+        Ok((records, arrays))
     }
+}
+
+/// So many zeros, on huge pages if there are enough.
+fn zeroed<T: Pod>(count: usize) -> Vec<T> {
+    let mut zeros = Vec::new();
+    reserve_within(&mut zeros, count, count);
+    zeros.resize(count, T::zeroed());
+    zeros
+}
+
+/// For each batch of tails, its part of each plane or array.
+fn in_batches<T>(all: &mut [T], stride: usize) -> Vec<Vec<&mut [T]>> {
+    let mut batches: Vec<_> = (0..stride.div_ceil(BATCH)).map(|_| Vec::new()).collect();
+    for one in all.chunks_mut(stride) {
+        batches.iter_mut().zip(one.chunks_mut(BATCH)).for_each(|(batch, part)| batch.push(part));
+    }
+    batches
 }
 
 /// What tails are sorted by at a level, for each side that they may take from.

@@ -1,8 +1,8 @@
 //! Dividing pairs by the letters of their products.
 
 use super::heads::{Heads, TABLE_BYTES};
-use super::keys::Pair;
 use super::levels::Level;
+use super::pair::Pair;
 use super::tails::{NO_NODE, Tails};
 use crate::engine::memory::prefetch;
 

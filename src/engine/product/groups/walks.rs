@@ -11,8 +11,9 @@ use crate::job::{JobError, Stop};
 use crate::puzzle::Model;
 
 /// The automaton has at most this many words, and their permutations at most this many bytes.
-const MAX_WORDS: usize = 1 << 15;
-const MAX_BYTES: usize = 1 << 21;
+const MAX_WORDS: (usize, usize) = (1 << 15, 1 << 21);
+/// Likewise for words of up to two moves, without which walks would far outnumber products.
+const MOST_PAIRS_OF_MOVES: (usize, usize) = (1 << 19, 1 << 23);
 /// No walks are counted past a length that has this many, which is far beyond any run.
 const MAX_COUNT: f64 = 1e30;
 
@@ -28,7 +29,10 @@ impl Walks {
     /// For walks of up to `longest` moves.
     pub fn new(model: &Model, route: Route, longest: u32, stop: &Stop) -> Result<Self, JobError> {
         let group = Group::new(model, route);
-        let fits = |_, words: usize| words <= MAX_WORDS && words * group.width() <= MAX_BYTES;
+        let fits = |length, words: usize| {
+            let most = if length == 2 { MOST_PAIRS_OF_MOVES } else { MAX_WORDS };
+            words <= most.0 && words * group.width() <= most.1
+        };
         let (words, _) = Words::new(&group, fits, stop)?;
         let mut counts = vec![vec![1.0; words.states()]];
         while let Some(last) = counts
