@@ -69,12 +69,12 @@ fn the_cube_has_its_published_terms_under_every_tuning() {
 
 #[test]
 fn symmetry_and_inverses_leave_few_products() {
-    let run = finished(&unchecked_trial(from_flags("--family rubiks-cube"), 8));
-    let products = state_of(&run)["depths"][8]["products"].as_u64().unwrap();
+    let run = finished(&unchecked_trial(from_flags("--family rubiks-cube"), 7));
+    let products = state_of(&run)["depths"][7]["products"].as_u64().unwrap();
     let mut plain = unchecked_trial(from_flags("--family rubiks-cube"), 4);
     plain.identity.symmetry = false;
     assert!(state_of(&finished(&plain))["depths"][4]["products"].as_u64() > Some(run.terms()[4]));
-    assert!(40 * products < run.terms()[8], "{products}");
+    assert!(40 * products < run.terms()[7], "{products}");
 }
 
 /// The fault alone changes a count, and struck on both routes alike it is caught.

@@ -9,9 +9,9 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
-use super::classes::{Classes, MAX_PLACES, Weight};
+use super::classes::{Classes, MAX_PLACES};
 use super::group::{Group, Place, Position, inverse};
-use super::scores::Scores;
+use super::scores::{MAX_SCORED, Scores};
 use super::shortcut::{is_worth, list_counts};
 
 /// What a pair costs in keys: in a bucket, to find by a shortcut, and to find otherwise. Without a
@@ -148,29 +148,32 @@ impl<'a> Sample<'a> {
         Choice { spread: self.spread(&classes, 1.0), classes, scores: None }
     }
 
-    /// The best choice for a ball of about so many products, which may have either number of `tails`.
+    /// The best choice for a ball of about so many products. Of the two numbers of `tails`, the second is
+    /// for tails of one move less.
     pub fn choose(&self, products: f64, tails: [f64; 2]) -> Choice {
-        let products = products.max(LEAST_SIZES[0]);
+        let (products, tails) =
+            (products.max(LEAST_SIZES[0]), tails.map(|it| it.max(LEAST_SIZES[1])));
+        let seeds = self.seeds();
+        let mut best =
+            self.without_scores(&seeds, |spread| spread.cost([products, tails[0]], f64::MAX));
+        if self.inverses != Inverses::ByPatternsAndScores {
+            return best;
+        }
+        // Scores have few places. So they can do with shorter tails, but leave more lists to be cut.
         let cost = |spread: &Spread| {
-            let costs = tails.map(|tails| tails.max(LEAST_SIZES[1])).map(|tails| {
+            let [longer, shorter] = tails.map(|tails| {
                 spread.cost([products, tails], BUCKET_PRODUCTS) + KEYS_PER_TAIL * tails / products
             });
-            costs[0].min(costs[1])
+            longer.min(shorter)
         };
-        let mut best = self.plain();
-        for seed in self.seeds() {
-            let (mut next, mut own_least, mut idle) = (Some(seed), f64::MAX, 0);
-            while let Some(classes) = next.take().filter(|_| idle <= PATIENCE) {
-                // No position can stand for more, and further places only cut the tails shorter.
-                if cost(&self.spread(&classes, 1.0 / classes.order() as f64)) >= cost(&best.spread)
+        let grow =
+            |classes: &Classes| self.grown(classes).filter(|it| it.places.len() <= MAX_SCORED);
+        for seed in seeds.into_iter().filter(|seed| seed.places.len() <= MAX_SCORED) {
+            for classes in std::iter::successors(Some(seed), grow) {
+                if self.may_beat(&classes, cost(&best.spread), cost)
+                    && let Some(choice) = self.with_scores(classes)
+                    && cost(&choice.spread) < cost(&best.spread)
                 {
-                    break;
-                }
-                next = self.grown(&classes);
-                let choice = self.choice(classes, cost);
-                let own = cost(&choice.spread);
-                (own_least, idle) = if own < own_least { (own, 0) } else { (own_least, idle + 1) };
-                if own < cost(&best.spread) {
                     best = choice;
                 }
             }
@@ -178,32 +181,55 @@ impl<'a> Sample<'a> {
         best
     }
 
-    fn classes(&self, places: Vec<Place>) -> Classes {
-        Classes::new(self.group, places, self.inverses != Inverses::Unused)
-    }
-
-    /// Some classes with scores or without, whichever has the lower `cost`.
-    fn choice(&self, classes: Classes, cost: impl Fn(&Spread) -> f64) -> Choice {
-        let weights: Vec<_> = self.positions.iter().map(|it| classes.weight_of_any(it)).collect();
-        let share = |weight: &Weight| 1.0 / weight.images as f64;
-        let all: f64 = weights.iter().map(share).sum();
-        let spread = self.spread(&classes, all / weights.len() as f64);
-        let scores = Scores::new(self.group, &classes);
-        if let Some(scores) = scores.filter(|_| self.inverses == Inverses::ByPatternsAndScores) {
-            let is_halved = |&(weight, both): &(&Weight, &Vec<Vec<Place>>)| {
-                let [own, inverted] = [0, 1].map(|side| scores.of(self.group, &both[side]));
-                weight.lacks_inverses && own != inverted
-            };
-            let halved = weights.iter().zip(&self.positions).filter(is_halved);
-            let dropped = halved.map(|(weight, _)| share(weight)).sum::<f64>() / 2.0 / all;
-            let each = KEYS_PER_DROPPED.0 + KEYS_PER_DROPPED.1 * self.group.places().len() as f64;
-            let saved_by_scores = Some(dropped * (1.0 - each) - KEYS_PER_SCORE);
-            let scored = Spread { saved_by_scores, ..spread.clone() };
-            if cost(&scored) < cost(&spread) {
-                return Choice { classes, scores: Some(scores), spread: scored };
+    fn without_scores(&self, seeds: &[Classes], cost: impl Fn(&Spread) -> f64 + Copy) -> Choice {
+        let mut best = self.plain();
+        let mut least = cost(&best.spread);
+        for seed in seeds {
+            let (mut next, mut own_least, mut idle) = (Some(seed.clone()), f64::MAX, 0);
+            // Further places only cut the tails shorter, so classes that cannot win do not grow.
+            while let Some(classes) =
+                next.take_if(|it| idle <= PATIENCE && self.may_beat(it, least, cost))
+            {
+                let shares = self.positions.iter().map(|both| classes.weight_of_any(both).share());
+                let spread =
+                    self.spread(&classes, shares.sum::<f64>() / self.positions.len() as f64);
+                let own = cost(&spread);
+                (own_least, idle) = if own < own_least { (own, 0) } else { (own_least, idle + 1) };
+                next = self.grown(&classes);
+                if own < least {
+                    (least, best) = (own, Choice { classes, scores: None, spread });
+                }
             }
         }
-        Choice { classes, scores: None, spread }
+        best
+    }
+
+    /// Whether some classes would cost less than `least` if every position had all its images.
+    fn may_beat(&self, classes: &Classes, least: f64, cost: impl Fn(&Spread) -> f64) -> bool {
+        cost(&self.spread(classes, 1.0 / classes.order() as f64)) < least
+    }
+
+    fn with_scores(&self, classes: Classes) -> Option<Choice> {
+        let (scores, mut all, mut dropped) = (Scores::new(self.group, &classes)?, 0.0, 0.0);
+        for both in &self.positions {
+            let weight = classes.weight_of_any(both);
+            all += weight.share();
+            if weight.lacks_inverses
+                && scores.of(self.group, &both[0]) != scores.of(self.group, &both[1])
+            {
+                dropped += weight.share() / 2.0;
+            }
+        }
+        let each = KEYS_PER_DROPPED.0 + KEYS_PER_DROPPED.1 * self.group.places().len() as f64;
+        let spread = Spread {
+            saved_by_scores: Some(dropped / all * (1.0 - each) - KEYS_PER_SCORE),
+            ..self.spread(&classes, all / self.positions.len() as f64)
+        };
+        Some(Choice { classes, scores: Some(scores), spread })
+    }
+
+    fn classes(&self, places: Vec<Place>) -> Classes {
+        Classes::new(self.group, places, self.inverses != Inverses::Unused)
     }
 
     /// The spread over some classes that leave this `share` of the products.

@@ -41,6 +41,11 @@ pub struct Weight {
 
 impl Weight {
     pub const ONE: Self = Self { images: 1, lacks_inverses: false };
+
+    /// The part of such positions that is counted.
+    pub fn share(self) -> f64 {
+        1.0 / self.images as f64
+    }
 }
 
 #[derive(Clone)]
