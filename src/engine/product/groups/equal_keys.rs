@@ -75,7 +75,7 @@ impl Kernel for Round<'_> {
         let size = keys.len().next_power_of_two().clamp(2, INDICES);
         let (entries, at) = (&mut entries[..keys.len()], |entry: u32| usize::from(entry as u16));
         hash_each(keys, (mixer, size.ilog2()), entries);
-        entries.iter().zip(keys).for_each(|(&entry, &key)| table[at(entry)] = key);
+        write(table, entries, keys);
 
         let ((vectors, last_keys), (entries, last_entries)) =
             (keys.as_chunks::<N>(), entries.as_chunks::<N>());
@@ -100,6 +100,12 @@ impl Kernel for Round<'_> {
         *found = [found[0] + all, found[1] + odd];
         count
     }
+}
+
+/// Outside the kernel, whose compiler would use a scatter instruction that is slower than single stores.
+#[inline(never)]
+fn write(table: &mut [u64; INDICES], entries: &[u32], keys: &[u64]) {
+    entries.iter().zip(keys).for_each(|(&entry, &key)| table[usize::from(entry as u16)] = key);
 }
 
 #[cfg(test)]

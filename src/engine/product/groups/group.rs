@@ -92,6 +92,10 @@ impl Group {
     /// places and moves in reverse.
     pub fn new(model: &Model, route: Route) -> Self {
         let (mut orbits, mut moves) = (moving_orbits(model), Vec::from_iter(model.moves(Mode(0))));
+        if orbits.len() == 1 {
+            // Of reversals and the like, fewer products are copies if least words begin with small moves.
+            moves.sort_by_key(|step| step.changes.len());
+        }
         if route == Route::Second {
             orbits.iter_mut().for_each(|places| places.reverse());
             orbits.reverse();

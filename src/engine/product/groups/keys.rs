@@ -7,8 +7,8 @@ use super::kernel::Kernel;
 use super::key_format::{Digits, HASH, INDEX_SHIFT, KeyFormat, OVERLAY_SHIFT, Plane};
 use super::lanes::{Lanes, MAX_LANES};
 use super::pair::Pair;
-use super::sieve::{BATCH, Sieve, Sieved, Tag};
-use super::tails::Tails;
+use super::sieve::{Sieve, Sieved, Tag};
+use super::tails::{Tails, WINDOW};
 use crate::engine::memory::prefetch;
 
 /// For the pair that comes so much later, the head and the first tails are fetched.
@@ -17,7 +17,7 @@ const PAIRS_AHEAD: usize = 6;
 const TAILS_AHEAD: usize = 32;
 
 /// Room for the keys of one batch, after those that wait.
-type Room = [u64; BATCH + MAX_LANES];
+type Room = [u64; WINDOW + MAX_LANES];
 
 /// What makes the keys of one bucket.
 #[derive(Clone, Copy)]
@@ -94,7 +94,7 @@ impl<'a> KeyMaker<'a> {
     ) {
         let (sieve, mut sieved) =
             (Sieve { heads: self.heads, tails: self.tails, tag: self.tag }, Sieved::EMPTY);
-        let (mut keys, mut filled, mut fetched) = ([0; 2 * BATCH + MAX_LANES], 0, u32::MAX);
+        let (mut keys, mut filled, mut fetched) = ([0; 2 * WINDOW + MAX_LANES], 0, u32::MAX);
         for (index, pair) in pairs.iter().enumerate() {
             if let Some(later) = pairs.get(index + PAIRS_AHEAD) {
                 self.heads.prefetch(later.head);
@@ -110,11 +110,11 @@ impl<'a> KeyMaker<'a> {
             }
             let mut start = pair.start;
             while start < pair.end {
-                let batch = Pair { start, end: pair.end.min(start + BATCH as u32), ..*pair };
+                let batch = Pair { start, end: pair.end.min(start + WINDOW as u32), ..*pair };
                 sieve.sieve(lanes, batch, &mut sieved);
-                let room = &mut keys[filled % BATCH..].as_chunks_mut().0[0];
+                let room = &mut keys[filled % WINDOW..].as_chunks_mut().0[0];
                 filled += make(batch, &sieved, *count + filled, room);
-                if filled >= BATCH {
+                if filled >= WINDOW {
                     take(&keys[..filled]);
                     *count += std::mem::take(&mut filled);
                 }
@@ -123,14 +123,6 @@ impl<'a> KeyMaker<'a> {
         }
         take(&keys[..filled]);
         *count += filled;
-    }
-
-    /// A plane of the tails of a batch, in whole vectors.
-    #[inline(always)]
-    fn vectors<const N: usize>(self, batch: Pair, plane: &Plane) -> &'a [[u64; N]] {
-        let count = ((batch.end - batch.start) as usize).div_ceil(N).min(BATCH / N);
-        let first = plane.number * self.tails.stride + batch.start as usize;
-        self.tails.records[first..][..count * N].as_chunks().0
     }
 
     /// The function `key` joins the digits of the planes.
@@ -163,11 +155,12 @@ impl<'a> KeyMaker<'a> {
                     }
                     codes = &renamed;
                 }
-                let sides: [_; PLANES] =
-                    array::from_fn(|plane| self.vectors(batch, &planes[plane]));
+                let sides: [_; PLANES] = array::from_fn(|plane| {
+                    self.tails.plane(planes[plane].number, batch.start).as_chunks::<N>().0
+                });
                 // A copy stays in registers, where the original would be read again after each store.
                 let (codes, mut filled) = (&{ *codes }, 0);
-                for vector in 0..sides[0].len() {
+                for vector in 0..batch.vectors(N) {
                     let mut digits = [[0; N]; PLANES];
                     for (plane, digits) in digits.iter_mut().enumerate() {
                         prefetch(sides[plane], vector + TAILS_AHEAD / N);
@@ -175,7 +168,7 @@ impl<'a> KeyMaker<'a> {
                     }
                     let keys = sieved.tagged(key(&planes, digits), vector);
                     let wanted = sieved.wanted::<N>(vector);
-                    room[filled % BATCH..][..N].copy_from_slice(&lanes.pack(keys, wanted));
+                    room[filled % WINDOW..][..N].copy_from_slice(&lanes.pack(keys, wanted));
                     filled += wanted.count_ones() as usize;
                 }
                 filled
@@ -214,7 +207,7 @@ impl<'a> KeyMaker<'a> {
                     let keys = lanes.pack(keys, wanted);
                     let keys: [_; N] =
                         array::from_fn(|lane| keys[lane] | ((first + lane) as u64) << INDEX_SHIFT);
-                    room[filled % BATCH..][..N].copy_from_slice(&keys);
+                    room[filled % WINDOW..][..N].copy_from_slice(&keys);
                     filled += wanted.count_ones() as usize;
                 }
                 filled

@@ -1,5 +1,7 @@
 //! A head with some tails.
 
+use super::tails::WINDOW;
+
 /// A head, and a range of the tails whose products with it have some prefix.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -9,4 +11,12 @@ pub struct Pair {
     pub end: u32,
     /// The first node that divides the range at the next level.
     pub node: u32,
+}
+
+impl Pair {
+    /// How many vectors of so many `lanes` its tails fill, if they fit a window.
+    #[inline(always)]
+    pub fn vectors(self, lanes: usize) -> usize {
+        (self.end - self.start - 1) as usize % WINDOW / lanes + 1
+    }
 }

@@ -7,11 +7,9 @@ use super::lanes::{Lanes, ONES, TOPS};
 use super::openings::SET_BYTES;
 use super::pair::Pair;
 use super::scores::{MAX_FOLLOWED, MAX_SCORED, Scores};
-use super::tails::{DESTINATIONS, OPENINGS, SPARES, Tails};
+use super::tails::{DESTINATIONS, OPENINGS, SPARES, Tails, WINDOW};
 use crate::engine::memory::prefetch;
 
-/// The most tails of a pair that are taken at once.
-pub const BATCH: usize = 512;
 /// The bytes of a cache line.
 const LINE_BYTES: usize = 64;
 /// For each bit of a byte, that bit alone.
@@ -31,7 +29,8 @@ pub enum Tag<'a> {
     None,
     /// How many periods the product falls short of the ball's depth, up to this many.
     Spare(u8),
-    /// Whether the inverse has a higher score than this one, which is the bucket's. A product whose inverse has a lower one gets no key.
+    /// Whether the inverse has a higher score than the bucket's, which is given. A product whose inverse
+    /// has a lower score gets no key.
     HigherInverse(&'a Scores, u8),
 }
 
@@ -56,12 +55,30 @@ pub struct Sieve<'a> {
 
 /// For each tail of a batch, a bit that says whether its product needs a key, and the key's tag.
 pub struct Sieved {
-    wanted: [u8; BATCH / 8],
-    tags: [u8; BATCH],
+    wanted: [u8; WINDOW / 8],
+    tags: [u8; WINDOW],
 }
 
 impl Sieved {
     pub const EMPTY: Self = Self { wanted: [0; _], tags: [0; _] };
+
+    /// Takes the top bits of one vector of bytes, as far as the pair has tails.
+    #[inline(always)]
+    fn want<const N: usize>(
+        &mut self,
+        lanes: impl Lanes<N>,
+        (pair, vector): (Pair, usize),
+        bytes: [u64; N],
+    ) {
+        let left = (pair.end - pair.start) as usize - 8 * N * vector;
+        let bits = (lanes.top_bits(bytes) & u64::MAX >> 64usize.saturating_sub(left)).to_le_bytes();
+        self.wanted.as_chunks_mut::<N>().0[vector].copy_from_slice(&bits[..N]);
+    }
+
+    #[inline(always)]
+    fn tag<const N: usize>(&mut self, vector: usize, tags: [[u8; 8]; N]) {
+        self.tags.as_chunks_mut().0.as_chunks_mut().0[vector] = tags;
+    }
 
     /// The bits of the batch's `vector`-th vector of `N` tails.
     #[inline(always)]
@@ -99,88 +116,75 @@ impl<'a> Sieve<'a> {
         self.heads.holders[pair.head as usize].map(|holder| DESTINATIONS + usize::from(holder))
     }
 
-    /// Tests a pair of at most [`BATCH`] tails.
+    /// Tests a pair of at most [`WINDOW`] tails.
     #[inline(always)]
     pub fn sieve<const N: usize>(self, lanes: impl Lanes<N>, pair: Pair, sieved: &mut Sieved) {
+        let (set, openings) = (self.heads.row(pair.head).0, self.tails.array(OPENINGS, pair.start));
+        let vectors = pair.vectors(8 * N);
         match self.tag {
-            Tag::None => self.sieve_by(lanes, pair, sieved, |_| ([TOPS; N], [0; N])),
+            Tag::None => {
+                for vector in 0..vectors {
+                    sieved.want(
+                        lanes,
+                        (pair, vector),
+                        are_allowed(lanes, set, read(openings, vector)),
+                    );
+                }
+            }
             Tag::Spare(most) => {
-                let (own, spares) =
-                    (self.heads.spares[pair.head as usize], self.array(SPARES, pair));
-                let sums = |spares: u64| {
-                    u64::from_le_bytes(
-                        spares.to_le_bytes().map(|spare| spare.saturating_add(own).min(most)),
-                    )
-                };
-                self.sieve_by(
-                    lanes,
-                    pair,
-                    sieved,
-                    #[inline(always)]
-                    |vector| ([TOPS; N], read(spares, vector).map(sums)),
-                );
+                let own = self.heads.spares[pair.head as usize];
+                let sum = |spare: u8| spare.saturating_add(own).min(most);
+                let spares = self.tails.array(SPARES, pair.start);
+                for vector in 0..vectors {
+                    sieved.want(
+                        lanes,
+                        (pair, vector),
+                        are_allowed(lanes, set, read(openings, vector)),
+                    );
+                    let sums = read::<N>(spares, vector).map(|it| it.to_le_bytes().map(sum));
+                    sieved.tag(vector, sums);
+                }
             }
             Tag::HigherInverse(scores, own) => {
-                let [first, second] = self.destinations(pair);
-                let destinations = [self.array(first, pair), self.array(second, pair)];
-                self.sieve_by(
-                    lanes,
-                    pair,
-                    sieved,
-                    #[inline(always)]
-                    |vector| {
-                        let mut inverted = [TOPS; N];
-                        for (terms, destinations) in scores.terms.iter().zip(destinations) {
-                            let terms = lanes.look_up(
-                                terms,
-                                read(destinations, vector),
-                                0..scores.followed.len().min(MAX_FOLLOWED),
-                            );
-                            inverted = array::from_fn(|lane| inverted[lane] ^ terms[lane]);
-                        }
-                        let excess = inverted.map(|it| it - u64::from(own) * ONES);
-                        (excess, excess.map(|it| ((it - ONES) >> 7) & ONES))
-                    },
-                );
+                let destinations =
+                    self.destinations(pair).map(|it| self.tails.array(it, pair.start));
+                let kinds = 0..scores.followed.len().min(MAX_FOLLOWED);
+                for vector in 0..vectors {
+                    let mut inverted = [TOPS; N];
+                    for (terms, destinations) in scores.terms.iter().zip(destinations) {
+                        let terms = lanes.look_up(terms, read(destinations, vector), kinds.clone());
+                        inverted = array::from_fn(|lane| inverted[lane] ^ terms[lane]);
+                    }
+                    // A byte keeps its top bit unless the inverse's score is lower.
+                    let excess = inverted.map(|it| it - u64::from(own) * ONES);
+                    let allowed = are_allowed(lanes, set, read(openings, vector));
+                    sieved.want(
+                        lanes,
+                        (pair, vector),
+                        array::from_fn(|lane| allowed[lane] & excess[lane]),
+                    );
+                    sieved.tag(vector, excess.map(|it| (((it - ONES) >> 7) & ONES).to_le_bytes()));
+                }
             }
         }
     }
+}
 
-    /// For each vector, `test` gives bytes whose top bits say which products it passes, and their tags.
-    #[inline(always)]
-    fn sieve_by<const N: usize>(
-        self,
-        lanes: impl Lanes<N>,
-        pair: Pair,
-        sieved: &mut Sieved,
-        test: impl Fn(usize) -> ([u64; N], [u64; N]),
-    ) {
-        let (set, all) = (self.heads.row(pair.head).0, self.array::<N>(OPENINGS, pair));
-        for vector in 0..all.len() {
-            let (openings, (passed, tags)) = (read(all, vector), test(vector));
-            let bytes =
-                lanes.look_up(set, openings.map(|it| (it >> 3) & (31 * ONES)), 0..SET_BYTES);
-            let bits = lanes.look_up(&BITS, openings.map(|it| it & (7 * ONES)), 0..8);
-            let wanted = array::from_fn(|lane| ((bytes[lane] & bits[lane]) + !TOPS) & passed[lane]);
-            let left = (pair.end - pair.start) as usize - 8 * N * vector;
-            let wanted = lanes.top_bits(wanted) & u64::MAX >> 64usize.saturating_sub(left);
-            sieved.wanted.as_chunks_mut::<N>().0[vector]
-                .copy_from_slice(&wanted.to_le_bytes()[..N]);
-            sieved.tags.as_chunks_mut().0.as_chunks_mut().0[vector] = tags.map(u64::to_le_bytes);
-        }
-    }
-
-    /// An array for the tails of a pair, in whole vectors.
-    #[inline(always)]
-    fn array<const N: usize>(self, number: usize, pair: Pair) -> &'a [[[u8; 8]; N]] {
-        let vectors = ((pair.end - pair.start) as usize).div_ceil(8 * N).min(BATCH / (8 * N));
-        self.tails.array(number, pair.start)[..8 * N * vectors].as_chunks().0.as_chunks().0
-    }
+/// Bytes whose top bits say which `openings` are in the `set`.
+#[inline(always)]
+fn are_allowed<const N: usize>(
+    lanes: impl Lanes<N>,
+    set: &[u8; TABLE_BYTES],
+    openings: [u64; N],
+) -> [u64; N] {
+    let bytes = lanes.look_up(set, openings.map(|it| (it >> 3) & (31 * ONES)), 0..SET_BYTES);
+    let bits = lanes.look_up(&BITS, openings.map(|it| it & (7 * ONES)), 0..8);
+    array::from_fn(|lane| (bytes[lane] & bits[lane]) + !TOPS)
 }
 
 /// One vector of an array. The lines after it are fetched.
 #[inline(always)]
-fn read<const N: usize>(array: &[[[u8; 8]; N]], vector: usize) -> [u64; N] {
-    prefetch(array, vector + 2 * LINE_BYTES / (8 * N));
-    array[vector].map(u64::from_le_bytes)
+fn read<const N: usize>(array: &[u8; WINDOW], vector: usize) -> [u64; N] {
+    prefetch(array, 8 * N * vector + 2 * LINE_BYTES);
+    array.as_chunks().0.as_chunks().0[vector].map(u64::from_le_bytes)
 }

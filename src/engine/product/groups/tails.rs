@@ -26,8 +26,8 @@ pub const PLANE_BYTES: usize = 8;
 pub const OPENINGS: usize = 0;
 pub const SPARES: usize = 1;
 pub const DESTINATIONS: usize = 2;
-/// Each plane and each array has room for so many more tails, which a vector may read past the last.
-const PADDING: usize = 64;
+/// The most tails that a kernel takes at once. Each plane and each array has room for so many past its last.
+pub const WINDOW: usize = 512;
 /// A range of no more tails is divided by reading their records.
 const SHORT: usize = 16;
 /// The first deal of the sort is by so many bits.
@@ -108,13 +108,21 @@ impl<'a> Tails<'a> {
     }
 
     pub fn len(self) -> usize {
-        self.stride - PADDING
+        self.stride - WINDOW
     }
 
-    /// An array, from some tail on.
+    /// A plane from some tail on. The fixed length spares a kernel its checks of indices.
     #[inline(always)]
-    pub fn array(self, number: usize, tail: u32) -> &'a [u8] {
-        &self.arrays[number * self.stride + tail as usize..]
+    pub fn plane(self, number: usize, tail: u32) -> &'a [u64; WINDOW] {
+        let first = number * self.stride + tail as usize;
+        &self.records[first..first + WINDOW].as_chunks().0[0]
+    }
+
+    /// Likewise for an array.
+    #[inline(always)]
+    pub fn array(self, number: usize, tail: u32) -> &'a [u8; WINDOW] {
+        let first = number * self.stride + tail as usize;
+        &self.arrays[first..first + WINDOW].as_chunks().0[0]
     }
 
     #[inline(always)]
@@ -334,7 +342,7 @@ impl<'a> Builder<'a> {
         (moves, period): (u32, u32),
         stop: &Stop,
     ) -> Result<(Vec<u64>, Vec<u8>), JobError> {
-        let (Self { group, levels, .. }, stride) = (self, items.len() + PADDING);
+        let (Self { group, levels, .. }, stride) = (self, items.len() + WINDOW);
         let mut records = zeroed(plane_count(levels) * stride);
         let mut arrays = zeroed(array_count(levels) * stride);
         let openings = Openings::new(self.words).of_all_words();
