@@ -7,8 +7,7 @@ use slidecount::config::{EngineChoice, Known};
 use slidecount::job::{Observer, Stop};
 use slidecount::puzzle::Layer;
 use slidecount::run::{Evidence, verify};
-use slidecount::store::EngineKind;
-use slidecount::{Machine, Metric, Puzzle, Request, Run, RunOptions};
+use slidecount::{EngineKind, Machine, Metric, Puzzle, Request, Run, RunOptions};
 
 /// Shows each layer as soon as it is known.
 struct Printer(EngineKind);

@@ -55,18 +55,10 @@ mod notation;
 pub mod puzzle;
 pub mod run;
 pub mod solve;
-/// The run directory.
-pub mod store {
-    #[path = "mod.rs"]
-    mod files;
-
-    pub use files::*;
-
-    // The examples import it from here. The store itself knows no engine.
-    pub use crate::engine::EngineKind;
-}
+pub mod store;
 
 pub use config::{RunOptions, catalogue};
+pub use engine::EngineKind;
 pub use puzzle::{Metric, Puzzle};
 pub use run::{Machine, Request, Run, RunError, count};
 

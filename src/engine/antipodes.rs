@@ -44,7 +44,7 @@ pub fn antipodes(run: &RunDirectory) -> Result<Vec<Vec<Label>>, AntipodeError> {
     }
     let unranked = || {
         let Listed { antipodes, farthest } = manifest.state.as_ref()?.read().ok()?;
-        let ranking = Ranking::new(&manifest.identity.puzzle.grid());
+        let ranking = manifest.identity.puzzle.grid().as_ref().and_then(Ranking::new);
         let unranked =
             farthest.into_iter().map(|rank| Some(ranking.as_ref()?.unrank(rank.into())?.labels()));
         unranked.chain(antipodes.into_iter().map(Some)).collect::<Option<Vec<_>>>()

@@ -16,7 +16,7 @@ use crate::puzzle::{rank_permutation, unrank_permutation};
 /// ```
 /// use slidecount::puzzle::{Puzzle, Ranking};
 ///
-/// let ranking = Ranking::new(&"4x4".parse::<Puzzle>()?.grid()).unwrap();
+/// let ranking = Ranking::new(&"4x4".parse::<Puzzle>()?.grid().unwrap()).unwrap();
 /// assert_eq!(ranking.count(), 10_461_394_944_000);
 /// let position = ranking.unrank(10_000_000_000_000).unwrap();
 /// assert_eq!(ranking.rank(&position), Some(10_000_000_000_000));
@@ -35,8 +35,7 @@ pub struct Ranking {
 
 impl Ranking {
     /// `None` if the blank can reach more than 34 cells.
-    pub fn new<'a>(grid: impl Into<Option<&'a Grid>>) -> Option<Self> {
-        let grid = grid.into()?;
+    pub fn new(grid: &Grid) -> Option<Self> {
         let cells = Some(grid.reachable_cells()).filter(|all| all.len() <= MAX_RANKED_ITEMS)?;
         let start = Position::ordered(grid.cell_count(), grid.start());
         let home = cells.binary_search(&grid.start()).ok()?;

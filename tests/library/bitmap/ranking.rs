@@ -47,5 +47,5 @@ fn positions_that_cannot_be_reached_have_no_rank() {
         assert_eq!(ranking.rank(&Position::new(tiles).unwrap()), None, "{swaps:?}");
     }
     assert_eq!(ranking.rank(&Position::ordered(8, grid.start())), None);
-    assert!(Ranking::new(&"5x7".parse::<Puzzle>().unwrap().grid()).is_none());
+    assert!(Ranking::new(&"5x7".parse::<Puzzle>().unwrap().grid().unwrap()).is_none());
 }
