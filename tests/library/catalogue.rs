@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -104,8 +103,8 @@ fn the_tables_of_each_family_are_of_its_puzzles() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_cubes_of_twsearch_are_those_of_the_catalogue() {
-    let Some(_) = shared_data("tws/main/3x3x3.tws") else { return };
     for (file, metric, name) in [
         ("main/3x3x3", "half", Some("A080601")),
         ("symm/3x3x3", "quarter", Some("A080602")),
@@ -201,19 +200,10 @@ fn the_results_of_transposition_begin_with_the_published_terms() {
 }
 
 /// A file of `../shared/data`, which holds copies of other people's data and is no part of the
-/// project. Without it a test is skipped and says so, but in CI it fails.
-pub fn shared_data(name: &str) -> Option<String> {
-    match fs::read_to_string(in_project("../shared/data").join(name)) {
-        Ok(text) => Some(text),
-        Err(error) => {
-            let may_skip = error.kind() == io::ErrorKind::NotFound
-                && !std::env::var("CI").is_ok_and(|value| value == "true");
-            assert!(may_skip, "../shared/data/{name}: {error}");
-            // Not `eprintln!`, whose output the test harness hides.
-            writeln!(io::stderr(), "SKIPPED: a test needs ../shared/data/{name}").unwrap();
-            None
-        }
-    }
+/// project. So a test that reads one is marked as ignored.
+pub fn shared_data(name: &str) -> String {
+    let path = in_project("../shared/data").join(name);
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 #[test]
@@ -257,9 +247,10 @@ fn the_radii_and_antipode_counts_are_those_of_the_complete_tables() {
 
 /// Compares with copies of the OEIS entries' data lines and of Tarakanov's tables.
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_catalogue_has_every_table_of_its_sources() {
-    let Some(oeis) = shared_data("oeis.json") else { return };
-    let Some(tables) = shared_data("complete-tables.json") else { return };
+    let oeis = shared_data("oeis.json");
+    let tables = shared_data("complete-tables.json");
     let list = |text: &str| serde_json::from_str::<Vec<Value>>(text).unwrap();
     let terms = |item: &Value| -> Vec<u64> {
         item["terms"]

@@ -293,7 +293,7 @@ fn the_small_cubes_have_their_published_tables() {
 }
 
 fn tables(file: &str) -> Vec<(String, Vec<u64>)> {
-    let all: Value = serde_json::from_str(&shared_data(file).unwrap_or("{}".into())).unwrap();
+    let all: Value = serde_json::from_str(&shared_data(file)).unwrap();
     let terms = |(name, terms): (&String, &Value)| {
         (name.clone(), serde_json::from_value(terms.clone()).unwrap())
     };
@@ -310,6 +310,7 @@ fn check_first_terms(name: &str, puzzle: Puzzle, terms: &[u64]) {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_sample_files_of_twsearch_give_its_counts() {
     for (name, mut terms) in tables("tws/counts.json") {
         // twsearch reduces by symmetry as if this file had no `Illegal`. These are its terms with `--nosymmetry`.
@@ -327,6 +328,7 @@ fn the_sample_files_of_twsearch_give_its_counts() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_families_grow_as_in_cayleypy() {
     for (name, terms) in tables("group-growth.json") {
         if let Some((family, size @ ("4" | "9"))) = name.split_once(' ') {

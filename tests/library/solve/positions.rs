@@ -243,8 +243,9 @@ fn the_largest_board_is_solved_row_by_row() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn korfs_positions_have_their_published_lengths() {
-    let Some(text) = shared_data("korf100.txt") else { return };
+    let text = shared_data("korf100.txt");
     let mut solver = Solver::new(Options::default());
     for line in text.lines().skip(1).step_by(20) {
         let [_, length, tiles] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!() };
