@@ -11,7 +11,7 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
-/// The same for an item that is wanted later. It stops short of the fastest cache, which can wait
+/// Fetches an item that is wanted later. The item stops short of the fastest cache, which can wait
 /// for far fewer lines at once.
 #[inline]
 pub fn prefetch_far<T>(items: &[T], index: usize) {

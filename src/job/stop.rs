@@ -24,7 +24,7 @@ impl Stop {
         Self::default()
     }
 
-    /// The same flag, and a deadline no later than `limit` from now.
+    /// A stop with this one's flag, and a deadline no later than `limit` from now.
     pub fn within(&self, limit: Duration) -> Self {
         let deadline =
             [self.deadline, Instant::now().checked_add(limit)].into_iter().flatten().min();

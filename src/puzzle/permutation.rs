@@ -64,7 +64,7 @@ pub fn multinomial(counts: impl IntoIterator<Item = usize>) -> f64 {
     factors.fold(1.0, |orders, (within, all)| orders * f64::from(all) / within as f64)
 }
 
-/// The same exactly, if it fits.
+/// The exact [`multinomial`], if it fits.
 pub fn exact_multinomial(counts: impl IntoIterator<Item = usize>) -> Option<u128> {
     let mut factors = counts.into_iter().flat_map(|count| 1..=count as u128).zip(1..);
     factors.try_fold(1, |orders: u128, (within, all)| Some(orders.checked_mul(all)? / within))

@@ -12,7 +12,7 @@ use crate::solve::{Options, Rules, SolveError, Solver};
 /// The most cells of a board that is searched on the spot: about a third of a second.
 pub const INSTANT_CELLS: usize = 12;
 
-/// The same for the positions of a permutation puzzle.
+/// The most positions of a permutation puzzle that is searched on the spot.
 const INSTANT_POSITIONS: u128 = 40_000_000;
 
 /// Where an entry's value comes from.

@@ -33,7 +33,7 @@ pub struct Request {
     pub options: RunOptions,
     /// The file that the request was read from, which no output may replace.
     pub(crate) config_file: Option<PathBuf>,
-    /// The same for the file of its puzzle.
+    /// The file that the puzzle was read from, which no output may replace.
     pub(crate) puzzle_file: Option<PathBuf>,
     /// The record that `--first-count` names, once it is read.
     pub(crate) first_count: Option<Record>,

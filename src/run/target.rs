@@ -41,7 +41,7 @@ impl Target {
         Ok(Self::Config(Box::new(Config::load(path)?), Some(path.to_owned())))
     }
 
-    /// The same, where a run stands for its puzzle.
+    /// This target, or the run's puzzle if the target is a run.
     pub fn puzzle_alone(self) -> Result<Self, RunError> {
         let Self::Run(dir) = self else { return Ok(self) };
         Ok(Self::Record(RunDirectory::open(&dir)?.manifest().identity.puzzle.clone()))

@@ -38,7 +38,7 @@ impl Problem {
         Ok(Self { shape, position, target: Position::ordered(cells, blank) })
     }
 
-    /// The same position with any other goal, if that fills the box.
+    /// This problem with any other goal, if that fills the box.
     pub fn with_target(self, target: Position) -> Result<Self, NotationError> {
         tiles::check_count(&self.shape, target.tiles().len())?;
         Ok(Self { target, ..self })
@@ -50,7 +50,7 @@ impl Problem {
         Self::new(shape, position, goal)
     }
 
-    /// The same position with the goal in `text`: a position, or a name that `--goal` takes.
+    /// This problem with the goal in `text`: a position, or a name that `--goal` takes.
     pub fn with_goal(self, text: &str) -> Result<Self, NotationError> {
         match Goal::named(text) {
             Some(goal) => Self::new(self.shape, self.position, goal),

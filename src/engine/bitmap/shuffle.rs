@@ -62,7 +62,7 @@ impl Shuffles {
         Shuffle::Words(order.get_or_init(|| word_order(self.outer, from, to)))
     }
 
-    /// The same for an inner tile.
+    /// The shuffle that makes the inner tile in place `from` among them the one in place `to`.
     pub fn inner(&self, from: usize, to: usize) -> Shuffle<'_> {
         let make = || swaps(from, to).map(|place| bit_swap(self.inner, place)).collect();
         Shuffle::Bits(self.bits[from * self.inner + to].get_or_init(make))

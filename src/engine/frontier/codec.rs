@@ -80,7 +80,7 @@ fn pack<const W: usize>(keys: &[Key<W>], masks: &mut [[u8; W]], bytes: &mut [u8]
     length
 }
 
-/// The same, with a byte shuffle for each word.
+/// The vector twins of the plain functions, with a byte shuffle for each word.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::x86_64::*;

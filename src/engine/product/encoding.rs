@@ -93,7 +93,7 @@ impl Pair {
 #[derive(Clone, Copy)]
 pub struct Bucket<'a> {
     pub pairs: &'a [Pair],
-    /// The same pairs, and then those that will be wanted next.
+    /// The bucket's pairs, and then those that will be wanted next.
     pub onwards: &'a [Pair],
     /// How many tails the pairs have.
     pub products: usize,

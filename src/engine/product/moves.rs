@@ -185,7 +185,7 @@ impl Moves {
         }
     }
 
-    /// The same moves, made backwards.
+    /// These moves, made backwards.
     pub fn reversed(&self) -> Self {
         let backwards = |&(from, direction): &(Vertex, usize)| {
             let changes = self.from(from)[direction].changes.iter().map(|&(a, b)| (b, a));

@@ -81,7 +81,7 @@ impl Region {
         self.modes.iter().take_while(|&&other| other != mode).count() as Vertex
     }
 
-    /// The same slots, with every move made backwards.
+    /// This region, with every move made backwards.
     pub fn reversed(self) -> Self {
         Self { forwards: self.backwards, backwards: self.forwards, ..self }
     }

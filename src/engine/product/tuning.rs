@@ -51,7 +51,7 @@ impl Tuning {
     /// its share of the buckets.
     const BYTES: [usize; 3] = [PAIR_BYTES, 10, PIECE_BYTES];
 
-    /// The same, cut down until a worker's buffers fit `bytes`, where there are so many `heads`, and
+    /// This tuning, cut down until a worker's buffers fit `bytes`, where there are so many `heads`, and
     /// so many `shortcuts` on the way to a leaf.
     pub fn within(self, bytes: usize, heads: usize, shortcuts: usize) -> Self {
         let [pair, key, sorted] = Self::BYTES;

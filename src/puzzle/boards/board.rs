@@ -12,7 +12,7 @@ use super::{Coord, PuzzleError, Shape};
 pub const MAX_COUNTED_CELLS: usize = 256;
 /// The deepest layer that can be counted on a plane.
 pub const MAX_PLANAR_DEPTH: u32 = 30;
-/// The same in the octant and in space.
+/// The deepest layer that can be counted in the octant and in space.
 pub const MAX_SPATIAL_DEPTH: u32 = 18;
 /// No search gets this far, so an unbounded axis can end here and sums never overflow.
 const HORIZON: i32 = 1_000_000;

@@ -50,7 +50,7 @@ impl Position {
         &self.tiles
     }
 
-    /// The same, as a model has it.
+    /// The tiles as the labels of a model.
     pub(crate) fn labels(&self) -> Vec<Label> {
         self.tiles.iter().map(|tile| Label(tile.0)).collect()
     }

@@ -31,7 +31,7 @@ pub struct SlidingPuzzle {
     /// The starts after `start`, all different.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     further_starts: Vec<Vec<String>>,
-    /// The same but for its tiles' names, if it is a plain puzzle.
+    /// The plain puzzle that differs from this one only in its tiles' names, if there is one.
     #[serde(skip)]
     plain: Option<PlainPuzzle>,
 }
@@ -153,7 +153,7 @@ impl SlidingPuzzle {
         plain.ok().filter(|_| wrap.is_empty() && self.label_names().len() == coords.len())
     }
 
-    /// The same puzzle but for its tiles' names, if it has distinct tiles and one blank on a box.
+    /// This puzzle without its tiles' names, if it has distinct tiles and one blank on a box.
     pub fn plain(&self) -> Option<&PlainPuzzle> {
         self.plain.as_ref()
     }
@@ -280,7 +280,7 @@ impl SlidingPuzzle {
         total.filter(|_| is_decided || total == every_order)
     }
 
-    /// The same, with its tiles named by their labels and its vertices by their numbers.
+    /// This puzzle, with its tiles named by their labels and its vertices by their numbers.
     pub fn unnamed(&self) -> Self {
         let (names, mut unnamed) = (self.label_names(), self.clone());
         let has_blank = |start: &Vec<String>| start.iter().any(|name| name == BLANK);

@@ -258,7 +258,7 @@ impl PermutationPuzzle {
         firsts.len()
     }
 
-    /// The same with the places of each set shuffled. The order is fixed, since checkpoints rest on it.
+    /// This puzzle with the places of each set shuffled. The order is fixed, since checkpoints rest on it.
     pub fn renumbered(&self) -> Self {
         // Multiples of 2^32 over the golden ratio scatter, so few neighbours stay together.
         let scattered = |&place: &usize| (place as u32 + 1).wrapping_mul(0x9e37_79b9);
@@ -287,7 +287,7 @@ impl PermutationPuzzle {
         Self { title: self.title.clone(), sets, moves, further_starts }
     }
 
-    /// The same without its names, and with its moves in order.
+    /// This puzzle without its names, and with its moves in order.
     pub fn unnamed(&self) -> Self {
         let number = |set: &Set, name: &str| {
             set.start.iter().take_while(|it| it.name != name).count().to_string()

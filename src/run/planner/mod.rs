@@ -129,7 +129,7 @@ impl Planner {
         (self.model, self.graph) = Default::default();
     }
 
-    /// The same for a machine that has all the threads, memory and disk that the options ask for.
+    /// A planner for a machine that has all the threads, memory and disk that the options ask for.
     pub fn imagined(mut self) -> Self {
         let RunOptions { threads, memory, .. } = self.request.options;
         self.machine.threads = self.machine.threads.max(threads.unwrap_or(0));

@@ -109,7 +109,7 @@ impl Rules {
         theory.decide(&self.model, state, memory, stop)
     }
 
-    /// The same position as a problem for the solver of boxes, if that takes the puzzle.
+    /// A position as a problem for the solver of boxes, if that takes the puzzle.
     pub fn problem(&self, labels: &[Label]) -> Option<(Problem, Metric)> {
         let plain = self.puzzle.plain().filter(|plain| plain.fixed().is_empty())?;
         let position = |labels: &[Label]| {

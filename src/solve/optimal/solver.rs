@@ -15,7 +15,7 @@ use crate::solve::{Direction, Event, Meeting, Problem, Rules, Solution, Solvabil
 
 /// The table entries that can be built in the time that a search takes for one position.
 const ENTRIES_BUILT_PER_NODE: u64 = 12;
-/// The same for entries that need only be mapped and checked.
+/// The table entries that can be mapped and checked in the time that a search takes for one position.
 const ENTRIES_LOADED_PER_NODE: u64 = 2000;
 
 /// Which distance tables to use. Boxes of more than 32 cells have none.
@@ -181,7 +181,7 @@ impl Solver {
         self.length(&problem, stop, &|_| {})
     }
 
-    /// The same, and by how many paths.
+    /// The distance of a position, and how many shortest paths lead there.
     pub(crate) fn count_paths(
         &mut self,
         rules: &Rules,

@@ -181,7 +181,7 @@ impl Numbering {
         }
     }
 
-    /// The same for a set of points.
+    /// Where the tiles on a set of points are after the blank has moved.
     #[inline]
     fn set_after<const N: usize>(
         &self,

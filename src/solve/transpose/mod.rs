@@ -109,7 +109,7 @@ impl Transposition {
         Self { rules, settings, is_backwards: false, plane, moves, unsaved, has_gained: false }
     }
 
-    /// The same in either reading, with each row searched for from its goal backwards.
+    /// A search in either reading, which goes through each row from its goal backwards.
     pub(crate) fn backwards(literal: bool, settings: Settings) -> Self {
         Self { is_backwards: true, ..Self::new(Rules { literal, ..Rules::default() }, settings) }
     }

@@ -49,7 +49,7 @@ impl Point {
         (0..2).map(|axis| usize::from(self.0[axis].abs_diff(other.0[axis]))).sum()
     }
 
-    /// The same point, with another coordinate along `axis`.
+    /// This point, with another coordinate along `axis`.
     pub fn with(mut self, axis: usize, value: u8) -> Self {
         self.0[axis] = value;
         self

@@ -46,7 +46,7 @@ impl<'a> RowProblem<'a> {
         Self { rules, plane, is_backwards: false, goals, span }
     }
 
-    /// The same problem with every path reversed. The blank must have a goal, and single moves.
+    /// This problem with every path reversed. The blank must have a goal, and single moves.
     pub fn backwards(&self) -> Self {
         let swapped = |goal: &TileGoal| TileGoal { from: goal.to, to: goal.from };
         Self { is_backwards: true, goals: self.goals.iter().map(swapped).collect(), ..*self }

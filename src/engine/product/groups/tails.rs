@@ -118,7 +118,7 @@ impl<'a> Tails<'a> {
         &self.records[first..first + WINDOW].as_chunks().0[0]
     }
 
-    /// Likewise for an array.
+    /// An array from some tail on.
     #[inline(always)]
     pub fn array(self, number: usize, tail: u32) -> &'a [u8; WINDOW] {
         let first = number * self.stride + tail as usize;
@@ -156,7 +156,7 @@ struct Builder<'a> {
     width: usize,
     /// For no move and then for each, the side from which it takes each column, plane by plane.
     sources: Vec<Vec<[Point; PLANE_BYTES]>>,
-    /// Likewise for each followed place.
+    /// For no move and then for each, the side from which it takes each followed place.
     followed_sources: Vec<Vec<Point>>,
     move_bits: u32,
     /// The bits of an item that name its tail.

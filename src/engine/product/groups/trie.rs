@@ -31,7 +31,7 @@ impl Trie<'_> {
         self.divide_with(self.heads.row(pair.head).1, pair, level, visit);
     }
 
-    /// Likewise for a head that has these `codes`.
+    /// Divides a pair as if its head had these `codes`.
     #[inline(always)]
     pub fn divide_with(
         &self,

@@ -12,7 +12,7 @@ use crate::puzzle::Model;
 
 /// The automaton has at most this many words, and their permutations at most this many bytes.
 const MAX_WORDS: (usize, usize) = (1 << 15, 1 << 21);
-/// Likewise for words of up to two moves, without which walks would far outnumber products.
+/// The limits for words of up to two moves. Without those words, walks would far outnumber products.
 const MOST_PAIRS_OF_MOVES: (usize, usize) = (1 << 19, 1 << 23);
 /// No walks are counted past a length that has this many, which is far beyond any run.
 const MAX_COUNT: f64 = 1e30;
@@ -83,7 +83,7 @@ impl Walks {
         )
     }
 
-    /// Likewise for a walk from any `position`.
+    /// Where such a walk ends if it begins at any `position`.
     pub(super) fn draw_from(&self, mut position: Position, length: u32, seed: u64) -> Position {
         let (Self { group, words, counts }, mut word) = (self, 0);
         let longest = counts.iter().rposition(|counts| counts[0] > 0.0).unwrap_or(0);
