@@ -39,7 +39,7 @@ pub struct KeyFormat {
 /// How a key holds its digits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Digits {
-    /// Those of two planes share the bytes of a key, which is quickest. The lowest byte has none.
+    /// The digits of two planes share a key's bytes, which is quickest. The lowest byte has none.
     Overlaid,
     /// In mixed radix, above so many free bits.
     Weighted { shift: u32 },
