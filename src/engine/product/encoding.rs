@@ -54,7 +54,7 @@ pub fn hash_each(keys: &[u64], (mixer, bits): (u64, u32), hashes: &mut [u32]) {
     let done = 0;
     #[cfg(target_arch = "x86_64")]
     let done = match crate::engine::simd::has_avx2() {
-        // SAFETY: the processor has the features that the function is comfoundd for.
+        // SAFETY: the processor has the features that the function is compiled for.
         true => unsafe { super::avx2::hash_all(keys, mixer, bits, hashes) },
         false => 0,
     };

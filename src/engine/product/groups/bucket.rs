@@ -143,6 +143,7 @@ impl Buckets {
         let Self { tuning, keys, factors, piles, distinct, equal_keys, has_many_copies } = self;
         let (words, tag_mask) =
             ((products + MAX_LANES) * maker.format.further_words(), maker.tag.mask());
+        let is_wide = maker.format.is_wide();
         if factors.len() < words {
             reserve_within(factors, words, tuning.bucket_products / 2);
             factors.resize(words, 0);
@@ -158,13 +159,13 @@ impl Buckets {
             feed(&mut |more| keys.extend_from_slice(more));
             vec![&mut keys[..]]
         } else {
-            piles.mixer = MIXERS[0] & if words == 0 { Narrow::MIXED } else { Wide::MIXED };
+            piles.mixer = MIXERS[0] & if is_wide { Wide::MIXED } else { Narrow::MIXED };
             piles.deal(products, products / tuning.pile_products, feed).collect()
         };
         // A worker that has no room for piles has none for another table.
         let uses_equal_keys = *has_many_copies
             && tuning.bucket_products > tuning.cached_products
-            && !maker.format.is_wide()
+            && !is_wide
             && !matches!(maker.tag, Tag::Spare(_));
         let (mut lists, vectors) = (lists.into_iter().peekable(), tuning.vectors);
         while let Some(keys) = lists.next() {
@@ -172,7 +173,7 @@ impl Buckets {
                 let [all, odd] = equal_keys.count(keys, lists.peek().map_or(&[], |it| it), vectors);
                 found[0] += all - odd * tag_mask;
                 found[1] += odd * tag_mask;
-            } else if words == 0 {
+            } else if !is_wide {
                 distinct.count(keys, Narrow { tag_mask }, &mut found, vectors);
             } else {
                 let wide = Wide { tag_mask, factors, maker, vectors };

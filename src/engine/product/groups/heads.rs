@@ -15,7 +15,7 @@ use crate::engine::memory::prefetch;
 use crate::job::{JobError, Stop};
 
 /// The bytes of a cache line.
-const LINE_BYTES: usize = 64;
+pub const LINE_BYTES: usize = 64;
 /// The most bytes that a kernel reads of a head's codes. So many follow the last row.
 pub const TABLE_BYTES: usize = 256;
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::group::{Group, Place};
 use super::heads::TABLE_BYTES;
+use super::lanes::{ONES, TOPS};
 use super::levels::Levels;
 use super::pair::Pair;
 use super::trie::Trie;
@@ -152,7 +153,6 @@ impl Shortcut {
     /// The rank of each list of places, which has the first level's in its lowest byte.
     #[inline(always)]
     fn ranks<const N: usize>(&self, mut lists: [u64; N]) -> [u64; N] {
-        const ONES: u64 = u64::MAX / 0xff;
         let mut ranks = [0; N];
         for (level, step) in self.steps.iter().enumerate().filter(|it| it.1.radix > 1) {
             for (rank, list) in ranks.iter_mut().zip(&mut lists) {
@@ -160,7 +160,7 @@ impl Shortcut {
                 *rank = (*rank & u64::from(u32::MAX)) * u64::from(step.radix) + place;
                 // The later levels count only the places that are left.
                 let half = (place | place << 8) * 0x1_0001;
-                let is_past = ((*list | ONES << 7) - (half | half << 32) - ONES) >> 7;
+                let is_past = ((*list | TOPS) - (half | half << 32) - ONES) >> 7;
                 *list -= is_past & step.later;
             }
         }

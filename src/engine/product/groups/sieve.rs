@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::heads::{Heads, TABLE_BYTES};
+use super::heads::{Heads, LINE_BYTES, TABLE_BYTES};
 use super::lanes::{Lanes, ONES, TOPS};
 use super::openings::SET_BYTES;
 use super::pair::Pair;
@@ -10,8 +10,6 @@ use super::scores::{MAX_FOLLOWED, MAX_SCORED, Scores};
 use super::tails::{DESTINATIONS, OPENINGS, SPARES, Tails, WINDOW};
 use crate::engine::memory::prefetch;
 
-/// The bytes of a cache line.
-const LINE_BYTES: usize = 64;
 /// For each bit of a byte, that bit alone.
 const BITS: [u8; TABLE_BYTES] = {
     let (mut bits, mut bit) = ([0; TABLE_BYTES], 0);

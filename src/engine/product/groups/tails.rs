@@ -266,12 +266,10 @@ impl<'a> Builder<'a> {
         })?;
         let bits = bits_for(items.len()).clamp(1, DEALT_BITS);
         let pile = |item: Item| (item >> (u64::BITS - bits)) as usize;
-        let (mut sizes, mut sorted) = (vec![0; 1 << bits], Vec::new());
+        let (mut sizes, mut sorted) = (vec![0; 1 << bits], zeroed(items.len()));
         items.iter().for_each(|&item| sizes[pile(item)] += 1);
         let mut ends: Vec<_> =
             sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
-        reserve_within(&mut sorted, items.len(), items.len());
-        sorted.resize(items.len(), 0);
         for item in items {
             let end = &mut ends[pile(item)];
             sorted[*end] = item;
