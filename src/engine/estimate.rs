@@ -27,6 +27,8 @@ pub struct Estimate {
     pub cpu_seconds: f64,
     /// Further processor time, which every process spends on one thread.
     pub serial_seconds: f64,
+    /// Bytes of memory that the kernel must provide, where that time is not in `cpu_seconds`.
+    pub fresh_bytes: f64,
     /// Bytes that must pass to or from the disk.
     pub disk_traffic: f64,
     /// Peak bytes of memory. Above the budget, the run cannot be done.

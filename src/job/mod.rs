@@ -20,7 +20,7 @@ mod stop;
 mod threads;
 
 pub(crate) use allocator::release_freed_memory;
-pub(crate) use clock::{process_seconds, thread_seconds};
+pub(crate) use clock::{process_seconds, thread_seconds, user_seconds};
 pub use context::{Job, Settings, TaskContext};
 pub use driver::drive;
 pub use engine::{Engine, Saved, Step, Task, Work};

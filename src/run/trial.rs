@@ -1,7 +1,8 @@
 //! Trials: short real runs, which tell how fast an engine is on this puzzle and this machine.
 //!
 //! An engine's estimate says how its work grows with the depth. Two trials say what that work costs,
-//! and what the engine takes whatever the depth. They also count terms for the forecast.
+//! and what the engine takes whatever the depth. They also show how well its files pack, and count terms
+//! for the forecast.
 
 use std::io;
 use std::path::Path;
@@ -11,27 +12,32 @@ use std::time::Duration;
 use super::{Request, engines};
 use crate::cluster::Cluster;
 use crate::config::RunOptions;
-use crate::engine::EngineKind;
-use crate::job::{Settings, Silent, process_seconds};
+use crate::engine::{EngineKind, Estimate};
+use crate::job::{Settings, Silent, user_seconds};
 use crate::store::Disk;
 
 /// The most memory and disk that a trial may use.
 pub const TRIAL_BYTES: u64 = 256 << 20;
 /// A difference of two trials counts for as much as the estimate does when it is this long.
 const DOUBT_SECONDS: f64 = 0.02;
+/// The bytes at which a trial's files count for as much as the estimate does.
+const DOUBT_BYTES: f64 = 1e5;
 
 /// What a trial found.
 pub struct Trial {
+    /// Processor time outside the kernel, whose price for memory depends on what ran before.
     pub seconds: f64,
+    pub bytes_written: f64,
     /// The terms, which end with a 0 if they are all there are.
     pub terms: Vec<u64>,
 }
 
-/// What turns an engine's estimate into processor time.
+/// What turns an engine's estimate into processor time and bytes of disk.
 #[derive(Debug, Clone, Copy)]
 pub struct Pace {
     pub factor: f64,
     pub fixed_seconds: f64,
+    pub disk_factor: f64,
 }
 
 /// A trial need not survive a crash.
@@ -57,7 +63,7 @@ impl Request {
 impl Trial {
     /// Counts to `depth` on one thread, in a temporary directory. `None` if that fails or takes over `limit`.
     pub fn run(request: &Request, engine: EngineKind, depth: u32, limit: Duration) -> Option<Self> {
-        let (dir, began) = (tempfile::tempdir().ok()?, process_seconds());
+        let (dir, began) = (tempfile::tempdir().ok()?, user_seconds());
         let mut settings = Settings::new(request.identity(engine), dir.path().join("trial"));
         (settings.depth, settings.memory, settings.disk) =
             (Some(depth), TRIAL_BYTES, Some(TRIAL_BYTES));
@@ -66,13 +72,14 @@ impl Trial {
         let run =
             engines::drive(engine, request, &settings, &Cluster::alone(), &mut Silent).ok()?;
         let terms = run.terms().into_iter().chain(run.exhausted.then_some(0)).collect();
-        Some(Self { seconds: process_seconds() - began, terms })
+        let bytes_written = run.effort.bytes_written as f64;
+        Some(Self { seconds: user_seconds() - began, bytes_written, terms })
     }
 }
 
 impl Pace {
     /// That of an engine which has had no trial.
-    pub const ESTIMATED: Self = Self { factor: 1.0, fixed_seconds: 0.0 };
+    pub const ESTIMATED: Self = Self { factor: 1.0, fixed_seconds: 0.0, disk_factor: 1.0 };
 
     /// From the estimated and the real seconds of each trial, the deepest last.
     pub fn of(trials: &[[f64; 2]]) -> Self {
@@ -85,7 +92,13 @@ impl Pace {
                 (last, real / estimated)
             }
         };
-        Self { factor, fixed_seconds: (real - factor * estimated).max(0.0) }
+        Self { factor, fixed_seconds: (real - factor * estimated).max(0.0), ..Self::ESTIMATED }
+    }
+
+    /// This pace after a trial that wrote so many bytes. Each byte written is read once.
+    pub fn with_disk(self, estimate: &Estimate, bytes_written: f64) -> Self {
+        let measured = (2.0 * bytes_written + DOUBT_BYTES) / (estimate.disk_traffic + DOUBT_BYTES);
+        Self { disk_factor: if estimate.disk_traffic > 0.0 { measured } else { 1.0 }, ..self }
     }
 }
 

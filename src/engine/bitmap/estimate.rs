@@ -1,7 +1,7 @@
 //! What a run is expected to cost.
 //!
-//! Time goes with the words swept. A layer can touch only the blocks within that many moves of the
-//! start, and its positions come in clusters, so it touches fewer blocks than it has positions.
+//! Time goes with the words swept. A layer touches no more blocks than it has positions, and only
+//! those within its number of moves of the start.
 
 use super::allowance::{Allowance, Overhead};
 use super::cosets::Cosets;
@@ -19,15 +19,10 @@ use crate::store::ScratchFile;
 const SECONDS_PER_WORD: f64 = 0.5e-9;
 /// Seconds for each byte that passes to or from the kernel and is checked.
 const SECONDS_PER_DISK_BYTE: f64 = 1.4e-9;
-/// Seconds for the kernel to provide a byte of memory.
-const SECONDS_PER_NEW_BYTE: f64 = 1e-9;
-/// A layer of n positions is due in about n to this power blocks, until it is in most of them.
-const SPREAD: f64 = 0.7;
-/// The size of a packed block, relative to a plain one: when it is nearly empty, and on average
-/// over the dense layers.
-const PACKED: (f64, f64) = (1.0 / 64.0, 0.27);
+/// The size of a packed block that is empty or full, relative to a plain one.
+const LEAST_PACKED: f64 = 1.0 / 64.0;
 /// Seconds for each word that is scattered, and for each run.
-const SECONDS_TO_SCATTER: (f64, f64) = (1e-9, 4e-9);
+const SECONDS_TO_SCATTER: (f64, f64) = (0.8e-9, 3.2e-9);
 /// Seconds to find each edge between blocks.
 const SECONDS_PER_EDGE: f64 = 4e-7;
 /// Seconds to rank one member of a group.
@@ -62,6 +57,28 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
     Ok(cost)
 }
 
+/// The words that all sweeps of a run pass over, as they are and packed.
+struct Swept {
+    words: f64,
+    packed: f64,
+}
+
+impl Swept {
+    /// `words_of` gives the words of one sweep, from its depth and its layer. The array has `bits`.
+    fn new(layers: &[f64], mut words_of: impl FnMut(usize, f64) -> f64, bits: f64) -> Self {
+        let (mut ball, mut swept) = (0.0, Self { words: 0.0, packed: 0.0 });
+        for (depth, &size) in layers.iter().enumerate() {
+            let words = words_of(depth, size);
+            ball += size;
+            // A word that is neither empty nor full has a position inside the ball and one outside.
+            let mixed = ball.min(bits - ball).max(0.0) / 2.0;
+            swept.words += words;
+            swept.packed += words.min(words * LEAST_PACKED + mixed);
+        }
+        swept
+    }
+}
+
 fn of_box(
     workload: &Workload,
     layout: &Layout,
@@ -75,28 +92,29 @@ fn of_box(
     let blocks = (even.blocks.len() + odd.blocks.len()) as f64;
     let on_side = blocks / 2.0 / reached.len() as f64;
     let block_words = layout.block_words() as f64;
-    let (mut ball, mut near, mut swept, mut packed) = (0.0, 0.0, 0.0, 0.0);
-    for (depth, size) in workload.layers.iter().enumerate() {
-        ball += size;
-        near += reach.get(depth).map_or(0, Vec::len) as f64 * on_side;
-        let words = size.powf(SPREAD).min(near) * block_words;
-        swept += words;
-        // A ball of n positions has at most n words that are not empty.
-        packed += (words * PACKED.0 + ball).min(words * PACKED.1);
-    }
+    let mut near = 0.0;
+    let swept = Swept::new(
+        workload.layers,
+        |depth, size| {
+            near += reach.get(depth).map_or(0, Vec::len) as f64 * on_side;
+            size.min(near) * block_words
+        },
+        blocks * f64::from(layout.capacity()),
+    );
     let reads = model.degree();
     let spilled = (even.spilled() + odd.spilled()) as f64 / blocks;
-    let disk_traffic = 8.0 * packed * spilled * (1.0 + reads / 2.0);
-    let cpu_seconds = swept * (reads + 1.0) * (1.0 + spilled) * SECONDS_PER_WORD
-        + disk_traffic * SECONDS_PER_DISK_BYTE
-        + footprint.memory as f64 * SECONDS_PER_NEW_BYTE;
+    let disk_traffic = 8.0 * swept.packed * spilled * (1.0 + reads / 2.0);
+    let cpu_seconds = swept.words * (reads + 1.0) * (1.0 + spilled) * SECONDS_PER_WORD
+        + disk_traffic * SECONDS_PER_DISK_BYTE;
     let side_words = blocks / 2.0 * block_words;
-    let snapshot = 8.0 * side_words.min(side_words * PACKED.0 + ball);
+    let snapshot =
+        8.0 * side_words.min(side_words * LEAST_PACKED + workload.layers.iter().sum::<f64>());
     // A snapshot is kept until the next is whole.
     let snapshots = if cpu_seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 };
     Ok(Estimate {
         cpu_seconds,
         serial_seconds: 0.0,
+        fresh_bytes: footprint.memory as f64,
         disk_traffic,
         memory: footprint.memory as f64,
         disk: footprint.disk as f64 + snapshots * snapshot,
@@ -144,8 +162,8 @@ impl Outline {
 fn of_outline(workload: &Workload, outline: Outline, allowance: &Allowance) -> Estimate {
     let (degree, side) = (workload.model.degree(), outline.side_bytes);
     let (overhead, block_words) = (allowance.bytes(outline.overhead), outline.overhead.block_words);
-    let words = |size: &f64| (size.powf(SPREAD) * block_words).min(side / 8.0);
-    let swept: f64 = workload.layers.iter().map(words).sum();
+    let words = |_, size: f64| (size * block_words).min(side / 8.0);
+    let swept = Swept::new(workload.layers, words, 16.0 * side);
     let room =
         room_for_array((2.0 * side) as u64, allowance.memory.saturating_sub(overhead as u64));
     let block_bytes = 8.0 * block_words;
@@ -157,17 +175,18 @@ fn of_outline(workload: &Workload, outline: Outline, allowance: &Allowance) -> E
     let spilled_blocks = ((2.0 * side - resident) / block_bytes).ceil() as u64;
     let scratch = ScratchFile::size(spilled_blocks, max_bytes(block_words as usize));
     let spilled = 1.0 - resident / (2.0 * side);
-    let disk_traffic = 8.0 * swept * PACKED.1 * spilled * (1.0 + degree / 2.0);
-    let cpu_seconds =
-        swept * (degree + 1.0) * (SECONDS_TO_SCATTER.0 + SECONDS_TO_SCATTER.1 / outline.run_words)
-            + outline.set_up_seconds
-            + disk_traffic * SECONDS_PER_DISK_BYTE
-            + resident * SECONDS_PER_NEW_BYTE;
+    let disk_traffic = 8.0 * swept.packed * spilled * (1.0 + degree / 2.0);
+    let cpu_seconds = swept.words
+        * (degree + 1.0)
+        * (SECONDS_TO_SCATTER.0 + SECONDS_TO_SCATTER.1 / outline.run_words)
+        + outline.set_up_seconds
+        + disk_traffic * SECONDS_PER_DISK_BYTE;
     let snapshots = if cpu_seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 };
-    let snapshot = side.min(side * PACKED.0 + 8.0 * workload.layers.iter().sum::<f64>());
+    let snapshot = side.min(side * LEAST_PACKED + 8.0 * workload.layers.iter().sum::<f64>());
     Estimate {
         cpu_seconds,
         serial_seconds: 0.0,
+        fresh_bytes: resident,
         disk_traffic,
         memory: resident + overhead,
         disk: scratch as f64 + snapshots * snapshot,

@@ -5,7 +5,7 @@ use super::encoding::KeyFormat;
 use super::limits::{BYTES_PER_COUNT, Limits, PartitionSizes, Tuning};
 use crate::engine::{Estimate, PROGRAM_BYTES, Workload};
 use crate::job::JobError;
-use crate::puzzle::{Metric, Model};
+use crate::puzzle::Metric;
 
 /// The threads, the files and the partition of a layer, however small.
 const SECONDS_PER_LAYER: f64 = 0.001;
@@ -14,33 +14,8 @@ const INDEX_BYTES_PER_FRAME: f64 = 24.0;
 /// The usual memory of the manifest and the samples.
 const LIST_BYTES: f64 = (2 << 20) as f64;
 
-/// The costs of one kind of key. Trials correct the times, but are too short to tell how well a layer packs.
-struct Prices {
-    /// To make, write, read and compare a child.
-    child_nanoseconds: f64,
-    /// To sort, store and read back a class.
-    class_nanoseconds: f64,
-    child_bytes: f64,
-    class_bytes: f64,
-}
-
-impl Prices {
-    fn of(format: KeyFormat, model: &Model) -> Self {
-        let bytes = format.key_bytes() as f64;
-        let images = (model.symmetries().order() as f64 / model.mode_count() as f64).max(1.0);
-        let (child_nanoseconds, class_nanoseconds) =
-            (15.0 + 1.5 * bytes + 0.5 * images, 60.0 + 3.0 * bytes);
-        let [child_bytes, class_bytes] = match format {
-            KeyFormat::Box(_, 2) => [5.9, 3.6],
-            KeyFormat::Box(_, 4) => [9.7, 3.1],
-            KeyFormat::Box(..) => [14.0, 3.1],
-            KeyFormat::Plane(_) => [8.8, 2.0],
-            KeyFormat::Space => [25.0, 8.0],
-            KeyFormat::Places(..) => [0.5 * bytes, 0.3 * bytes],
-        };
-        Self { child_nanoseconds, class_nanoseconds, child_bytes, class_bytes }
-    }
-}
+/// The share of a key's bytes that a child and a class take on disk, until a trial has measured that.
+const PACKED: [f64; 2] = [0.5, 0.3];
 
 /// The expected cost of a run. The disk is what it needs, so it leaves out the backup layer.
 pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
@@ -55,8 +30,12 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
             &tuning,
         )
     };
-    let (prices, order) = (Prices::of(format, model), model.symmetries().order() as f64);
-    let degree = model.degree();
+    let (degree, order) = (model.degree(), model.symmetries().order() as f64);
+    let (key_bytes, images) = (format.key_bytes() as f64, order / model.mode_count() as f64);
+    // A child is made, written, read and compared. A class is sorted, stored and read back.
+    let child_nanoseconds = 15.0 + 1.5 * key_bytes + 0.5 * images.max(1.0);
+    let class_nanoseconds = 60.0 + 3.0 * key_bytes;
+    let [child_bytes, class_bytes] = PACKED.map(|share| share * key_bytes);
     let mut cost = Estimate::default();
     let (mut most_children, mut children) = (0.0, 0.0);
     for (depth, pair) in (1_usize..).zip(workload.layers.windows(2)) {
@@ -81,11 +60,10 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
         let stored = if depth + 1 < workload.layers.len() { classes + kept } else { 0.0 };
         // Each pass of an external sort is priced as storing the children and reading them back.
         let sorted = children * f64::from(sort_passes(sizes(children).shard_keys, &limits));
-        let nanoseconds =
-            children * prices.child_nanoseconds + (stored + sorted) * prices.class_nanoseconds;
-        let bytes = children * prices.child_bytes + (parents + stored) * prices.class_bytes;
+        let nanoseconds = children * child_nanoseconds + (stored + sorted) * class_nanoseconds;
+        let bytes = children * child_bytes + (parents + stored) * class_bytes;
         cost.cpu_seconds += SECONDS_PER_LAYER + nanoseconds * 1e-9;
-        cost.disk_traffic += bytes + (children + 2.0 * sorted) * prices.child_bytes;
+        cost.disk_traffic += bytes + (children + 2.0 * sorted) * child_bytes;
         cost.disk = cost.disk.max(bytes);
     }
     // A layer's counts end with its last mode, and an unbounded board lists the nearest first.

@@ -26,6 +26,15 @@ pub struct Split {
     pub lookahead: u32,
 }
 
+/// Processor time.
+#[derive(Debug, Clone, Copy)]
+pub struct Seconds {
+    /// The work that the threads share.
+    pub parallel: f64,
+    /// The work that one thread does while the others wait.
+    pub serial: f64,
+}
+
 /// What a process may use.
 #[derive(Debug, Clone, Copy)]
 pub struct Resources {
@@ -60,11 +69,11 @@ pub trait Costs {
     /// The splits whose tables are small enough to index.
     fn splits(&self) -> Vec<Split>;
 
-    /// How many positions there are for each walk, or more.
-    fn density(&self) -> f64;
+    /// How many positions there are for each walk of a length, or more.
+    fn density(&self, length: u32) -> f64;
 
-    /// The processor time, if there are so many positions for each walk.
-    fn seconds(&self, split: Split, density: f64) -> f64;
+    /// The processor time, if `density` gives the positions for each walk of a length.
+    fn seconds(&self, split: Split, density: &dyn Fn(u32) -> f64) -> Seconds;
 
     /// How many heads the largest table has.
     fn heads(&self, split: Split) -> f64;
@@ -96,7 +105,10 @@ pub trait Costs {
         let splits = || self.splits().into_iter().filter(|split| allowed(split.head));
         let memory = |split: &Split| self.least_memory(*split, resources.threads);
         let fitting = splits().filter(|split| memory(split) <= resources.memory as f64);
-        let cost = |split: &Split| self.seconds(*split, self.density());
+        let cost = |split: &Split| {
+            let Seconds { parallel, serial } = self.seconds(*split, &|length| self.density(length));
+            parallel / resources.threads as f64 + serial
+        };
         if let Some(split) = fitting.min_by(|a, b| cost(a).total_cmp(&cost(b))) {
             return Ok(split);
         }

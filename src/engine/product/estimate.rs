@@ -43,9 +43,10 @@ fn default_passes(graph: &Graph) -> Passes {
 pub struct LastPass {
     pub plan: Plan,
     pub split: Split,
-    /// How many positions its last depth's balls have, and how many that is for each of their walks.
+    /// How many positions its last depth's balls have.
     pub positions: f64,
-    pub density: f64,
+    /// For each depth, how many positions its balls have for each of their walks.
+    pub density: Vec<f64>,
     /// How many times this pass's time all passes of the route take.
     pub whole_route: f64,
 }
@@ -74,11 +75,21 @@ fn routes(
         ball(workload, plans.graph.period, depth as usize) * CHEAPER.powi((last - depth) as i32)
     };
     let positions = ball(workload, plans.graph.period, last as usize);
-    let density = positions / plans.walks(plans.passes.at(last))?.max(1.0);
+    let density = |depth: u32| {
+        let walks = plans.walks(Pass { depth, ..plans.passes.at(last) })?;
+        Ok(ball(workload, plans.graph.period, depth as usize) / walks.max(1.0))
+    };
+    let density = (0..=last).map(density).collect::<Result<Vec<_>, JobError>>()?;
     let last_pass = |plan: Plan, split, given: usize| {
         let depths = plans.passes.down_from(last).map(|pass| pass.depth);
         let all: f64 = depths.filter(|&depth| depth as usize >= given).map(cost).sum();
-        LastPass { plan, split, positions, density, whole_route: all / cost(last).max(1.0) }
+        LastPass {
+            plan,
+            split,
+            positions,
+            density: density.clone(),
+            whole_route: all / cost(last).max(1.0),
+        }
     };
     let first = plan_of(&plans, plans.passes.at(last), Route::First)?;
     let split = first.split(options.split.filter(|&head| head <= last))?;
@@ -121,7 +132,7 @@ pub fn estimate(
     for LastPass { plan, split, density, whole_route, .. } in routes {
         let (sizes, walks) =
             (plan.costs(), plan.outlines().iter().map(|ball| ball.classes).sum::<f64>());
-        let classes = walks * density;
+        let classes = walks * density[plan.pass.depth as usize];
         let tables = sizes.table_bytes(split);
         let most = sizes.tuning(split, tables, resources(workload, options)).bytes() as f64;
         // A worker's buffers grow with the largest bucket, which has a thousandth of the classes.
@@ -129,8 +140,9 @@ pub fn estimate(
         let memory = sizes.memory(split, tables, (workload.threads, worker));
         // The split fits the budget, and the buffers shrink to what it leaves.
         cost.memory = cost.memory.max(memory.min(workload.memory as f64));
-        cost.cpu_seconds += sizes.seconds(split, density) * whole_route;
-        cost.serial_seconds += set_up;
+        let seconds = sizes.seconds(split, &|length| density[length as usize]);
+        cost.cpu_seconds += seconds.parallel * whole_route;
+        cost.serial_seconds += seconds.serial * whole_route + set_up;
         // The manifest and its backup. Tables are written only where there is room to spare.
         cost.disk += 2e4 + 100.0 * walks.cbrt();
     }

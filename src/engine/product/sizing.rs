@@ -3,12 +3,15 @@
 //! Products come fastest from few heads, which stay in the cache, and long openings, which leave
 //! out more duplicates. Both make the tables larger and slower to build. Their sizes come from
 //! counts of walks, scaled by how many walks of a small real search lead to distinct positions.
+//!
+//! The prices here weigh one split against another, for tables far too large to try. A forecast takes
+//! its scale from trials.
 
 use std::sync::Arc;
 
 use super::ball::Ball;
 use super::batches::BATCH;
-use super::costs::{Costs, HEADS_PER_KEPT_PAIR, MAX_HALF, Resources, Split, WORKER_BYTES};
+use super::costs::{Costs, HEADS_PER_KEPT_PAIR, MAX_HALF, Resources, Seconds, Split, WORKER_BYTES};
 use super::encoding::Pair;
 use super::moves::Vertex;
 use super::openings::Openings;
@@ -34,6 +37,8 @@ const SLOW_EVEN_SPLIT: f64 = 0.9;
 const SECONDS_PER_OPENING: (f64, f64) = (9e-8, 1.3e-9);
 /// For each byte of the table of tails.
 const SECONDS_PER_BYTE: f64 = 1.1e-8;
+/// The part of building tables that one thread does alone.
+const SERIAL_SHARE: f64 = 0.3;
 /// The chance that a given stretch of a path could be replaced by a better one. Those across the
 /// junction that neither table sees are what makes duplicates.
 const DUPLICATES_PER_STRETCH: f64 = 0.0058;
@@ -63,8 +68,8 @@ pub struct Sizes {
     all_tails: Vec<f64>,
     /// The walks of all balls, but one of each class.
     classes: f64,
-    /// The share of them that lead to distinct positions, or more.
-    density: f64,
+    /// For each length, the share of walks that lead to distinct positions, or more.
+    density: Vec<f64>,
     width: f64,
     /// In any region, the most slots that have moves, the most moves from one, and the most slots
     /// that a move changes.
@@ -99,7 +104,7 @@ impl Sizes {
             largest_tails: zeros.clone(),
             all_tails: zeros,
             classes: 0.0,
-            density: density.at(depth),
+            density: (0..=depth).map(|length| density.at(length)).collect(),
             width: 0.0,
             junctions: 0.0,
             degree: 0.0,
@@ -288,8 +293,8 @@ impl Costs for Sizes {
         self.depth
     }
 
-    fn density(&self) -> f64 {
-        self.density
+    fn density(&self, length: u32) -> f64 {
+        self.density[length as usize]
     }
 
     fn splits(&self) -> Vec<Split> {
@@ -329,16 +334,22 @@ impl Costs for Sizes {
         resources.tuning.within(each.max(0.0) as usize, self.heads(split) as usize, shortcuts)
     }
 
-    fn seconds(&self, split: Split, density: f64) -> f64 {
+    fn seconds(&self, split: Split, density: &dyn Fn(u32) -> f64) -> Seconds {
         let seen = f64::from(split.head) + self.openings[split.lookahead as usize].1;
         let unseen = f64::from(split.head) * (f64::from(self.depth) - seen);
-        let keys = self.classes * density * (DUPLICATES_PER_STRETCH * unseen).min(20.0).exp();
+        let keys =
+            self.classes * density(self.depth) * (DUPLICATES_PER_STRETCH * unseen).min(20.0).exp();
         let (heads, tails) = (self.heads(split), self.tails(split).max(1.0));
         let crowding = SLOW_HEADS.0 * heads / (heads + SLOW_HEADS.1)
             + SLOW_EVEN_SPLIT * (heads / tails).cbrt();
         let pieces = self.usual_leaves(tails) / tails;
-        self.table_seconds(split)
-            + keys * (SECONDS_PER_KEY + SECONDS_PER_PIECE * pieces) * (1.0 + crowding)
+        let longer = split.head.max(self.depth - split.head);
+        let tables = self.table_seconds(split) * density(longer) / self.density(longer);
+        let counting = keys * (SECONDS_PER_KEY + SECONDS_PER_PIECE * pieces) * (1.0 + crowding);
+        Seconds {
+            parallel: counting + tables * (1.0 - SERIAL_SHARE),
+            serial: tables * SERIAL_SHARE,
+        }
     }
 }
 

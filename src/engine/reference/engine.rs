@@ -34,6 +34,7 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
     Ok(Estimate {
         cpu_seconds: total * SECONDS_PER_STATE,
         serial_seconds: 0.0,
+        fresh_bytes: 0.0,
         disk_traffic: total * stored * 8.0,
         memory: layers.iter().rev().skip(1).map(memory).fold(0.0, f64::max),
         disk: (kept + 2.0 * largest) * stored,

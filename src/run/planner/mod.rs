@@ -12,7 +12,7 @@ use super::figures::{bytes, seconds};
 use super::forecast::Forecast;
 use super::provenance::Provenance;
 use super::request::SECOND_ENGINE;
-use super::trial::Pace;
+use super::trial::{Pace, TRIAL_BYTES};
 use super::{Budget, FAST_ENGINES, Machine, Request, RunError, engines};
 use crate::config::RunOptions;
 use crate::engine::product::{self, KeptGraph, Sample};
@@ -31,6 +31,9 @@ const CAREFUL_SAMPLE: u64 = 400_000;
 const REFERENCE_SECONDS: f64 = 0.0091;
 /// Assumed of any disk, since measuring one means writing gigabytes to it.
 const DISK_BYTES_PER_SECOND: f64 = 400e6;
+/// What the kernel takes to provide a byte of memory, beyond the first few that it has at hand. A virtual
+/// machine takes from a twentieth of this to twice as much, from run to run, so no trial can tell.
+const SECONDS_PER_NEW_BYTE: f64 = 1.4e-9;
 /// An engine whose set-up takes less processor time than this is always priced in full.
 const QUICK_SET_UP_SECONDS: f64 = 0.05;
 
@@ -170,16 +173,17 @@ impl Planner {
             false => (1, 1),
             true => (budget.threads.min(self.machine.threads), self.machine.ranks),
         };
-        let Pace { factor, fixed_seconds } = self.pace(engine);
-        let computing = estimate.cpu_seconds * factor / self.speed / self.shares();
-        let waiting = estimate.disk_traffic / DISK_BYTES_PER_SECOND / self.shares();
+        let Pace { factor, fixed_seconds, disk_factor } = self.pace(engine);
+        let computing = estimate.cpu_seconds * factor / self.speed / self.shares()
+            + (estimate.fresh_bytes - TRIAL_BYTES as f64).max(0.0) * SECONDS_PER_NEW_BYTE;
+        let waiting = estimate.disk_traffic * disk_factor / DISK_BYTES_PER_SECOND / self.shares();
         let serial =
             estimate.serial_seconds * factor / self.speed + fixed_seconds + PLANNING_SECONDS;
         Ok(Cost {
             seconds: (computing / threads as f64 + waiting) / ranks as f64 + serial,
             cpu_seconds: computing + serial * ranks as f64,
             memory: estimate.memory + (budget.memory - memory) as f64,
-            disk: estimate.disk / ranks as f64,
+            disk: estimate.disk * disk_factor / ranks as f64,
         })
     }
 

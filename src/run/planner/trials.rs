@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::super::trial::{Pace, TRIAL_BYTES, Trial};
 use super::super::{FAST_ENGINES, Request, engines};
 use super::Planner;
-use crate::engine::{EngineKind, Workload};
+use crate::engine::{EngineKind, Estimate, Workload};
 use crate::job::process_seconds;
 
 /// An engine that is expected to take this many times as long as another cannot win.
@@ -97,15 +97,18 @@ impl Planner {
             let first = trials.last().map_or(1, |it| it.0 + 1);
             let Some(depth) = self.deepest_trial((&request, engine), first, most) else { continue };
             let limit = Duration::from_secs_f64(PATIENCE * allowed);
-            let Some(Trial { seconds, terms }) = Trial::run(&request, engine, depth, limit) else {
+            let Some(Trial { seconds, bytes_written, terms }) =
+                Trial::run(&request, engine, depth, limit)
+            else {
                 return;
             };
             trials.push((depth, seconds));
             self.learn(terms);
-            let both = |&(depth, real): &(u32, f64)| {
-                Some([self.estimated_trial((&request, engine), depth)?, real])
-            };
+            let estimate = |depth| self.estimated_trial((&request, engine), depth);
+            let both =
+                |&(depth, real): &(u32, f64)| Some([self.seconds_of(&estimate(depth)?), real]);
             let pace = Pace::of(&Vec::from_iter(trials.iter().filter_map(both)));
+            let pace = estimate(depth).map_or(pace, |it| pace.with_disk(&it, bytes_written));
             self.paces.insert(engine, pace);
         }
     }
@@ -116,7 +119,8 @@ impl Planner {
             self.request.options.depth.unwrap_or(u32::MAX).min(self.forecast.last_depth() + 1);
         let last = last.min(self.request.puzzle.max_depth().unwrap_or(u32::MAX));
         let fits = |depth| {
-            depth <= last && self.estimated_trial(trial, depth).is_some_and(|it| it <= most)
+            depth <= last
+                && self.estimated_trial(trial, depth).is_some_and(|it| self.seconds_of(&it) <= most)
         };
         // Deep estimates take long, so the steps grow from below, and then shrink.
         let (mut depth, mut step) = (Some(first).filter(|&it| fits(it))?, 1);
@@ -130,16 +134,20 @@ impl Planner {
         Some(depth)
     }
 
-    /// The processor time of a trial by its engine's estimate alone, if the trial fits.
+    /// The engine's own estimate of a trial, if the trial fits.
     fn estimated_trial(
         &self,
         (request, engine): (&Request, EngineKind),
         depth: u32,
-    ) -> Option<f64> {
+    ) -> Option<Estimate> {
         let layers = self.layers(Some(depth));
         let workload = Workload { ranks: 1, ..self.workload(&layers, 1, TRIAL_BYTES) };
         let estimate = engines::estimate(engine, request, &workload, &self.graph).ok()?;
         let fits = estimate.memory.max(estimate.disk) <= TRIAL_BYTES as f64;
-        fits.then_some((estimate.cpu_seconds + estimate.serial_seconds) / self.speed)
+        fits.then_some(estimate)
+    }
+
+    fn seconds_of(&self, estimate: &Estimate) -> f64 {
+        (estimate.cpu_seconds + estimate.serial_seconds) / self.speed
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::super::bounds::MAX_TASKS;
 use super::super::cache::{Cache, Kind};
-use super::super::costs::{BASE_BYTES, Costs, MAX_HALF, Resources, Split, WORKER_BYTES};
+use super::super::costs::{BASE_BYTES, Costs, MAX_HALF, Resources, Seconds, Split, WORKER_BYTES};
 use super::super::outline::Outline;
 use super::super::pass::{Pass, Route};
 use super::super::tuning::Tuning;
@@ -42,6 +42,7 @@ const SECONDS_TO_CHOOSE: f64 = 3e-4;
 /// What a head takes at the start of each task.
 const SECONDS_PER_START: f64 = 5e-8;
 /// What a position of a search takes, a head, and a tail with each of its planes. Fresh memory is much of that.
+/// One thread does the searches, and half of the work on a tail.
 const SECONDS_PER_WORD: f64 = 3.5e-7;
 const SECONDS_PER_HEAD: f64 = 1e-6;
 const SECONDS_PER_TAIL: (f64, f64) = (1.4e-7, 3.5e-8);
@@ -172,7 +173,7 @@ impl Costs for GroupPlan {
         self.balls[0].depth
     }
 
-    fn density(&self) -> f64 {
+    fn density(&self, _: u32) -> f64 {
         1.0
     }
 
@@ -221,27 +222,27 @@ impl Costs for GroupPlan {
         )
     }
 
-    fn seconds(&self, split: Split, density: f64) -> f64 {
+    fn seconds(&self, split: Split, density: &dyn Fn(u32) -> f64) -> Seconds {
         let (planes, spread) = (plane_count(&self.levels) as f64, &self.levels.spread);
+        let choices = f64::from(self.depth()) * self.walks.group.symmetries.len() as f64;
+        let mut serial = choices * SECONDS_TO_CHOOSE;
         let of_ball = |(index, ball): (usize, &Ball)| {
             let Rows { heads, tails, searched, words } = self.rows(ball, split);
             // Many walks lead to one position, so the group's order is no limit to the products.
             let products = ball.walks.max(self.walks.of_length(ball.depth)).min(heads * tails);
             let products = products.max(1.0) * if split.lookahead == 0 { COPIES } else { 1.0 };
-            let products = products * density.sqrt().clamp(LEAST_SHARE, 1.0);
+            let products = products * density(self.depth()).sqrt().clamp(LEAST_SHARE, 1.0);
             let keys = products
                 * spread.cost([products, tails], self.resources.tuning.bucket_products as f64);
             let tasks = ball.task_count(&self.levels, MAX_TASKS) as f64;
-            let shared = words * SECONDS_PER_WORD
-                + tails * (SECONDS_PER_TAIL.0 + planes * SECONDS_PER_TAIL.1);
+            let [words, new_tails] = if index == 0 { [words, tails] } else { [0.0; 2] };
             let slowness = SLOW_TAILS.0 / (1.0 + SLOW_TAILS.1 / (8.0 * planes * tails));
+            serial += (searched + words) * SECONDS_PER_WORD + new_tails * SECONDS_PER_TAIL.0 / 2.0;
             keys * SECONDS_PER_KEY.0
                 + products * spread.share * planes * (SECONDS_PER_KEY.1 + slowness)
                 + heads * (tasks * SECONDS_PER_START + SECONDS_PER_HEAD)
-                + searched * SECONDS_PER_WORD
-                + if index == 0 { shared } else { 0.0 }
+                + new_tails * (SECONDS_PER_TAIL.0 / 2.0 + planes * SECONDS_PER_TAIL.1)
         };
-        let choices = f64::from(self.depth()) * self.walks.group.symmetries.len() as f64;
-        self.balls.iter().enumerate().map(of_ball).sum::<f64>() + choices * SECONDS_TO_CHOOSE
+        Seconds { parallel: self.balls.iter().enumerate().map(of_ball).sum(), serial }
     }
 }
