@@ -1,4 +1,4 @@
-//! Counts the positions of a sliding-tile puzzle that lie exactly n moves from the start.
+//! Counts the positions of a sliding or permutation puzzle that lie exactly n moves from the start.
 //!
 //! For a search of seconds, [`count`] is all there is to it:
 //!
@@ -9,62 +9,57 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A long search is a [`Run`]. It keeps checkpoints in a directory, goes on from them when it is
-//! executed again, and compares each term with the published ones:
+//! Each command of the program is a function of the same name, whose options have a field for each flag. A
+//! [`Control`] lets you watch the work and stop it. [`run`](fn@run) keeps checkpoints in a directory, goes on from
+//! them when it is called again, and compares each term with the published ones:
 //!
 //! ```
-//! use slidecount::cluster::Cluster;
-//! use slidecount::job::{Silent, Stop};
-//! use slidecount::{Machine, Request, Run, RunOptions, catalogue};
+//! use slidecount::{Control, RunOptions};
 //!
 //! # let temporary = tempfile::tempdir()?;
 //! # let dir = temporary.path().to_owned();
-//! let puzzle = catalogue::find("A090573")?.puzzle.clone();
 //! let options = RunOptions { depth: Some(9), dir: Some(dir), ..RunOptions::default() };
-//! let machine = Machine::detect();
-//! let run = Run::prepare(Request::new(puzzle, options), &machine)?;
-//! let done = run.execute(&machine, &Cluster::alone(), &Stop::new(), &mut Silent)?;
-//! assert_eq!(done.terms()[9], 30732);
+//! let outcome = slidecount::run("A090573", options, &mut Control::default())?;
+//! assert_eq!(outcome.terms[9], 30732);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `cargo run --release --example confirm` goes on to count with two engines, watch the layers
-//! arrive, and cross-check them.
+//! In place of the A-number, give any name that the command takes, or a [`Puzzle`]: from a board
+//! ([`Puzzle::new`]), [a graph](Puzzle::graph), [generators](Puzzle::generators), [a family](Puzzle::family) or
+//! [a file](Puzzle::from_file). [`PuzzleOptions`] describes all others.
 //!
-//! Each module uses only those below it:
-//!
-//! | module | job |
-//! |---|---|
-//! | [`cli`] | the command line |
-//! | [`run`] | forecast, choice of engine, cross-checks, export |
-//! | [`config`] | config files, b-files, the catalogue |
-//! | [`solve`] | solvability, shortest solutions, transposition |
-//! | `engine` | the four ways to count |
-//! | [`job`] | what an engine implements; threads, checkpoints, stops and repairs |
-//! | [`cluster`] | one process, or several ranks |
-//! | [`store`] | the run directory |
-//! | `notation` | the grammars of moves, cycles and positions |
-//! | [`puzzle`] | boards, positions, moves and symmetry |
+//! `examples/tour.rs` plans, extends and solves. `examples/confirm.rs` takes a [`Run`] step by step, with
+//! two engines. `docs/architecture.md` is a map of the source.
 
 pub mod cli;
 pub mod cluster;
 pub mod config;
 mod engine;
+mod error;
+mod evidence;
+mod extend;
 pub mod job;
 mod notation;
 pub mod puzzle;
 pub mod run;
 pub mod solve;
 pub mod store;
+pub mod transpose;
 
-pub use config::{RunOptions, catalogue};
-pub use engine::EngineKind;
+pub use config::{ExtendOptions, PlanOptions, PuzzleOptions, RunOptions, catalogue};
+pub use engine::{EngineKind, Share};
+pub use error::{Partial, RunError};
+pub use evidence::campaign::SavedPlan;
+pub use evidence::directories::{clean, resume};
+pub use evidence::export::{ExportOptions, Format, draw, export};
+pub use evidence::list::{LastTerm, Listed, list};
+pub use evidence::merge::{MergeOptions, merge};
+pub use evidence::status::{Overview, State, Status, status};
+pub use evidence::verify::{Verified, VerifyOptions, verify};
+pub use extend::{Extended, Origin, Table, TableEntry, extend, table};
+pub use job::{Control, Machine};
 pub use puzzle::{Metric, Puzzle};
-pub use run::{Machine, Request, Run, RunError, count};
-
-// The library's tests reach private items, under the paths that a user would write.
-#[cfg(test)]
-extern crate self as slidecount;
-#[cfg(test)]
-#[path = "../tests/library/mod.rs"]
-mod tests;
+pub use run::plan::{Cost, EnginePlan, Plan, PlanTable, StandardErrors, plan};
+pub use run::{Outcome, Request, Run, Target, count, run};
+pub use solve::{Problem, Solution, check, solve};
+pub use transpose::{TransposeOptions, transpose};

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::{Console, Failure, survey};
-use crate::engine::product::{self, Share};
-use crate::run::figures::bytes;
+use super::Failure;
+use crate::Control;
 
 const EXAMPLE: &str = "\
 Example:
@@ -24,16 +23,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, console: Console) -> Result<(), Failure> {
-        for run in survey::directories_at(&self.dirs, |_| true)? {
-            let (dir, identity) = (run.path().to_owned(), run.manifest().identity.clone());
-            let mut freed = run.clean()?;
-            if Share::of(&identity).is_some() {
-                freed += product::delete_shared_tables(&dir, &identity)?;
-            }
-            let freed = bytes(freed as f64);
-            console.note(format_args!("{}: freed {freed}, and kept the counts", dir.display()));
-        }
-        Ok(())
+    pub fn run(self, control: &mut Control) -> Result<(), Failure> {
+        Ok(crate::clean(&self.dirs, control).map(drop)?)
     }
 }

@@ -1,37 +1,46 @@
 //! The two output streams: results on standard output, all else on standard error.
 
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::progress::{ProgressLine, figures};
+use super::signals::STOP;
 use super::{Exit, Failure};
+use crate::Partial;
+use crate::job::{Observer, Progress};
+use crate::puzzle::Layer;
 
 /// Where a command prints. Unlike `println!`, it never panics on a closed or full stream.
-#[derive(Debug, Clone, Copy)]
 pub struct Console {
     is_enabled: bool,
+    progress: Mutex<ProgressLine>,
+    /// While terms are printed as they are counted: why one could not be, if one could not.
+    terms: Mutex<Option<Result<(), Failure>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Console {
     /// A console that prints only if `is_enabled`: of several ranks, one does.
     pub fn new(is_enabled: bool) -> Self {
-        Self { is_enabled }
-    }
-
-    /// Whether notes go to a terminal, where a progress bar can be drawn.
-    pub fn is_terminal(self) -> bool {
-        self.is_enabled && io::stderr().is_terminal()
+        let progress = ProgressLine::new(is_enabled && io::stderr().is_terminal()).into();
+        Self { is_enabled, progress, terms: Mutex::default() }
     }
 
     /// Prints a result and a newline, at once. A closed pipe is a quiet failure with exit code 0.
-    pub fn line(self, text: impl Display) -> Result<(), Failure> {
+    pub fn line(&self, text: impl Display) -> Result<(), Failure> {
         self.print(format_args!("{text}\n"))
     }
 
     /// Like [`Console::line`], for text that ends its own lines.
-    pub fn print(self, text: impl Display) -> Result<(), Failure> {
+    pub fn print(&self, text: impl Display) -> Result<(), Failure> {
         if !self.is_enabled {
             return Ok(());
         }
+        self.clear_progress();
         let mut out = io::stdout().lock();
         match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
             Ok(()) => Ok(()),
@@ -42,17 +51,67 @@ impl Console {
         }
     }
 
-    /// Prints results where a failure follows, whose exit code a closed pipe must not replace.
-    pub fn print_before_failure(self, text: impl Display) {
-        if let Err(Failure { exit: Exit::Failed, message }) = self.print(text) {
+    /// Prints what a command found, even if it then failed. A closed pipe does not replace that failure.
+    pub fn print_found<T: Debug>(
+        &self,
+        result: Result<T, Partial<T>>,
+        text: impl Fn(&T) -> String,
+    ) -> Result<(), Failure> {
+        let Partial { found, error } = match result {
+            Ok(found) => return self.print(text(&found)),
+            Err(partial) => partial,
+        };
+        if let Err(Failure { exit: Exit::Failed, message }) = self.print(text(&found)) {
             self.note(format_args!("slidecount: {message}"));
+        }
+        Err(error.into())
+    }
+
+    /// Prints each term that `run` counts. If a term cannot be printed, the run is stopped.
+    pub fn print_terms(&self, run: impl FnOnce() -> Result<(), Failure>) -> Result<(), Failure> {
+        *lock(&self.terms) = Some(Ok(()));
+        match (run(), lock(&self.terms).take()) {
+            (Ok(()) | Err(Failure { exit: Exit::Stopped, .. }), Some(Err(unprinted))) => {
+                Err(unprinted)
+            }
+            (result, _) => result,
         }
     }
 
+    /// Shows how far some work has got: on a bar, or now and then in a log.
+    pub fn show_progress(&self, text: String, fraction: f64, has_rate: bool) {
+        let line = lock(&self.progress).show(text, fraction, has_rate);
+        line.iter().for_each(|line| self.note(line));
+    }
+
+    pub fn clear_progress(&self) {
+        lock(&self.progress).clear();
+    }
+
     /// Prints a line on standard error. A note that nobody can read is no reason to stop work.
-    pub fn note(self, text: impl Display) {
+    pub fn note(&self, text: impl Display) {
         if self.is_enabled {
+            self.clear_progress();
             let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
         }
+    }
+}
+
+impl Observer for &Console {
+    fn layer(&mut self, depth: u32, layer: &Layer) -> Result<(), String> {
+        if let Some(printed @ Ok(())) = &mut *lock(&self.terms) {
+            *printed = self
+                .line(format_args!("{depth} {}", layer.total()))
+                .inspect_err(|_| STOP.request());
+        }
+        Ok(())
+    }
+
+    fn progress(&mut self, progress: &Progress) {
+        self.show_progress(figures(progress), progress.layer_fraction, progress.rate > 0.0);
+    }
+
+    fn note(&mut self, text: &str) {
+        Console::note(self, text);
     }
 }

@@ -4,12 +4,8 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::progress::Reporter;
-use super::{Console, Exit, Failure, ranks, stop_on_signals};
-use crate::cluster::Cluster;
-use crate::config::{ExtendOptions, PuzzleOptions, RunOptions};
-use crate::run::Machine;
-use crate::run::extend::{Order, extend};
+use super::{Console, Failure, ranks};
+use crate::{Control, ExtendOptions, Extended, PuzzleOptions, RunOptions, Target};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,20 +40,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, cluster: &Cluster, console: Console) -> Result<(), Failure> {
-        let (Self { targets, options, puzzle, run }, stop) = (self, stop_on_signals()?);
-        let machine = Machine::of_rank(cluster)?;
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+        let names =
+            self.targets.iter().cloned().map(Some).chain(self.targets.is_empty().then_some(None));
+        let targets =
+            names.map(|name| Target { name, options: self.puzzle.clone(), ..Target::default() });
         ranks::warn_of_binding(console);
-        let mut reporter = Reporter::new(console, None, &stop);
-        let order = Order { targets, puzzle, run, options };
-        let (lines, result) = extend(order, &machine, (cluster, &stop), &mut reporter);
-        reporter.finish();
-        let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
-        let Err(mut failure) = result.map_err(Failure::from) else { return console.print(text) };
-        console.print_before_failure(text);
-        if matches!(failure.exit, Exit::Stopped | Exit::NoDisk) {
-            failure.message += "; run the same command again to go on";
-        }
-        Err(failure.with_remedy())
+        let line = |it: &Extended| format!("{}: {}\n", it.folder.display(), it.summary);
+        let result = crate::extend(targets, self.run, self.options, control);
+        console.print_found(result, |all| all.iter().map(line).collect())
     }
 }

@@ -5,12 +5,8 @@ use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cluster::{ClusterError, FaultKind};
-use crate::config::ConfigError;
-use crate::job::JobError;
-use crate::puzzle::PuzzleError;
-use crate::run::{HOW_TO_RESOLVE, RunError};
-use crate::store::StoreError;
+use crate::RunError;
+use crate::cluster::FaultKind;
 
 /// The exit codes, which scripts rely on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,52 +66,15 @@ impl Failure {
         Self::new(Exit::BadRequest, message)
     }
 
-    /// The failure, and if it is a run's disagreement, how to resolve that.
-    pub fn with_remedy(mut self) -> Self {
-        if self.exit == Exit::Disagreement && !self.message.contains("new directory") {
-            self.message += &format!("; {HOW_TO_RESOLVE}");
-        }
-        self
-    }
-
     /// An exit code with nothing more to say.
     pub fn quiet(exit: Exit) -> Self {
         Self::new(exit, "")
     }
 }
 
-impl From<JobError> for Failure {
-    fn from(error: JobError) -> Self {
+impl<E: Into<RunError>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let error = error.into();
         Self::new(error.kind().into(), error)
-    }
-}
-
-impl From<StoreError> for Failure {
-    fn from(error: StoreError) -> Self {
-        JobError::from(error).into()
-    }
-}
-
-impl From<ClusterError> for Failure {
-    fn from(error: ClusterError) -> Self {
-        JobError::from(error).into()
-    }
-}
-
-impl From<RunError> for Failure {
-    fn from(error: RunError) -> Self {
-        Self::new(error.kind().into(), error)
-    }
-}
-
-impl From<ConfigError> for Failure {
-    fn from(error: ConfigError) -> Self {
-        Self::bad_request(error)
-    }
-}
-
-impl From<PuzzleError> for Failure {
-    fn from(error: PuzzleError) -> Self {
-        Self::bad_request(error)
     }
 }

@@ -1,12 +1,15 @@
 //! Laying text out for people.
 
-use std::path::Path;
-
-use crate::config::ANumber;
-
-/// Rows as lines, with the columns lined up. `alignment` has a `<` or a `>` for each column, and
+/// Rows as lines under any headings, with the columns lined up. `alignment` has a `<` or a `>` for each column, and
 /// its last letter serves for any more.
-pub fn columns(alignment: &str, rows: &[Vec<String>]) -> String {
+pub fn columns(
+    alignment: &str,
+    headings: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let headings =
+        (!headings.is_empty()).then(|| headings.iter().map(|&name| name.into()).collect());
+    let rows = Vec::from_iter(headings.into_iter().chain(rows));
     let width = |column: usize| {
         rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
     };
@@ -20,24 +23,4 @@ pub fn columns(alignment: &str, rows: &[Vec<String>]) -> String {
         format!("{}\n", cells.collect::<String>().trim_end())
     };
     rows.iter().map(line).collect()
-}
-
-/// A row of headings for [`columns`].
-pub fn headings(names: &[&str]) -> Vec<String> {
-    names.iter().map(|&name| name.to_owned()).collect()
-}
-
-/// `A090573: `, or nothing for a sequence with no A-number.
-pub fn sequence_prefix(id: Option<ANumber>) -> String {
-    id.map(|id| format!("{id}: ")).unwrap_or_default()
-}
-
-/// A path as it must be typed into a shell.
-pub fn shell_word(path: &Path) -> String {
-    let text = path.display().to_string();
-    if text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter)) {
-        text
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
 }

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::{Console, Failure, summary, survey};
-use crate::config::{Known, bfile};
-use crate::engine::product;
-use crate::run::{self, Record};
+use super::{Console, Failure};
+use crate::config::bfile;
+use crate::{Control, MergeOptions};
 
 const EXAMPLE: &str = "\
 Example:
@@ -22,30 +21,12 @@ pub struct Args {
     /// The directory of each share, or the puzzle whose shares are in runs/
     #[arg(value_name = "DIR|PUZZLE", required = true, value_hint = ValueHint::DirPath)]
     shares: Vec<PathBuf>,
-    /// Also write the whole run here, for `verify`, `export` and `status`
-    #[arg(long, value_hint = ValueHint::DirPath)]
-    dir: Option<PathBuf>,
-    /// Compare each term with this b-file, in place of any that the shares were given
-    #[arg(long, value_name = "BFILE", value_hint = ValueHint::FilePath)]
-    against: Option<PathBuf>,
+    #[command(flatten)]
+    options: MergeOptions,
 }
 
 impl Args {
-    pub fn run(self, console: Console) -> Result<(), Failure> {
-        let against = self.against.as_deref().map(Known::from_b_file).transpose()?;
-        let shares = survey::directories_at(&self.shares, |run| run.share().is_some())?;
-        let manifest = run::merge(&shares, against, self.dir.as_deref())?;
-        for share in &shares {
-            let deleted = product::delete_shared_tables(share.path(), &share.manifest().identity);
-            if let Err(error) = deleted {
-                console.note(format_args!("warning: the shares' tables are still there: {error}"));
-                break;
-            }
-        }
-        console.print(bfile::write(&manifest.terms()))?;
-        console.note("the shares cover every task exactly once");
-        let advice = "resume each share with --double-check, and merge them again";
-        summary::closing(&manifest, None, &Record::of(&manifest).all_known(), advice, console);
-        Ok(())
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+        console.print(bfile::write(&crate::merge(&self.shares, &self.options, control)?.terms))
     }
 }

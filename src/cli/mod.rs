@@ -1,5 +1,6 @@
 //! The command line: a file per subcommand, and the printing that they share.
 
+mod check;
 mod clean;
 mod console;
 mod export;
@@ -11,17 +12,15 @@ mod merge;
 mod plan;
 mod progress;
 mod ranks;
-mod request;
 mod resume;
 mod run;
 mod signals;
-mod solving;
+mod solve;
 mod status;
-mod summary;
-mod survey;
 mod table;
+mod tally;
+mod transpose;
 mod verify;
-mod version;
 
 use std::process::ExitCode;
 
@@ -30,10 +29,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
 use failure::{Exit, Failure};
 use signals::stop_on_signals;
-use version::VERSION;
 
+use crate::Control;
 use crate::cluster::Cluster;
 
+/// The release, and the commit that it was built from.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("SLIDECOUNT_COMMIT"), ")");
 const AFTER_HELP: &str = "\
 Examples:
   slidecount extend A090573 --time 8h      more terms, confirmed and ready to submit
@@ -72,8 +73,9 @@ enum Command {
     Clean(clean::Args),
     List(list::Args),
     Table(table::Args),
-    #[command(flatten)]
-    Solving(solving::Command),
+    Check(check::Args),
+    Solve(solve::Args),
+    Transpose(transpose::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(slidecount completions bash)")]
     Completions {
@@ -96,13 +98,15 @@ pub fn main() -> ExitCode {
     };
     let cluster = match handled.and_then(|()| ranks::join(is_collective)) {
         Ok(cluster) => cluster,
-        Err(failure) => return report(Err(failure), Console::new(true)).into(),
+        Err(failure) => return report(Err(failure), &Console::new(true)).into(),
     };
-    let console = Console::new(cluster.rank() == 0);
-    let outcome = ranks::check_builds(&cluster)
-        .and_then(|()| parse(&cluster))
-        .and_then(|command| dispatch(command, &cluster, console));
-    let outcome = ranks::agree(&cluster, outcome);
+    let console = &Console::new(cluster.rank() == 0);
+    let control =
+        &mut Control { cluster, stop: signals::STOP.clone(), observer: Box::new(console) };
+    let outcome = ranks::check_builds(&control.cluster)
+        .and_then(|()| parse(&control.cluster))
+        .and_then(|command| dispatch(command, control, console));
+    let outcome = ranks::agree(&control.cluster, outcome);
     signals::keep_outcome();
     // While the cluster lasts, since a launcher kills all ranks once one has exited with an error.
     report(outcome, console).into()
@@ -118,7 +122,8 @@ fn parse(cluster: &Cluster) -> Result<Command, Failure> {
 }
 
 /// Prints what is left to say, and returns the exit code.
-fn report(outcome: Result<(), Failure>, console: Console) -> Exit {
+fn report(outcome: Result<(), Failure>, console: &Console) -> Exit {
+    console.clear_progress();
     let Err(Failure { exit, message }) = outcome else { return Exit::Done };
     if !message.is_empty() {
         console.note(format_args!("slidecount: {message}"));
@@ -126,20 +131,22 @@ fn report(outcome: Result<(), Failure>, console: Console) -> Exit {
     exit
 }
 
-fn dispatch(command: Command, cluster: &Cluster, console: Console) -> Result<(), Failure> {
+fn dispatch(command: Command, control: &mut Control, console: &Console) -> Result<(), Failure> {
     match command {
-        Command::Extend(args) => args.run(cluster, console),
-        Command::Run(args) => args.run(cluster, console),
-        Command::Resume(args) => args.run(cluster, console),
-        Command::Plan(args) => args.run(cluster, console),
-        Command::Status(args) => args.run(console),
-        Command::Verify(args) => args.run(console),
-        Command::Export(args) => args.run(console),
-        Command::Merge(args) => args.run(console),
-        Command::Clean(args) => args.run(console),
+        Command::Extend(args) => args.run(control, console),
+        Command::Run(args) => args.run(control, console),
+        Command::Resume(args) => args.run(control, console),
+        Command::Plan(args) => args.run(control, console),
+        Command::Status(args) => args.run(control, console),
+        Command::Verify(args) => args.run(control, console),
+        Command::Export(args) => args.run(control, console),
+        Command::Merge(args) => args.run(control, console),
+        Command::Clean(args) => args.run(control),
         Command::List(args) => args.run(console),
-        Command::Table(args) => args.run(console),
-        Command::Solving(command) => command.run(console),
+        Command::Table(args) => args.run(control, console),
+        Command::Check(args) => args.run(console),
+        Command::Solve(args) => args.run(console),
+        Command::Transpose(args) => args.run(control, console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "slidecount", &mut script);

@@ -1,87 +1,61 @@
-//! Showing a run as it goes: its terms, and a bar on a terminal or an occasional line in a log.
+//! Showing progress: a bar on a terminal, or an occasional line in a log.
 
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Console, Failure};
-use crate::config::{Known, TermStatus};
-use crate::job::{Observer, Progress, Stop};
-use crate::puzzle::Layer;
-use crate::run::figures::{bytes, rounded, seconds};
+use crate::job::Progress;
+use crate::notation::figures::{bytes, rounded, seconds};
 
 /// The pause before a log's first progress line. It doubles, so that a run of weeks stays readable.
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);
 const BAR_STEPS: u64 = 1000;
 
-/// Prints what a job reports.
-pub struct Reporter<'a> {
-    console: Console,
-    known: Option<&'a Known>,
-    stop: &'a Stop,
-    bar: ProgressBar,
+/// Where progress is shown.
+pub struct ProgressLine {
+    /// On a terminal, the look of the bar.
+    style: Option<ProgressStyle>,
+    bar: Option<ProgressBar>,
     last_line: Instant,
     pause: Duration,
-    print_failure: Option<Failure>,
 }
 
-impl<'a> Reporter<'a> {
-    /// A reporter that prints terms if it has `known` ones to compare them with, and raises `stop`
-    /// when it cannot.
-    pub fn new(console: Console, known: Option<&'a Known>, stop: &'a Stop) -> Self {
-        let bar = match ProgressStyle::with_template("{bar:10} {wide_msg}") {
-            Ok(style) if console.is_terminal() => ProgressBar::new(BAR_STEPS).with_style(style),
-            _ => ProgressBar::hidden(),
-        };
-        let (last_line, pause) = (Instant::now(), FIRST_PAUSE);
-        Self { console, known, stop, bar, last_line, pause, print_failure: None }
+impl ProgressLine {
+    pub fn new(is_terminal: bool) -> Self {
+        let style =
+            ProgressStyle::with_template("{bar:10} {wide_msg}").ok().filter(|_| is_terminal);
+        Self { style, bar: None, last_line: Instant::now(), pause: FIRST_PAUSE }
     }
 
-    /// Clears the bar, and returns why a term could not be printed, if one could not.
-    pub fn finish(self) -> Option<Failure> {
-        self.bar.finish_and_clear();
-        self.print_failure
-    }
-}
-
-impl Observer for Reporter<'_> {
-    fn layer(&mut self, depth: u32, layer: &Layer) -> Result<(), String> {
-        let Some(known) = self.known.filter(|_| self.print_failure.is_none()) else {
-            return Ok(());
-        };
-        let line = format!("{depth} {}", layer.total());
-        self.print_failure = self.bar.suspend(|| self.console.line(line)).err();
-        if self.print_failure.is_some() {
-            self.stop.request();
-        } else if !known.sources.is_empty() && known.status(depth as usize) == TermStatus::New {
-            self.note(&format!("a({depth}) is {}", known.beyond()));
-        }
-        Ok(())
-    }
-
-    fn progress(&mut self, progress: &Progress) {
-        if !self.bar.is_hidden() {
-            self.bar.set_message(figures(progress));
-            self.bar.set_position((progress.layer_fraction * BAR_STEPS as f64) as u64);
-        } else if is_line_due(self.last_line.elapsed(), self.pause, progress.rate) {
+    /// Puts `text` on the bar, or else returns it if a log's next line is due.
+    pub fn show(&mut self, text: String, fraction: f64, has_rate: bool) -> Option<String> {
+        if let Some(style) = &self.style {
+            let bar = self
+                .bar
+                .get_or_insert_with(|| ProgressBar::new(BAR_STEPS).with_style(style.clone()));
+            bar.set_position((fraction * BAR_STEPS as f64) as u64);
+            bar.set_message(text);
+        } else if is_line_due(self.last_line.elapsed(), self.pause, has_rate) {
             (self.last_line, self.pause) = (Instant::now(), LONGEST_PAUSE.min(2 * self.pause));
-            self.note(&figures(progress));
+            return Some(text);
         }
+        None
     }
 
-    fn note(&mut self, text: &str) {
-        self.bar.suspend(|| self.console.note(text));
+    /// Takes the bar away until there is more progress.
+    pub fn clear(&mut self) {
+        self.bar.take().inspect(|bar| bar.finish_and_clear());
     }
 }
 
 /// A line that falls due while tables are built would say nothing, so it waits a while for a rate.
-fn is_line_due(silence: Duration, pause: Duration, rate: f64) -> bool {
-    silence >= if rate > 0.0 { pause } else { 2 * pause }
+fn is_line_due(silence: Duration, pause: Duration, has_rate: bool) -> bool {
+    silence >= if has_rate { pause } else { 2 * pause }
 }
 
 /// What matters most comes first, since a terminal cuts the line to its width.
-fn figures(progress: &Progress) -> String {
+pub fn figures(progress: &Progress) -> String {
     let (depth, action) = progress.step.split_once(": ").unwrap_or((progress.step, ""));
     let time = |left: Duration| seconds(left.as_secs_f64().ceil());
     let later = progress.run_left.filter(|&all| all > progress.layer_left.unwrap_or_default() * 2);
@@ -103,7 +77,7 @@ mod tests {
     #[test]
     fn a_log_line_waits_for_a_rate_but_not_for_ever() {
         let is_due = |seconds, rate| is_line_due(Duration::from_secs(seconds), FIRST_PAUSE, rate);
-        assert!(!is_due(4, 1e6) && is_due(5, 1e6));
-        assert!(!is_due(9, 0.0) && is_due(10, 0.0));
+        assert!(!is_due(4, true) && is_due(5, true));
+        assert!(!is_due(9, false) && is_due(10, false));
     }
 }

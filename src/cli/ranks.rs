@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Console, Exit, Failure, VERSION};
 use crate::cluster::{Cluster, Launch, Pointers};
-use crate::config::parse_duration;
+use crate::notation::units::parse_duration;
 
 /// Says how long a rank may be silent before the job ends.
 const PATIENCE: &str = "SLIDECOUNT_PATIENCE";
@@ -47,7 +47,7 @@ pub fn check_builds(cluster: &Cluster) -> Result<(), Failure> {
 }
 
 /// Warns if the launcher keeps the threads off some processors.
-pub fn warn_of_binding(console: Console) {
+pub fn warn_of_binding(console: &Console) {
     if let Some((bound, offered)) = Launch::detect().and_then(Launch::narrow_binding) {
         console.note(format_args!(
             "warning: mpirun bound this host's ranks to {bound} of its {offered} processors; \

@@ -4,11 +4,8 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::run::execute;
-use super::{Console, Failure, survey};
-use crate::cluster::Cluster;
-use crate::config::RunOptions;
-use crate::run::Run;
+use super::{Console, Failure, ranks};
+use crate::{Control, RunOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,13 +34,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, cluster: &Cluster, console: Console) -> Result<(), Failure> {
-        execute(cluster, console, |machine| {
-            let found = survey::directory_at(&self.directory);
-            if let (Err(_), Some(pointers)) = (&found, &cluster.pointers) {
-                pointers.check_absent(&self.directory)?;
-            }
-            Run::reopen(&found?, self.changes, machine)
-        })
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+        ranks::warn_of_binding(console);
+        console.print_terms(|| Ok(crate::resume(&self.directory, self.changes, control).map(drop)?))
     }
 }

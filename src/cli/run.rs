@@ -1,18 +1,8 @@
-//! `slidecount run`, and the work that `resume` shares with it.
+//! `slidecount run`.
 
-use std::path::Path;
-
-use super::layout::shell_word;
-use super::progress::Reporter;
-use super::request::RequestArgs;
-use super::{Console, Exit, Failure, ranks, stop_on_signals, summary};
-use crate::cluster::Cluster;
+use super::{Console, Failure, ranks};
 use crate::config::parse_sample_size;
-use crate::engine::antipodes;
-use crate::puzzle::Names;
-use crate::run::{Machine, Run, RunError, on_rank_0, write_output};
-use crate::solve::PositionsFile;
-use crate::store::RunDirectory;
+use crate::{Control, RunOptions, Target};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,70 +25,15 @@ pub struct Args {
     #[arg(long, value_name = "K", value_parser = parse_sample_size)]
     sample: Option<usize>,
     #[command(flatten)]
-    request: RequestArgs,
+    target: Target,
+    #[command(flatten)]
+    options: RunOptions,
 }
 
 impl Args {
-    pub fn run(self, cluster: &Cluster, console: Console) -> Result<(), Failure> {
-        execute(cluster, console, |machine| {
-            let (mut request, _) = self.request.load()?;
-            request.options.sample = self.sample.or(request.options.sample);
-            Run::prepare(request, machine)
-        })
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+        let options = RunOptions { sample: self.sample, ..self.options };
+        ranks::warn_of_binding(console);
+        console.print_terms(|| Ok(crate::run(self.target, options, control).map(drop)?))
     }
-}
-
-/// Does the run that `prepare` gives, on all ranks, and reports on it.
-pub fn execute(
-    cluster: &Cluster,
-    console: Console,
-    prepare: impl FnOnce(&Machine) -> Result<Run, RunError>,
-) -> Result<(), Failure> {
-    let stop = stop_on_signals()?;
-    let machine = Machine::of_rank(cluster)?;
-    let run = on_rank_0(cluster, || prepare(&machine))?;
-    console.note(summary::opening(&run, &machine));
-    run.notes().iter().for_each(|note| console.note(note));
-    ranks::warn_of_binding(console);
-
-    let mut reporter = Reporter::new(console, Some(run.known()), &stop);
-    let result = run.execute(&machine, cluster, &stop, &mut reporter);
-    let manifest = match (result.map_err(Failure::from), reporter.finish()) {
-        (Ok(_) | Err(Failure { exit: Exit::Stopped, .. }), Some(print_failure)) => {
-            Err(print_failure)
-        }
-        (result, _) => result.map_err(|failure| with_advice(failure, &run.dir())),
-    }?;
-    summary::closing(
-        &manifest,
-        run.options().depth,
-        run.known(),
-        &summary::how_to_confirm(&run),
-        console,
-    );
-    match &run.options().antipodes {
-        Some(file) if cluster.rank() == 0 => write_antipodes(&run.dir(), file, console),
-        _ => Ok(()),
-    }
-}
-
-fn with_advice(mut failure: Failure, dir: &Path) -> Failure {
-    let again = format!("run the same command again, or `slidecount resume {}`", shell_word(dir));
-    match failure.exit {
-        Exit::Stopped => failure.message += &format!("; to go on, {again}"),
-        Exit::NoDisk => failure.message += &format!(". The checkpoint is intact: then {again}"),
-        _ => {}
-    }
-    failure.with_remedy()
-}
-
-fn write_antipodes(dir: &Path, file: &Path, console: Console) -> Result<(), Failure> {
-    let run = RunDirectory::open(dir)?;
-    let positions = antipodes(&run).map_err(Failure::bad_request)?;
-    let (puzzle, names) =
-        (&run.manifest().identity.puzzle, Names::new(&run.manifest().identity.puzzle));
-    let lines: String = positions.iter().map(|labels| names.write(labels) + "\n").collect();
-    write_output(file, &(PositionsFile::header_of(puzzle) + &lines))?;
-    console.note(format_args!("wrote the farthest positions to {}", file.display()));
-    Ok(())
 }

@@ -13,7 +13,7 @@ use super::{Exit, Failure};
 use crate::job::Stop;
 
 /// Signals come to the whole process, so it has one stop.
-static STOP: LazyLock<Stop> = LazyLock::new(Stop::new);
+pub static STOP: LazyLock<Stop> = LazyLock::new(Stop::new);
 /// Whether the command has its exit code.
 static HAS_OUTCOME: AtomicBool = AtomicBool::new(false);
 

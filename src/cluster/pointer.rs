@@ -15,6 +15,7 @@ use super::ClusterError;
 use crate::store::{Disk, Identity, StoreError};
 
 /// The folder of pointers.
+#[derive(Debug, Clone)]
 pub(crate) struct Pointers {
     folder: PathBuf,
     /// Whether Slurm has restarted this job, so that no user can have meant to start afresh.

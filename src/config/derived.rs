@@ -5,9 +5,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::{
-    ANumber, EntryCopy, Family, Known, PuzzleOptions, Source, TermStatus, catalogue, family_tables,
-};
+use super::{ANumber, EntryCopy, Family, Known, Source, TermStatus, catalogue, family_tables};
 use crate::puzzle::{Puzzle, Shape};
 
 /// More positions than this take years.
@@ -118,7 +116,7 @@ impl DerivedSequence {
             Puzzles::Triangle => (1..=n).map(|k| board(n, k)).collect(),
             Puzzles::Antidiagonals => (1..=n).map(|k| board(k, n + 1 - k)).collect(),
             Puzzles::Family(family) => {
-                vec![PuzzleOptions::member(family, n).map(|it| (it.to_string(), it))]
+                vec![Puzzle::family(family, Some(n)).ok().map(|it| (it.to_string(), it))]
             }
         });
         all.map_while(|named| named)
@@ -138,7 +136,7 @@ impl DerivedSequence {
     pub(crate) fn countable_puzzles(&self) -> impl Iterator<Item = (String, Puzzle)> + use<> {
         self.puzzles().take_while(|(_, puzzle)| {
             // A single row has no total, and few positions.
-            puzzle.plain().and_then(|plain| plain.board().shape()).is_some_and(Shape::is_line)
+            puzzle.geometry().is_some_and(|it| it.board.shape().is_some_and(Shape::is_line))
                 || puzzle.known_total().is_some_and(|total| total <= MAX_POSITIONS)
         })
     }

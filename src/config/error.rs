@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
+use crate::notation::ValueError;
 use crate::puzzle::{GroupError, PuzzleError};
 
 /// An input file that cannot be used, with its path.
@@ -48,6 +49,9 @@ pub enum ConfigError {
     /// A value makes no sense.
     #[error(transparent)]
     Value(#[from] ValueError),
+    /// A position or a goal makes no sense.
+    #[error("{0}")]
+    Position(String),
     /// Nothing says what to count.
     #[error(
         "say what to count: an A-number, a config file, a puzzle file, --board, --edges, --family or --generator"
@@ -71,36 +75,4 @@ impl ConfigError {
     pub(crate) fn invalid(path: &Path, line: Option<usize>, problem: impl ToString) -> Self {
         Self::Invalid { path: path.to_owned(), line, problem: problem.to_string() }
     }
-}
-
-/// The text of a flag or of a config value that makes no sense.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{:?} is not {expected}", excerpt(value))]
-pub struct ValueError {
-    /// The text given.
-    pub value: String,
-    /// What it should have been, with an example or the nearest valid value.
-    pub expected: String,
-}
-
-impl ValueError {
-    pub(super) fn new(value: &str, expected: impl Into<String>) -> Self {
-        Self { value: value.to_owned(), expected: expected.into() }
-    }
-}
-
-/// The start of a text that may be too long to quote.
-pub(super) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// A question that offers the valid word nearest to `word`.
-pub(super) fn did_you_mean(word: &str, valid: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let word = excerpt(word).to_lowercase();
-    let distance = |valid: &str| strsim::damerau_levenshtein(&word, &valid.to_lowercase());
-    let nearest = valid.into_iter().min_by_key(|valid| distance(valid.as_ref()));
-    nearest.map(|valid| format!("did you mean {:?}?", valid.as_ref())).unwrap_or_default()
 }

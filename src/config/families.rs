@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::ValueError;
-use super::error::did_you_mean;
+use crate::notation::did_you_mean;
 use crate::puzzle::{Generator, MAX_MOVES, Set};
 
 /// A puzzle with a name, or one for each size.

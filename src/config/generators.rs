@@ -15,8 +15,8 @@ use winnow::token::take_while;
 use winnow::{ModalResult, Parser};
 
 use super::ValueError;
-use super::error::excerpt;
 use crate::notation::cycles::{self, Cycles, cycles};
+use crate::notation::excerpt;
 use crate::notation::syntax::{expecting, parse_all};
 use crate::puzzle::{Generator, MAX_MOVES, MAX_PIECES, Set};
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{ANumber, ConfigError, EntryCopy, MAX_DEPTH, bfile, read_text};
 
 /// Who had a term before a run counted it, best known first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum TermStatus {
@@ -21,6 +21,7 @@ pub enum TermStatus {
     /// The user, in a config or in the file of `--against`.
     Given,
     /// No source at hand. That does not make the term new to the world.
+    #[default]
     New,
 }
 
@@ -163,6 +164,11 @@ impl Known {
     pub(crate) fn without_recorded(mut self) -> Self {
         self.sources.retain(|source| source.status != TermStatus::Recorded);
         self
+    }
+
+    /// A subject, after the A-number if there is one.
+    pub(crate) fn titled(&self, subject: impl fmt::Display) -> String {
+        self.id.map_or_else(|| subject.to_string(), |id| format!("{id}: {subject}"))
     }
 
     /// The best source that has a(n), even if its value is not at hand.

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::catalogue::{self, Entry};
-use super::{Family, Known, PuzzleOptions, Source, family_tables};
+use super::{Family, Known, Source, family_tables};
 use crate::puzzle::{Outline, Puzzle};
 
 /// How many answers are remembered, since a command asks about one puzzle many times.
@@ -70,7 +70,7 @@ fn look_up(puzzle: &Puzzle) -> Answer {
     let mut known = entry.map(|entry| entry.config.known.clone()).unwrap_or_default();
     let order = outline.as_ref().and_then(Outline::group_order);
     for (family, size) in Family::all().filter_map(|it| Some((it, it.size_for(order?)?))) {
-        if PuzzleOptions::member(family, size).is_some_and(|member| is_equivalent(&member)) {
+        if Puzzle::family(family, Some(size)).ok().is_some_and(|member| is_equivalent(&member)) {
             let rows = catalogue::derived().into_iter().flat_map(|it| it.row(family, size));
             let sources = rows.chain(family_tables::sources(family, size)).collect();
             known = known.with(&Known { id: None, sources });

@@ -1,26 +1,38 @@
 //! The choices that a flag or a config key can make. Each is unset until one does.
+//!
+//! A field is the only declaration of its option: the flag, the config key and the help all come from it.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
+use merge::Merge;
 use serde::{Deserialize, Serialize};
 
-use super::values::{parse_depth, parse_part, parse_threads};
-use super::{EngineChoice, ValueError, parse_duration, parse_size};
-use crate::engine::EngineKind;
-use crate::engine::product::Share;
+use super::EngineChoice;
+use super::values::{parse_depth, parse_part};
+use crate::engine::{EngineKind, Share};
+use crate::notation::ValueError;
+use crate::notation::units::{parse_duration, parse_size, parse_threads};
+
+/// Gives an option that is unset the value that it has in `base`.
+pub(super) fn fill<T: Default + PartialEq>(own: &mut T, base: T) {
+    if *own == T::default() {
+        *own = base;
+    }
+}
 
 /// How to count it.
-#[derive(Debug, Clone, Default, PartialEq, Args, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Args, Merge, Serialize, Deserialize)]
 #[command(next_help_heading = "Run")]
 #[serde(default)]
+#[merge(strategy = fill)]
 pub struct RunOptions {
     /// The last layer to count (default: go on until no position is left)
     #[arg(long, value_name = "N", value_parser = parse_depth)]
     pub depth: Option<u32>,
-    /// auto, bitmap, frontier, product or reference (default: auto, which gets deepest soonest)
-    #[arg(long)]
+    /// The engine that counts
+    #[arg(long, help = format!("auto, {} (default: auto, which gets deepest soonest)", EngineKind::ALL.map(EngineKind::name).join(", ")))]
     pub engine: Option<EngineChoice>,
     /// How many threads work (default: all that the process may use)
     #[arg(long, value_name = "N", value_parser = parse_threads)]
@@ -62,7 +74,7 @@ pub struct RunOptions {
     #[arg(long, value_name = "I/N", value_parser = parse_part)]
     pub part: Option<Share>,
     /// Write the farthest positions of a complete search to this file, one a line
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
     pub antipodes: Option<PathBuf>,
     /// How many positions of each layer to keep. Its flag is `run`'s own, since `plan` has another.
     #[arg(skip)]
@@ -85,35 +97,20 @@ impl RunOptions {
 
     /// These choices, and those of `base` where these make none. Naming an engine here drops what
     /// `base` says about how another engine should work.
-    pub fn or(self, base: Self) -> Self {
+    pub fn or(mut self, mut base: Self) -> Self {
         let engine = self.engine.and_then(EngineChoice::named);
-        let allows = |wanted| engine.is_none_or(|engine| engine == wanted);
-        Self {
-            depth: self.depth.or(base.depth),
-            engine: self.engine.or(base.engine),
-            threads: self.threads.or(base.threads),
-            memory: self.memory.or(base.memory),
-            disk: self.disk.or(base.disk),
-            time_limit: self.time_limit.or(base.time_limit),
-            checkpoint_every: self.checkpoint_every.or(base.checkpoint_every),
-            dir: self.dir.or(base.dir),
-            no_symmetry: self.no_symmetry || base.no_symmetry,
-            double_check: self.double_check || base.double_check && allows(EngineKind::Product),
-            first_count: self
-                .first_count
-                .or(base.first_count.filter(|_| allows(EngineKind::Product))),
-            renumber: self.renumber || base.renumber && allows(EngineKind::Bitmap),
-            against: self.against.or(base.against),
-            split: self.split.or(base.split.filter(|_| allows(EngineKind::Product))),
-            part: self.part.or(base.part),
-            antipodes: self.antipodes.or(base.antipodes),
-            sample: self.sample.or(base.sample),
+        if engine.is_some_and(|engine| engine != EngineKind::Product) {
+            (base.double_check, base.first_count, base.split) = Default::default();
         }
+        base.renumber &= engine.is_none_or(|engine| engine == EngineKind::Bitmap);
+        self.merge(base);
+        self
     }
 }
 
 /// What `extend` takes besides.
-#[derive(Debug, Clone, Default, PartialEq, Args)]
+#[derive(Debug, Clone, Default, PartialEq, Args, Merge)]
+#[merge(strategy = fill)]
 pub struct ExtendOptions {
     /// How long to work, such as 8h (default: finish the last plan, or else the first term that no one is known to have)
     #[arg(long, value_parser = parse_duration)]
@@ -123,15 +120,9 @@ pub struct ExtendOptions {
     pub author: Option<String>,
 }
 
-impl ExtendOptions {
-    /// These choices, and those of `base` where these make none.
-    pub fn or(self, base: Self) -> Self {
-        Self { time: self.time.or(base.time), author: self.author.or(base.author) }
-    }
-}
-
 /// What `plan` takes besides.
-#[derive(Debug, Clone, Default, PartialEq, Args)]
+#[derive(Debug, Clone, Default, PartialEq, Args, Merge)]
+#[merge(strategy = fill)]
 pub struct PlanOptions {
     /// Measure a random sample of the product engine's real tasks, for this long (default: 20s)
     #[arg(long, value_name = "TIME", value_parser = parse_sample)]
@@ -142,13 +133,6 @@ pub struct PlanOptions {
     pub json: bool,
 }
 
-impl PlanOptions {
-    /// These choices, and those of `base` where these make none.
-    pub fn or(self, base: Self) -> Self {
-        Self { sample: self.sample.or(base.sample), json: self.json || base.json }
-    }
-}
-
-pub(super) fn parse_sample(text: &str) -> Result<Duration, ValueError> {
+fn parse_sample(text: &str) -> Result<Duration, ValueError> {
     parse_duration(if text == "true" { "20s" } else { text })
 }

@@ -1,27 +1,20 @@
 //! The values that flags and config keys share.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::ValueError;
-use super::error::did_you_mean;
-use crate::engine::EngineKind;
-use crate::engine::product::Share;
-use crate::puzzle::{
-    Board, Classes, MAX_COUNTED_CELLS, MAX_PIECES, Metric, PuzzleError, TurnMetric,
-};
+use crate::engine::{EngineKind, Share};
+use crate::notation::units::parse_within;
+use crate::notation::{ValueError, did_you_mean};
+use crate::puzzle::{Board, Classes, MAX_COUNTED_CELLS, MAX_PIECES, Metric, PuzzleError};
 
 /// The greatest depth that can be asked for.
 pub const MAX_DEPTH: u32 = 10_000;
 /// The most positions of each layer that a run keeps.
 const MAX_SAMPLE: u32 = 1000;
-/// The most threads of one process.
-const MAX_THREADS: u32 = 4096;
-
 /// The name of a sequence in the OEIS.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -119,55 +112,40 @@ impl FromStr for EngineChoice {
     type Err = ValueError;
 
     fn from_str(text: &str) -> Result<Self, ValueError> {
-        let mut choices = vec![("auto", Self::Auto)];
-        choices.extend(EngineKind::ALL.map(|engine| (engine.name(), Self::Named(engine))));
-        let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-        found.map(|&(_, choice)| choice).ok_or_else(|| {
-            let hint = did_you_mean(text, choices.iter().map(|(name, _)| name));
-            ValueError::new(text, format!("an engine; {hint}"))
+        let name = text.trim().to_lowercase();
+        let names = || ["auto"].into_iter().chain(EngineKind::ALL.map(EngineKind::name));
+        let named = EngineKind::named(&name).map(Self::Named);
+        named.or((name == "auto").then_some(Self::Auto)).ok_or_else(|| {
+            ValueError::new(text, format!("an engine; {}", did_you_mean(text, names())))
         })
     }
 }
 
 pub(super) fn parse_board(text: &str) -> Result<Board, ValueError> {
-    text.parse().map_err(|error| match error {
-        PuzzleError::UnreadableBoard(_) if text.contains(|letter: char| letter.is_numeric()) => {
-            ValueError::new(text, "a board, such as 3x3x3, hex:3x4 or triangle:4")
-        }
-        PuzzleError::UnreadableBoard(_) => {
-            let hint =
-                did_you_mean(text, ["quarter-plane", "half-plane", "plane", "octant", "space"]);
-            ValueError::new(text, format!("a box, such as 3x3x3, or a plane; {hint}"))
-        }
-        PuzzleError::TooManyCells { .. } => {
-            ValueError::new(text, format!("within the limit of {MAX_COUNTED_CELLS} cells"))
-        }
-        other => ValueError::new(text, format!("a board: {other}")),
+    // A multiplication sign that was saved as Latin-1 is decoded as U+FFFD.
+    text.replace('\u{fffd}', "x").parse().map_err(|error| {
+        let hint = || did_you_mean(text, Board::NAMED.map(|board| board.to_string()));
+        ValueError::new(
+            text,
+            match error {
+                PuzzleError::UnreadableBoard(_) if text.contains(char::is_numeric) => {
+                    Board::FORMS.into()
+                }
+                PuzzleError::UnreadableBoard(_) => {
+                    format!("a box, such as 3x3x3, or a plane; {}", hint())
+                }
+                PuzzleError::TooManyCells { .. } => {
+                    format!("within the limit of {MAX_COUNTED_CELLS} cells")
+                }
+                other => format!("a board: {other}"),
+            },
+        )
     })
 }
 
-/// What `--metric` takes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum MetricChoice {
-    /// For a sliding puzzle.
-    Tiles(Metric),
-    /// For a permutation puzzle.
-    Turns(TurnMetric),
-}
-
-impl FromStr for MetricChoice {
-    type Err = ValueError;
-
-    fn from_str(text: &str) -> Result<Self, ValueError> {
-        match text.trim().to_lowercase().as_str() {
-            "half" | "half-turn" | "htm" | "ftm" => Ok(Self::Turns(TurnMetric::Half)),
-            "quarter" | "quarter-turn" | "qtm" => Ok(Self::Turns(TurnMetric::Quarter)),
-            _ => text.parse().map(Self::Tiles).map_err(|_| {
-                let hint = did_you_mean(text, ["single", "multi", "half", "quarter"]);
-                ValueError::new(text, format!("a metric; {hint}"))
-            }),
-        }
-    }
+pub(super) fn parse_metric(text: &str) -> Result<Metric, ValueError> {
+    let hint = || did_you_mean(text, Metric::NAMES.map(|(_, names)| names[0]));
+    text.parse().map_err(|_| ValueError::new(text, format!("a metric; {}", hint())))
 }
 
 /// What `--wrap` takes.
@@ -213,18 +191,6 @@ pub(super) fn parse_pieces(text: &str) -> Result<usize, ValueError> {
 
 pub(super) fn parse_depth(text: &str) -> Result<u32, ValueError> {
     parse_within(text, 0..=MAX_DEPTH)
-}
-
-/// Reads a number of threads, within the limit.
-pub fn parse_threads(text: &str) -> Result<usize, ValueError> {
-    parse_within(text, 1..=MAX_THREADS).map(|threads| threads as usize)
-}
-
-fn parse_within(text: &str, range: RangeInclusive<u32>) -> Result<u32, ValueError> {
-    text.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
-        let (least, most) = range.into_inner();
-        ValueError::new(text, format!("a whole number from {least} to the limit of {most}"))
-    })
 }
 
 pub(super) fn parse_part(text: &str) -> Result<Share, ValueError> {

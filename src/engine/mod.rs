@@ -1,20 +1,34 @@
 //! The ways to count layers.
 //!
-//! The engines share the board and nothing of their duplicate detection, so each confirms another.
+//! The engines share the model and nothing of their duplicate detection, so each confirms another.
+//! Their folders are private. The rest of the crate reaches an engine through [`EngineKind`].
 
 mod antipodes;
-pub mod bitmap;
+mod bitmap;
 mod estimate;
-pub mod frontier;
+mod frontier;
 mod kind;
 mod listing;
 mod memory;
-pub mod product;
-pub mod reference;
+mod product;
+mod reference;
 pub mod simd;
+#[cfg(test)]
+pub mod tests;
 
 #[cfg(test)]
-pub(crate) use antipodes::AntipodeError;
-pub(crate) use antipodes::antipodes;
+use antipodes::AntipodeError;
+pub use antipodes::antipodes;
 pub use estimate::{Estimate, PROGRAM_BYTES, Workload};
 pub use kind::EngineKind;
+// What a run has counted on two routes. A run of an engine without routes has nothing.
+pub use product::{
+    GivenLayer, Options as RouteOptions, double_checked, last_given, next_depths, splits,
+};
+// Sampling a run's tasks, for a forecast and for a check.
+pub use product::{KeptGraph, Recomputed, Sample, recompute, sample};
+// Shares.
+pub use product::{MergeError, SHARED_DIR, Share, delete_shared_tables, have_equal_counts, merge};
+pub use reference::first_terms;
+#[cfg(test)]
+pub use reference::layers as reference_layers;

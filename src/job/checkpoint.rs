@@ -113,11 +113,9 @@ impl<'a> Checkpointer<'a> {
     }
 
     /// The disagreement of an earlier start that no later one can resolve.
-    pub fn lasting_disagreement(&self) -> Option<String> {
+    pub fn lasting_disagreement(&self) -> Option<JobError> {
         let text = self.manifest.disagreement.as_ref()?;
-        self.manifest.rejected_layer.is_none().then(|| {
-            format!("this run has contradicted itself ({text}); count again in a new directory")
-        })
+        self.manifest.rejected_layer.is_none().then(|| JobError::Contradicted(text.clone()))
     }
 
     /// Saves the disagreement that ends the job, unless one that is harder to resolve is there.

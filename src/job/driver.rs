@@ -40,7 +40,7 @@ pub fn drive<E: Engine>(
     });
     let Err(error) = result else {
         return match checkpointer.lasting_disagreement() {
-            Some(text) => Err(JobError::Disagreement(text)),
+            Some(error) => Err(error),
             None => Ok(checkpointer.manifest),
         };
     };

@@ -22,6 +22,9 @@ pub enum JobError {
     /// A count contradicts a published term, an earlier count or a law.
     #[error("{0}")]
     Disagreement(String),
+    /// An earlier start ended with a disagreement that no correction of the known terms can resolve.
+    #[error("this run has contradicted itself ({0}); count again in a new directory")]
+    Contradicted(String),
     /// Files keep going bad after they are rewritten.
     #[error(
         "{0}, and redoing the work has not helped; check the disk and the memory, then run the same command again"
@@ -54,7 +57,7 @@ impl JobError {
             Self::Stopped => FaultKind::Stopped,
             Self::NoProgress => FaultKind::NoProgress,
             Self::Unfit(_) => FaultKind::BadRequest,
-            Self::Disagreement(_) => FaultKind::Disagreement,
+            Self::Disagreement(_) | Self::Contradicted(_) => FaultKind::Disagreement,
             Self::Unrepairable(_) | Self::Failed(_) => FaultKind::Failed,
             Self::Store(error) => error.into(),
             Self::Cluster(error) => error.kind(),

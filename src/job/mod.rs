@@ -1,10 +1,10 @@
-//! The interface that engines implement, and its driver.
+//! Watching and stopping long work, and the driver that every engine runs under.
 //!
-//! An [`Engine`] is a series of [`Step`]s, each made of tasks that are safe to repeat. Threads,
-//! ranks, checkpoints, signals, limits, repairs and progress are written once, in [`drive`],
-//! against that shape.
+//! An engine is a series of steps, each made of tasks that are safe to repeat. Threads, ranks,
+//! checkpoints, signals, limits, repairs and progress are written once, against that shape.
 
 mod allocator;
+mod cgroup;
 mod checkpoint;
 mod clock;
 mod context;
@@ -12,6 +12,7 @@ mod coordinator;
 mod driver;
 mod engine;
 mod error;
+mod machine;
 mod observer;
 mod queue;
 mod sampler;
@@ -21,11 +22,12 @@ mod threads;
 
 pub(crate) use allocator::release_freed_memory;
 pub(crate) use clock::{process_seconds, thread_seconds, user_seconds};
-pub use context::{Job, Settings, TaskContext};
-pub use driver::drive;
-pub use engine::{Engine, Saved, Step, Task, Work};
+pub(crate) use context::{Job, Settings, TaskContext};
+pub(crate) use driver::drive;
+pub(crate) use engine::{Engine, Saved, Step, Task, Work};
 pub use error::JobError;
-pub use observer::{Observer, Progress, Silent};
+pub use machine::Machine;
+pub use observer::{Control, Observer, Progress, Silent};
 pub(crate) use sampler::Sampler;
 pub use stop::Stop;
 pub(crate) use threads::thread_pool;

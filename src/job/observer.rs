@@ -2,7 +2,31 @@
 
 use std::time::Duration;
 
+use super::Stop;
+use crate::cluster::Cluster;
 use crate::puzzle::Layer;
+
+/// What a command works under. The default is one process that nobody watches or stops.
+pub struct Control<'a> {
+    /// The processes that work together.
+    pub cluster: Cluster,
+    /// Ends the work at a checkpoint.
+    pub stop: Stop,
+    /// Hears of layers, progress and notes.
+    pub observer: Box<dyn Observer + Send + 'a>,
+}
+
+impl Default for Control<'_> {
+    fn default() -> Self {
+        Self { cluster: Cluster::alone(), stop: Stop::new(), observer: Box::new(Silent) }
+    }
+}
+
+impl Control<'_> {
+    pub(crate) fn note(&mut self, text: impl ToString) {
+        self.observer.note(&text.to_string());
+    }
+}
 
 /// Hears of a job's results and progress, on the coordinator thread of every rank.
 pub trait Observer {
@@ -26,7 +50,7 @@ pub struct Silent;
 impl Observer for Silent {}
 
 /// How far a step has got, over all ranks.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Progress<'a> {
     /// The step's name.
@@ -50,16 +74,6 @@ pub struct Progress<'a> {
 impl<'a> Progress<'a> {
     /// For work that knows only how far it has got.
     pub(crate) fn without_rate(step: &'a str, fraction: f64) -> Self {
-        let (rate, step_left, layer_left, run_left, disk_used) = Default::default();
-        Self {
-            step,
-            fraction,
-            rate,
-            step_left,
-            layer_fraction: fraction,
-            layer_left,
-            run_left,
-            disk_used,
-        }
+        Self { step, fraction, layer_fraction: fraction, ..Self::default() }
     }
 }

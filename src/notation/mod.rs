@@ -1,22 +1,19 @@
 //! The notations that people write puzzles in. Each has one grammar, which must consume all of its
 //! input, so nothing is ever dropped for not being understood.
 //!
-//! | file | reads |
-//! |---|---|
-//! | `syntax` | any grammar to its end, with an error that names the word, its line and what was expected |
-//! | `sequence`, `vocabulary` | moves as cubers write them, and what a puzzle's names for them mean |
-//! | `slides` | the moves of a sliding puzzle |
-//! | `cycles` | a permutation in cycles |
-//! | `grid` | the cells of a position |
-//! | `error_cells` | what a spreadsheet shows for a failed formula |
+//! `syntax` runs any grammar to its end. `figures` goes the other way, and writes numbers for people.
 
 pub mod cycles;
 pub mod error_cells;
+pub mod figures;
 pub mod grid;
 pub mod sequence;
 pub mod slides;
 pub mod syntax;
+pub mod units;
+mod value_error;
 mod vocabulary;
 
 pub use syntax::SyntaxError;
+pub use value_error::{ValueError, did_you_mean, excerpt};
 pub use vocabulary::{MAX_TURNS, MoveError, Named, Turn, Vocabulary};

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::mem;
 use std::rc::Rc;
 
-use super::{Label, Mode, Model, Move, Slot, Symmetry, SymmetryGroup, allocated};
+use super::{Cell, Label, Mode, Model, Move, Slot, Symmetry, SymmetryGroup, allocated};
 
 /// The most symmetries to use: those of the icosahedron.
 pub const MAX_ORDER: usize = 120;
@@ -29,8 +29,8 @@ pub fn bytes_per_permutation(changes: usize) -> usize {
     allocated(changes * size_of::<(Slot, Slot)>()) + changes * size_of::<Change>() + 160
 }
 
-/// The symmetries of `model`, whose modes have their blanks in the slots `blanks`.
-pub fn find(model: &Model, blanks: &[Vec<Slot>]) -> SymmetryGroup {
+/// The symmetries of `model`, whose modes have their blanks in the cells `blanks`.
+pub fn find(model: &Model, blanks: &[Vec<Cell>]) -> SymmetryGroup {
     let mut search = Search::new(model, blanks);
     search.assign(0);
     let symmetry = |element: &Element| search.symmetry(&element.slots);
@@ -38,7 +38,7 @@ pub fn find(model: &Model, blanks: &[Vec<Slot>]) -> SymmetryGroup {
 }
 
 /// How many symmetries `model` has in all, unless they are too many or take too long to find.
-pub fn count_all(model: &Model, blanks: &[Vec<Slot>]) -> Option<usize> {
+pub fn count_all(model: &Model, blanks: &[Vec<Cell>]) -> Option<usize> {
     let mut search = Search { is_thorough: true, ..Search::new(model, blanks) };
     search.assign(0);
     (!search.must_end()).then_some(search.group.len())
@@ -82,8 +82,8 @@ type Candidates = Rc<[u32]>;
 
 struct Search<'a> {
     model: &'a Model,
-    blanks: &'a [Vec<Slot>],
-    modes: HashMap<&'a [Slot], Mode>,
+    blanks: &'a [Vec<Cell>],
+    modes: HashMap<&'a [Cell], Mode>,
     /// For each slot, in the order of the moves' distinct permutations.
     changes: Vec<Vec<Change>>,
     /// For each slot, its label in the starts and the first slot of its place.
@@ -105,7 +105,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(model: &'a Model, blanks: &'a [Vec<Slot>]) -> Self {
+    fn new(model: &'a Model, blanks: &'a [Vec<Cell>]) -> Self {
         let slots = model.slot_count();
         // One at a time, since `collect` would first hold every mode's copy of each.
         let mut permutations = BTreeSet::new();
@@ -272,8 +272,8 @@ impl<'a> Search<'a> {
         for (class, &image) in self.classes.iter().zip(images) {
             labels[class[0]] = Label(self.classes[image][0] as u16);
         }
-        let mode = |blanks: &Vec<Slot>| {
-            let blanks = sorted(blanks.iter().map(|blank| slots[blank.index()]).collect());
+        let mode = |blanks: &Vec<Cell>| {
+            let blanks = sorted(blanks.iter().map(|blank| Cell(slots[blank.index()].0)).collect());
             self.modes.get(&blanks[..]).copied()
         };
         Some(Symmetry {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Label, Model, Puzzle, Slot, State, automorphisms};
+use super::{Label, Model, Puzzle, Slot, State, automorphisms};
 
 /// Which positions count as one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,18 +43,11 @@ impl Puzzle {
             return Err(ClassesError::NoInverses);
         }
         let order = model.symmetries().order();
-        let has_all =
-            |blanks: Vec<Vec<Slot>>| automorphisms::count_all(model, &blanks) == Some(order);
-        let has_all = match (self.plain(), self.kind()) {
-            // A box is a product of paths, whose symmetries all come from its axes.
-            (Some(plain), _) if plain.fixed().is_empty() => true,
-            (Some(_), _) => {
-                self.max_depth().is_none()
-                    && has_all(model.modes().map(|it| vec![Slot(it.0)]).collect())
-            }
-            (_, Kind::Sliding(sliding)) => has_all(sliding.modes()),
-            _ => has_all(vec![Vec::new()]),
-        };
+        let blanks = self.sliding().map_or(vec![Vec::new()], |sliding| sliding.modes());
+        // A box is a product of paths, whose symmetries all come from its axes.
+        let has_all = self.geometry().is_some_and(|plain| plain.fixed.is_empty())
+            || self.max_depth().is_none()
+                && automorphisms::count_all(model, &blanks) == Some(order);
         if has_all && model.starts().len() == 1 {
             Ok(())
         } else {

@@ -4,11 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Board, Classes, Coord, Graph, Grid, Metric, Model, PermutationPuzzle, PlainForm, PlainPuzzle,
+    Board, Classes, Coord, Geometry, Grid, Metric, Model, PermutationPuzzle, PlainForm,
     PuzzleError, SlidingPuzzle,
 };
 
@@ -54,14 +53,45 @@ impl From<Puzzle> for Stored {
     }
 }
 
-/// A kind for each builder. In a file each goes under its name, but for the plain one.
+/// The two kinds of puzzle.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase", expecting = "the puzzle is not a valid one")]
+#[serde(try_from = "StoredKind", into = "StoredKind")]
 pub enum Kind {
     Sliding(SlidingPuzzle),
     Permutation(PermutationPuzzle),
+}
+
+/// A file has each kind under its name, but a plain puzzle with its tiles in order as coordinates.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", expecting = "the puzzle is not a valid one")]
+enum StoredKind {
+    Sliding(SlidingPuzzle),
+    Permutation(PermutationPuzzle),
     #[serde(untagged)]
-    Plain(PlainPuzzle),
+    Ordered(Geometry),
+}
+
+impl TryFrom<StoredKind> for Kind {
+    type Error = PuzzleError;
+
+    fn try_from(stored: StoredKind) -> Result<Self, PuzzleError> {
+        Ok(match stored {
+            StoredKind::Sliding(sliding) => Self::Sliding(sliding),
+            StoredKind::Permutation(permutation) => Self::Permutation(permutation),
+            StoredKind::Ordered(geometry) => Self::Sliding(SlidingPuzzle::ordered(geometry)?),
+        })
+    }
+}
+
+impl From<Kind> for StoredKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Sliding(it) => {
+                it.geometry().filter(|_| it.is_ordered()).map_or(Self::Sliding(it), Self::Ordered)
+            }
+            Kind::Permutation(permutation) => Self::Permutation(permutation),
+        }
+    }
 }
 
 /// A puzzle up to those changes that are known to keep the size of every layer.
@@ -82,17 +112,8 @@ impl Puzzle {
         fixed: Vec<Coord>,
         metric: Metric,
     ) -> Result<Self, PuzzleError> {
-        if !board.is_hexagonal() {
-            return Ok(Self::of(Kind::Plain(PlainPuzzle::new(board, blank, fixed, metric)?)));
-        }
-        let graph = Graph::Board { board, wrap: Vec::new() };
-        let cell = |coord: &Coord| graph.cell(&coord.to_string());
-        let start = SlidingPuzzle::ordered_start(
-            graph.cell_count(),
-            cell(&blank.unwrap_or(Coord::origin(2)))?,
-        );
-        let fixed = fixed.iter().map(cell).collect::<Result<_, _>>()?;
-        Ok(SlidingPuzzle::new(graph, start, fixed, metric)?.into())
+        let blank = blank.unwrap_or_else(|| Coord::origin(board.axis_count()));
+        Ok(SlidingPuzzle::ordered(Geometry { board, blank, fixed, metric })?.into())
     }
 
     fn of(kind: Kind) -> Self {
@@ -113,25 +134,29 @@ impl Puzzle {
         &self.kind
     }
 
-    /// Its parts, if it has distinct tiles and one blank on a box or an unbounded board.
-    pub fn plain(&self) -> Option<&PlainPuzzle> {
-        match &self.kind {
-            Kind::Plain(plain) => Some(plain),
-            Kind::Sliding(sliding) => sliding.plain(),
-            Kind::Permutation(_) => None,
-        }
+    pub(crate) fn sliding(&self) -> Option<&SlidingPuzzle> {
+        if let Kind::Sliding(sliding) = &self.kind { Some(sliding) } else { None }
     }
 
-    /// A plain puzzle as a graph of numbered cells.
+    /// The coordinates that describe a plain puzzle.
+    pub(crate) fn geometry(&self) -> Option<Geometry> {
+        self.sliding()?.geometry()
+    }
+
+    /// The geometry, if that says all: the puzzle is plain, and its tiles are 1, 2, ... in order.
+    pub(crate) fn ordered_geometry(&self) -> Option<Geometry> {
+        self.sliding().filter(|sliding| sliding.is_ordered())?.geometry()
+    }
+
+    /// The numbered cells of a puzzle of distinct tiles and one blank, on a box or an unbounded board.
     pub fn grid(&self) -> Option<Grid> {
-        self.plain().map(PlainPuzzle::grid)
+        Grid::of(self.sliding()?)
     }
 
     /// The puzzle as engines see it, with its symmetries or with the identity alone. Classes need them.
     pub(crate) fn model(&self, use_symmetry: bool) -> Model {
         let use_symmetry = use_symmetry || self.classes.is_some();
         let model = match &self.kind {
-            Kind::Plain(plain) => plain.model(use_symmetry),
             Kind::Sliding(sliding) => sliding.model(use_symmetry),
             Kind::Permutation(permutation) => permutation.model(use_symmetry),
         };
@@ -148,7 +173,6 @@ impl Puzzle {
     pub fn known_total(&self) -> Option<u128> {
         match &self.kind {
             _ if self.classes.is_some() => None,
-            Kind::Plain(plain) => plain.known_total(),
             Kind::Sliding(sliding) => sliding.known_total(),
             Kind::Permutation(permutation) => permutation.known_total(),
         }
@@ -157,15 +181,15 @@ impl Puzzle {
     /// What gives that number.
     pub(crate) fn source_of_total(&self) -> &'static str {
         match &self.kind {
-            _ if self.plain().is_some_and(|plain| plain.fixed().is_empty()) => "n!/2",
-            Kind::Plain(_) | Kind::Sliding(_) => "the number by Wilson's theorem",
+            _ if self.geometry().is_some_and(|plain| plain.fixed.is_empty()) => "n!/2",
+            Kind::Sliding(_) => "the number by Wilson's theorem",
             Kind::Permutation(_) => "the number by Schreier-Sims",
         }
     }
 
     /// The deepest layer that can be counted, if the puzzle has no end.
     pub(crate) fn max_depth(&self) -> Option<u32> {
-        self.plain()?.board().max_depth()
+        self.sliding()?.max_depth()
     }
 
     /// A name that suits a file and tells puzzles apart, such as `2x3x4-single-blank-0.1.1`.
@@ -174,9 +198,10 @@ impl Puzzle {
             let name = self.clone().with_classes(None).file_name();
             return name
                 + if classes == Classes::Inverse { "-inverse-classes" } else { "-classes" };
+        } else if let Some(geometry) = self.ordered_geometry() {
+            return geometry.file_name();
         }
         let title = match &self.kind {
-            Kind::Plain(plain) => return plain.file_name(),
             Kind::Sliding(sliding) => sliding.graph().to_string(),
             Kind::Permutation(permutation) => permutation.to_string(),
         };
@@ -188,17 +213,14 @@ impl Puzzle {
 
     /// What it shares with the puzzles that are known to be the same one.
     pub(crate) fn canonical_form(&self) -> CanonicalForm {
-        let of_plain = |plain: &PlainPuzzle| {
-            CanonicalForm::Plain(plain.form_between(plain.blank(), plain.blank()))
-        };
+        let of_plain = |it: Geometry| CanonicalForm::Plain(it.form_between(&it.blank, &it.blank));
         match &self.kind {
             Kind::Permutation(it) => {
                 CanonicalForm::Other(Self::from(it.unnamed()).with_classes(self.classes))
             }
             _ if self.classes.is_some() => CanonicalForm::Other(self.clone()),
-            Kind::Plain(plain) => of_plain(plain),
             Kind::Sliding(it) => {
-                it.plain().map_or_else(|| CanonicalForm::Other(it.unnamed().into()), of_plain)
+                it.geometry().map_or_else(|| CanonicalForm::Other(it.unnamed().into()), of_plain)
             }
         }
     }
@@ -206,8 +228,7 @@ impl Puzzle {
 
 impl From<SlidingPuzzle> for Puzzle {
     fn from(sliding: SlidingPuzzle) -> Self {
-        let plain = sliding.plain().filter(|_| sliding.is_ordered()).cloned();
-        Self::of(plain.map_or(Kind::Sliding(sliding), Kind::Plain))
+        Self::of(Kind::Sliding(sliding))
     }
 }
 
@@ -229,7 +250,6 @@ impl FromStr for Puzzle {
 impl fmt::Display for Puzzle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
-            Kind::Plain(plain) => plain.fmt(f),
             Kind::Sliding(sliding) => sliding.fmt(f),
             Kind::Permutation(permutation) => permutation.fmt(f),
         }?;

@@ -10,8 +10,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::groups::group_order;
-use super::{Cell, Kind, Metric, PermutationPuzzle, Puzzle, Shape, orbit_names, orbit_of};
+use super::permutation::group_order;
+use super::{Cell, Kind, PermutationPuzzle, Puzzle, orbit_names, orbit_of};
 
 /// The search gives up after comparing this many rows, and the puzzles then count as different.
 const MAX_STEPS: usize = 1 << 18;
@@ -33,17 +33,8 @@ impl Outline {
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
         match puzzle.kind() {
             // Another description of the pieces may have other symmetries.
-            _ if puzzle.classes().is_some() => None,
+            _ if puzzle.classes().is_some() || puzzle.max_depth().is_some() => None,
             Kind::Permutation(permutation) => Self::of_group(permutation),
-            Kind::Plain(plain) => {
-                let has_long_moves = |shape: &&Shape| {
-                    plain.metric() == Metric::Multi && shape.axes().iter().any(|&it| it > 2)
-                };
-                plain.board().shape().filter(|shape| !has_long_moves(shape))?;
-                let grid = plain.grid();
-                let neighbours = |cell| grid.neighbours(cell).to_vec();
-                Self::of_board(&grid.reachable_cells(), grid.start(), neighbours)
-            }
             Kind::Sliding(sliding) => {
                 let ([start], cells) = (&sliding.starts()[..], sliding.free_cells()) else {
                     return None;
@@ -54,15 +45,15 @@ impl Outline {
                     return None;
                 }
                 let blank = cells.iter().find(|cell| start[cell.index()].index() == 0)?;
-                Self::of_board(&cells, *blank, |cell| rays[cell.index()].concat())
+                let number = |cell: &Cell| cells.binary_search(cell).ok();
+                let around =
+                    |it: &Cell| rays[it.index()].iter().flatten().filter_map(number).collect();
+                Some(Self::Board {
+                    neighbours: cells.iter().map(around).collect(),
+                    start: number(blank)?,
+                })
             }
         }
-    }
-
-    fn of_board(cells: &[Cell], start: Cell, around: impl Fn(Cell) -> Vec<Cell>) -> Option<Self> {
-        let number = |cell: &Cell| cells.binary_search(cell).ok();
-        let neighbours = cells.iter().map(|&cell| around(cell).iter().filter_map(number).collect());
-        Some(Self::Board { neighbours: neighbours.collect(), start: number(&start)? })
     }
 
     /// Identical pieces are allowed where the moves keep them together, as they do the sides of a
@@ -106,7 +97,7 @@ impl Outline {
         // Counting the moves spares most puzzles the order of their group.
         let may_fit = match (self, puzzle.kind()) {
             (Self::Group { moves, .. }, Kind::Permutation(it)) => it.moves().len() == moves.len(),
-            (Self::Board { .. }, Kind::Plain(_) | Kind::Sliding(_)) => true,
+            (Self::Board { .. }, Kind::Sliding(_)) => true,
             _ => false,
         };
         let other = may_fit.then(|| Self::of(puzzle)).flatten();

@@ -4,7 +4,7 @@
 //! or several blanks give tens of thousands of moves.
 
 use super::automorphisms::{self, MAX_ORDER};
-use super::{Cell, Grid, Kind, Move, PlainPuzzle, Puzzle, SlidingPuzzle, Slot, multinomial};
+use super::{Cell, Kind, Move, Puzzle, SlidingPuzzle, Slot, multinomial};
 
 /// What the lists and maps of a model and of an engine take for each mode.
 const BYTES_PER_MODE: usize = 256;
@@ -18,10 +18,7 @@ impl Puzzle {
     /// About the most bytes that its model takes, with the search for its symmetries.
     pub(crate) fn model_bytes(&self, use_symmetry: bool) -> u64 {
         let bytes = match self.kind() {
-            Kind::Plain(plain) => of_plain(plain),
-            Kind::Sliding(sliding) => {
-                sliding.plain().map_or_else(|| of_sliding(sliding, use_symmetry), of_plain)
-            }
+            Kind::Sliding(sliding) => of_sliding(sliding, use_symmetry),
             Kind::Permutation(permutation) => {
                 let changes = permutation.moves().iter().map(|each| {
                     (0..).zip(&each.sources).filter(|&(slot, &source)| slot != source).count()
@@ -50,21 +47,19 @@ fn search_bytes(changes: usize, use_symmetry: bool) -> usize {
     usize::from(use_symmetry) * automorphisms::bytes_per_permutation(changes)
 }
 
-/// The grid lists each move once more.
-fn of_plain(plain: &PlainPuzzle) -> usize {
-    let lines = Grid::line_lengths(plain);
-    // A symmetry reorders and flips the axes, and has an image of each slot, label and mode.
-    let symmetries: usize = (1..=plain.board().axis_count()).map(|axis| 2 * axis).product();
-    let moves = lines.iter().flatten().flat_map(|&length| 1..=length);
-    moves.map(|tiles| move_bytes(tiles + 1) + path_bytes(tiles)).sum::<usize>()
-        + lines.len() * (2 * BYTES_PER_MODE + symmetries * 4 * size_of::<Slot>())
-}
-
 fn of_sliding(sliding: &SlidingPuzzle, use_symmetry: bool) -> usize {
     let (rays, cells, blanks) =
         (sliding.ray_lengths(), sliding.free_cells().len(), sliding.blank_count());
     let changes = || rays.iter().flat_map(|length| 2..=length + 1);
     let modes = multinomial([blanks, cells - blanks]).round() as usize;
+    if let Some(plain) = sliding.geometry() {
+        // The grid lists each move once more. A symmetry reorders and flips the axes.
+        let symmetries: usize = (1..=plain.board.axis_count()).map(|axis| 2 * axis).product();
+        return changes()
+            .map(|changes| move_bytes(changes) + path_bytes(changes - 1))
+            .sum::<usize>()
+            + modes * (2 * BYTES_PER_MODE + symmetries * 4 * size_of::<Slot>());
+    }
     // A move of several blanks needs its first cell blank and its second not.
     let copies = match (cells - blanks).checked_sub(1) {
         Some(others) => multinomial([blanks - 1, others]).round() as usize,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::pieces::Pieces;
-use super::{Graph, Kind, Label, Model, PlainPuzzle, Puzzle};
+use super::{Kind, Label, Model, Puzzle};
 
 /// Writes and reads the states of one puzzle.
 pub struct Names {
@@ -28,22 +28,16 @@ pub enum NameError {
 
 impl Names {
     pub fn new(puzzle: &Puzzle) -> Self {
-        let of_cells = |cells: usize, names: Vec<String>, rows: Vec<usize>| Self {
-            names: names.into_iter().map(|name| (0, name)).collect(),
-            places: (0..cells).map(|cell| (0, cell)).collect(),
-            rows: if rows.is_empty() { vec![cells] } else { rows },
-            rest: None,
-        };
         match puzzle.kind() {
-            Kind::Plain(plain) => {
-                let start = plain.start_labels();
-                let names = (0..start.len()).map(|tile| tile.to_string()).collect();
-                let own = of_cells(start.len(), names, plain.graph().row_lengths());
-                Self { rest: puzzle.max_depth().map(|_| start), ..own }
-            }
             Kind::Sliding(sliding) => {
-                let names = sliding.label_names().into_iter().map(String::from).collect();
-                of_cells(sliding.graph().cell_count(), names, sliding.graph().row_lengths())
+                let (start, rows) =
+                    (sliding.starts().swap_remove(0), sliding.graph().row_lengths());
+                Self {
+                    names: sliding.label_names().into_iter().map(|name| (0, name.into())).collect(),
+                    places: (0..start.len()).map(|cell| (0, cell)).collect(),
+                    rows: if rows.is_empty() { vec![start.len()] } else { rows },
+                    rest: puzzle.max_depth().map(|_| start),
+                }
             }
             Kind::Permutation(permutation) => {
                 let name = |(set, piece): (usize, super::Piece)| match piece.twist {
@@ -114,12 +108,5 @@ impl Names {
                 .for_each(|side| labels[first + side] = pieces.turned(*label, side));
         }
         Ok(labels)
-    }
-}
-
-impl PlainPuzzle {
-    /// Its board as a graph, which has no cells if the board is unbounded.
-    pub(crate) fn graph(&self) -> Graph {
-        Graph::Board { board: self.board().clone(), wrap: Vec::new() }
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::permutation::{multinomial, orbit_of};
+use super::combinatorics::{multinomial, orbit_of};
 use super::{Label, Model, Move, Slot};
 
 /// The places of a model.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::permutation::is_odd;
+use super::combinatorics::is_odd;
 
 /// A place that holds one label. On a board, slot k is cell k.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

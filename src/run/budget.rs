@@ -4,10 +4,12 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
-use super::figures::bytes;
-use super::{Machine, Request, RunError, engines};
+use super::Request;
 use crate::config::RunOptions;
 use crate::engine::{EngineKind, PROGRAM_BYTES};
+use crate::error::{RunError, refuse};
+use crate::job::Machine;
+use crate::notation::figures::{bytes, plural};
 use crate::store::{RunDirectory, StoreError};
 
 /// How much of a puzzle's model is counted with the program.
@@ -24,7 +26,7 @@ pub struct Budget {
     /// Bytes of memory, for the whole process.
     pub memory: u64,
     /// How many of them a large model takes.
-    pub(super) model: u64,
+    pub(crate) model: u64,
     /// Bytes of disk; `None` if the file system does not say what it has and the user set none.
     pub disk: Option<u64>,
     /// The length of a time slice.
@@ -39,7 +41,7 @@ impl Budget {
     }
 
     /// The budget of a run that holds a model of `model_bytes`.
-    pub(super) fn beside_model(
+    pub(crate) fn beside_model(
         model_bytes: u64,
         options: &RunOptions,
         machine: &Machine,
@@ -53,8 +55,7 @@ impl Budget {
         let Some(spare) = memory.checked_sub(least) else {
             let [least, memory] = [least, memory].map(|n| bytes(n as f64));
             let run = if model > 0 { "a run of a puzzle with so many moves" } else { "a run" };
-            let problem = format!("{run} needs at least {least} of memory, and may use {memory}");
-            return Err(RunError::Refused(problem));
+            refuse!("{run} needs at least {least} of memory, and may use {memory}");
         };
         let used = match RunDirectory::open(dir) {
             Err(StoreError::NoRun { .. }) => 0,
@@ -70,8 +71,19 @@ impl Budget {
     }
 
     /// The bytes of memory that `engine` may divide up.
-    pub(super) fn memory_for(&self, engine: EngineKind) -> u64 {
-        self.memory - self.model - engines::reserved_memory(engine)
+    pub(crate) fn memory_for(&self, engine: EngineKind) -> u64 {
+        self.memory - self.model - engine.reserved_memory()
+    }
+
+    /// The budget in words.
+    pub fn describe(&self, options: &RunOptions, machine: &Machine) -> String {
+        // Ranks divide the free space only once they know which of them share a disk.
+        let disk = self.disk.filter(|_| machine.ranks == 1 || options.disk.is_some());
+        let disk =
+            disk.map(|disk| format!(" and {} of disk", bytes(disk as f64))).unwrap_or_default();
+        let ranks = (machine.ranks > 1).then(|| format!(" on each of {} ranks", machine.ranks));
+        let (threads, memory) = (plural(self.threads, "thread"), bytes(self.memory as f64));
+        format!("{threads} and up to {memory} of memory{disk}{}", ranks.unwrap_or_default())
     }
 
     /// The budget over any number of time slices.
@@ -82,13 +94,13 @@ impl Budget {
 
 impl Request {
     /// About the most memory that its model takes.
-    pub(super) fn model_bytes(&self) -> u64 {
+    pub(crate) fn model_bytes(&self) -> u64 {
         self.puzzle.model_bytes(!self.options.no_symmetry)
     }
 }
 
 /// All the bytes of the file system that `dir` is on, or will be, if it keeps such figures.
-pub(super) fn disk_size(dir: &Path) -> Result<Option<u64>, StoreError> {
+pub(crate) fn disk_size(dir: &Path) -> Result<Option<u64>, StoreError> {
     Ok(file_system(dir)?.map(|stats| stats.total_space()))
 }
 

@@ -1,6 +1,7 @@
 //! The record of `--first-count`: reading it, keeping it, and comparing layers with it.
 
-use super::{Evidence, Record, Request, RunError};
+use super::{Record, Request};
+use crate::error::{RunError, refuse};
 use crate::job::JobError;
 use crate::puzzle::Layer;
 
@@ -11,19 +12,17 @@ impl Request {
         else {
             return Ok(());
         };
-        let (record, path) = (Evidence::open(path)?.record, path.display());
-        let refuse = |problem| Err(RunError::Refused(format!("--first-count {path} {problem}")));
+        let (record, path) = (Record::open(path)?, path.display());
         if record.config.puzzle != self.puzzle {
-            return refuse(format!("is of {}, not of {}", record.config.puzzle, self.puzzle));
+            refuse!("--first-count {path} is of {}, not of {}", record.config.puzzle, self.puzzle);
         } else if record.counts.is_empty() {
-            return refuse("has no terms; if it is a share, merge the shares first".into());
+            refuse!("--first-count {path} has no terms; if it is a share, merge the shares first");
         } else if record.config.first_count_to.is_some() {
-            return refuse(
-                "has only the route that would be counted again; give the first count that it had"
-                    .into(),
+            refuse!(
+                "--first-count {path} has only the route that would be counted again; give the first count that it had"
             );
         } else if let Some((_, problem)) = record.disagreements(&record.all_known()).first() {
-            return Err(JobError::Disagreement(format!("{path}: {problem}")).into());
+            return Err(RunError::disagreement(format_args!("{path}: {problem}")));
         }
         (self.first_count, self.options.double_check) = (Some(record), true);
         Ok(())
@@ -31,7 +30,7 @@ impl Request {
 
     /// Goes on with the longer of its own record and the one that an earlier run has `kept`. Its
     /// own must agree with that run's `layers`, and corrects a kept one that differs.
-    pub(super) fn keep_first_count(
+    pub(crate) fn keep_first_count(
         &mut self,
         mut kept: Option<Record>,
         layers: &[Layer],
@@ -47,21 +46,21 @@ impl Request {
 }
 
 /// The first count that has more terms.
-pub(super) fn longer(one: Option<Record>, other: Option<Record>) -> Option<Record> {
+pub(crate) fn longer(one: Option<Record>, other: Option<Record>) -> Option<Record> {
     one.into_iter().chain(other).max_by_key(|record| record.counts.len())
 }
 
 impl Record {
     /// Whether this first count takes the place of the `kept` one, in a run that has these `layers`.
     /// A share has none, and so nothing speaks for the kept one.
-    pub(super) fn corrects(&self, kept: &Self, layers: &[Layer]) -> bool {
+    pub(crate) fn corrects(&self, kept: &Self, layers: &[Layer]) -> bool {
         let own = self.counts.iter().map(|layer| &layer.by_end_cell);
         let is_wrong = kept.check_layers(own).and(kept.check_layers(layers)).is_err();
         self.check_layers(layers).is_ok() && (is_wrong || layers.is_empty())
     }
 
     /// Fails if this first count has another layer at `depth`.
-    pub(super) fn check_layer(&self, depth: usize, layer: &Layer) -> Result<(), String> {
+    pub(crate) fn check_layer(&self, depth: usize, layer: &Layer) -> Result<(), String> {
         match self.counts.get(depth).filter(|first| first.by_end_cell != *layer) {
             None => Ok(()),
             Some(first) => Err(format!(
@@ -74,7 +73,7 @@ impl Record {
     }
 
     /// Fails if this first count differs from any of these layers, which start at depth 0.
-    pub(super) fn check_layers<'a>(
+    pub(crate) fn check_layers<'a>(
         &self,
         layers: impl IntoIterator<Item = &'a Layer>,
     ) -> Result<(), JobError> {

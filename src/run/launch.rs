@@ -4,29 +4,33 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::choice::{earlier_run, soonest};
 use super::outputs::check_output;
-use super::provenance::Provenance;
+use super::plan::{Planner, earlier_run, soonest};
 use super::ranks::{fail_all_ranks, on_rank_0};
-use super::{Budget, Machine, Planner, Record, Request, RunError, engines, warnings};
+use super::{Budget, Provenance, Record, Request, warnings};
+use crate::RunError;
 use crate::cluster::Cluster;
-use crate::config::{Known, RunOptions, catalogue};
+use crate::config::{Known, RunOptions, TermStatus, catalogue};
 use crate::engine::EngineKind;
-use crate::job::{Observer, Progress, Settings, Silent, Stop};
-use crate::puzzle::{Layer, Puzzle};
-use crate::store::{Identity, Manifest, RunDirectory, StoreError};
+use crate::job::{Machine, Observer, Progress, Settings, Stop};
+use crate::notation::figures::shell_word;
+use crate::puzzle::Layer;
+use crate::store::{Manifest, RunDirectory};
 
 /// A request with its engine and its directory chosen.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Run {
-    request: Request,
-    engine: EngineKind,
+    pub(super) request: Request,
+    pub(super) engine: EngineKind,
     /// The engine that would best confirm its terms.
     second_engine: EngineKind,
     /// The terms of `--against`, from this start or an earlier one.
     against: Known,
-    known: Known,
+    /// Every term that the counts are compared with.
+    pub(super) known: Known,
     notes: Vec<String>,
+    /// Whether to note each term that no source has.
+    pub(crate) notes_new_terms: bool,
 }
 
 impl Run {
@@ -83,7 +87,7 @@ impl Run {
         }
         let known = catalogue::known(&request.puzzle, &request.known.clone().with(&against));
         let second_engine = second_engine(&planner, engine);
-        Ok(Self { request, engine, second_engine, against, known, notes })
+        Ok(Self { request, engine, second_engine, against, known, notes, notes_new_terms: true })
     }
 
     /// Goes on with the run in `dir`, with the options that it had except where `changes` differ.
@@ -102,32 +106,30 @@ impl Run {
         &self.notes
     }
 
-    pub(crate) fn identity(&self) -> Identity {
-        self.request.identity(self.engine)
+    pub(super) fn budget(&self, machine: &Machine) -> Result<Budget, RunError> {
+        Budget::beside_model(
+            self.request.model_bytes(),
+            &self.request.options,
+            machine,
+            &self.dir(),
+        )
     }
 
-    pub(crate) fn options(&self) -> &RunOptions {
-        &self.request.options
-    }
-
-    pub(crate) fn budget(&self, machine: &Machine) -> Result<Budget, RunError> {
-        Budget::beside_model(self.request.model_bytes(), self.options(), machine, &self.dir())
-    }
-
-    /// Every term that its counts are compared with.
-    pub(crate) fn known(&self) -> &Known {
-        &self.known
-    }
-
-    /// The engine that would best confirm its terms, and a directory for that run.
-    pub(crate) fn second_run(&self) -> (EngineKind, PathBuf) {
-        let plain = Request::new(self.request.puzzle.clone(), RunOptions::default());
-        let Some(dir) = &self.request.options.dir else {
-            return (self.second_engine, plain.dir(self.second_engine));
+    /// The commands that would best confirm the terms.
+    pub(super) fn how_to_confirm(&self) -> String {
+        let (Request { puzzle, options, .. }, engine) = (&self.request, self.second_engine);
+        let second = match &options.dir {
+            Some(dir) => format!("{}-{engine}", dir.components().as_path().display()).into(),
+            None => Request::new(puzzle.clone(), RunOptions::default()).dir(engine),
         };
-        let mut beside = dir.components().as_path().as_os_str().to_owned();
-        beside.push(format!("-{}", self.second_engine));
-        (self.second_engine, beside.into())
+        let (first, second) = (shell_word(&self.dir()), shell_word(&second));
+        let depth = options.depth.map(|depth| format!(" --depth {depth}")).unwrap_or_default();
+        match self.engine.has_routes() {
+            true => format!("`slidecount resume {first} --double-check`"),
+            false => format!(
+                "`slidecount run {first} --engine {engine}{depth} --dir {second}`, then `slidecount verify {first} {second}`"
+            ),
+        }
     }
 
     /// Counts the layers, or goes on counting, and compares each with the known terms before
@@ -139,7 +141,7 @@ impl Run {
         stop: &Stop,
         observer: &mut dyn Observer,
     ) -> Result<Manifest, RunError> {
-        let (options, dir) = (self.options(), self.dir());
+        let (options, dir) = (&self.request.options, self.dir());
         let budget = self.budget(machine);
         let budget = budget.map_err(|error| fail_all_ranks(cluster, error))?;
         cluster.barrier()?;
@@ -155,7 +157,7 @@ impl Run {
                 None => now,
             })
         })?;
-        let mut settings = Settings::new(self.identity(), &dir);
+        let mut settings = Settings::new(self.request.identity(self.engine), &dir);
         settings.depth = options.depth;
         settings.threads = budget.threads;
         settings.memory = budget.memory_for(self.engine);
@@ -165,58 +167,40 @@ impl Run {
         settings.request = provenance.to_json();
         settings.stop = budget.time.map_or_else(|| stop.clone(), |limit| stop.within(limit));
 
-        let first_count = self.request.first_count.as_ref();
-        let mut checked = Checked { known: &self.known, first_count, observer };
-        let manifest =
-            engines::drive(self.engine, &self.request, &settings, cluster, &mut checked)?;
+        let (options, mut checked) =
+            (self.request.route_options(), Checked { run: self, observer });
+        let manifest = self.engine.drive(&settings, &options, cluster, &mut checked)?;
         // The observer has seen neither the layers past this depth nor the end of the space.
         Record::of(&manifest).check()?;
         Ok(manifest)
     }
 }
 
-/// The product engine confirms its own terms. For another, it is the quickest other one that fits.
+/// The quickest other engine that fits, or else one that takes every puzzle.
 fn second_engine(planner: &Planner, first: EngineKind) -> EngineKind {
-    let takes_every_puzzle = match first {
-        EngineKind::Product => return first,
-        EngineKind::Frontier => EngineKind::Reference,
-        EngineKind::Bitmap | EngineKind::Reference => EngineKind::Frontier,
-    };
-    // Trouble in another engine's directory only costs this advice.
-    let fitting = planner.engines_that_fit().unwrap_or_default().into_iter();
-    fitting.map(|(_, engine)| engine).find(|&engine| engine != first).unwrap_or(takes_every_puzzle)
-}
-
-/// The terms a(0), a(1), ... of `puzzle`, up to `depth` or to the end.
-///
-/// It takes the fastest engine and the default budgets, and works in a temporary directory. A long
-/// search wants a [`Run`], which can be stopped and resumed.
-///
-/// ```
-/// let terms = slidecount::count(&"3x3x3".parse()?, Some(5))?;
-/// assert_eq!(terms, [1, 3, 9, 30, 102, 324]);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn count(puzzle: &Puzzle, depth: Option<u32>) -> Result<Vec<u64>, RunError> {
-    let dir = tempfile::tempdir().map_err(StoreError::at(&std::env::temp_dir()))?;
-    let options = RunOptions { depth, dir: Some(dir.path().into()), ..RunOptions::default() };
-    let machine = Machine::detect();
-    let run = Run::prepare(Request::new(puzzle.clone(), options), &machine)?;
-    Ok(run.execute(&machine, &Cluster::alone(), &Stop::new(), &mut Silent)?.terms())
+    let plain =
+        if first == EngineKind::Frontier { EngineKind::Reference } else { EngineKind::Frontier };
+    // An engine with routes confirms itself. Trouble in another's directory only costs this advice.
+    let fitting = (!first.has_routes()).then(|| planner.engines_that_fit().ok()).flatten();
+    fitting.into_iter().flatten().map(|it| it.1).find(|&engine| engine != first).unwrap_or(plain)
 }
 
 /// Passes on only the layers that agree with the known terms and the first count.
 struct Checked<'a> {
-    known: &'a Known,
-    first_count: Option<&'a Record>,
+    run: &'a Run,
     observer: &'a mut dyn Observer,
 }
 
 impl Observer for Checked<'_> {
     fn layer(&mut self, depth: u32, layer: &Layer) -> Result<(), String> {
-        self.known.check(depth as usize, layer.total())?;
-        self.first_count.map_or(Ok(()), |first| first.check_layer(depth as usize, layer))?;
-        self.observer.layer(depth, layer)
+        let (Run { known, request, notes_new_terms, .. }, n) = (self.run, depth as usize);
+        known.check(n, layer.total())?;
+        request.first_count.iter().try_for_each(|first| first.check_layer(n, layer))?;
+        self.observer.layer(depth, layer)?;
+        if *notes_new_terms && !known.sources.is_empty() && known.status(n) == TermStatus::New {
+            self.note(&format!("a({n}) is {}", known.beyond()));
+        }
+        Ok(())
     }
 
     fn progress(&mut self, progress: &Progress) {

@@ -1,56 +1,32 @@
-//! Whole runs: the forecast, the choice of engine, the cross-checks and the export.
+//! From a request to a finished run.
 //!
-//! A [`Request`] says what to count. [`Run::prepare`] chooses the engine and the directory, and
-//! [`Run::execute`] does the work. A [`Record`] keeps what it found, for [`verify`] and `export`.
-//!
-//! A new engine is added in `engines.rs`, and a new export format in `export/`.
+//! A [`Request`] says what to count. [`Run::prepare`] chooses the engine and the directory, by the
+//! forecasts of `plan/`, and [`Run::execute`] does the work. A [`Record`] keeps what the run found.
 
 mod budget;
-mod cgroup;
-mod choice;
-pub(crate) mod derived;
-mod engines;
-mod error;
-mod evidence;
-pub(crate) mod export;
-pub(crate) mod extend;
-pub(crate) mod figures;
 mod first_count;
-mod forecast;
 mod launch;
-mod machine;
-mod merge;
+mod outcome;
 mod outputs;
-mod planner;
-mod price;
+pub(crate) mod plan;
 mod provenance;
 mod ranks;
 mod record;
 mod request;
-pub(crate) mod rows;
-pub(crate) mod samples;
-pub(crate) mod status;
-mod survey;
 mod target;
-mod trial;
-pub mod verify;
 mod warnings;
 
-pub(crate) use budget::Budget;
-pub(crate) use choice::{choose, engine_for};
-pub(crate) use engines::FAST_ENGINES;
-pub use error::RunError;
-pub use evidence::Evidence;
-pub use launch::{Run, count};
-pub use machine::Machine;
-pub(crate) use merge::merge;
-pub(crate) use outputs::write_output;
-pub(crate) use planner::Planner;
-pub(crate) use price::Price;
+pub(crate) use budget::{Budget, disk_size};
+pub(crate) use first_count::longer;
+pub use launch::Run;
+pub use outcome::{Outcome, count, run};
+pub(crate) use outcome::{run_once, run_prepared};
+pub(crate) use provenance::Provenance;
 pub(crate) use ranks::on_rank_0;
-pub(crate) use record::HOW_TO_RESOLVE;
 pub use record::Record;
-pub(crate) use request::RUNS_DIR;
 pub use request::Request;
-pub(crate) use survey::{Survey, is_shared_tables};
-pub(crate) use target::Target;
+pub(crate) use request::{RENUMBERED, RUNS_DIR};
+pub use target::Target;
+pub(crate) use target::is_puzzle_file;
+
+pub use crate::evidence::{Evidence, verify};

@@ -1,12 +1,12 @@
 //! Files that the user asks a run to write. None may replace an input, or a file of a run.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::RunError;
-use crate::store::{RunDirectory, StoreError};
+use crate::RunError;
+use crate::store::{RunDirectory, StoreError, metadata};
 
 /// Fails unless the `file` that `flag` names can be written when the run in `run_dir` ends, with
 /// no harm to it or to the `inputs`, each of which comes with its description.
@@ -59,28 +59,6 @@ pub fn write_output(file: &Path, text: &str) -> Result<(), StoreError> {
         fs::remove_file(target).map_err(StoreError::at(file))?;
     }
     fs::write(file, text).map_err(StoreError::at(file))
-}
-
-/// Writes a file of the program's own, and its folder. A crash leaves the old text or the new.
-pub fn replace_file(path: &Path, text: &str) -> Result<(), StoreError> {
-    let write = || {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(folder, create)?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    write().map_err(StoreError::at(path))
-}
-
-/// What is at `path`, after any links. Only "not found" gives `None`.
-pub fn metadata(path: &Path) -> Result<Option<fs::Metadata>, StoreError> {
-    match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        found => found.map(Some).map_err(StoreError::at(path)),
-    }
 }
 
 fn holds_run(folder: &Path) -> Result<bool, StoreError> {

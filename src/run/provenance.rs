@@ -6,15 +6,16 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Machine, Record, Request};
+use super::{Budget, Record, Request};
 use crate::config::{Known, RunOptions};
+use crate::job::Machine;
 use crate::store::Manifest;
 
 /// The `request` of a manifest. The build, the machine and the budget are those of the latest start
 /// that had anything to count.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Provenance {
+pub(crate) struct Provenance {
     pub version: String,
     pub commit: String,
     /// Other builds that did some of the work.

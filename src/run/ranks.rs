@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::RunError;
+use crate::RunError;
 use crate::cluster::Cluster;
 
 /// Does `work` on rank 0, and gives every rank its result.

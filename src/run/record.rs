@@ -5,22 +5,19 @@ use std::path::Path;
 
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::to_raw_value;
 
-use super::Machine;
-use super::provenance::Provenance;
+use super::Provenance;
+use crate::RunError;
 use crate::config::{ANumber, ConfigError, Known, TermStatus, catalogue, read_text};
-use crate::engine::{EngineKind, product};
-use crate::job::{JobError, Sampler};
-use crate::puzzle::{Layer, Puzzle};
-use crate::store::{Effort, Manifest};
+use crate::engine::{self, EngineKind};
+use crate::job::{JobError, Machine, Sampler};
+use crate::puzzle::{Board, Layer, Metric, Puzzle};
+use crate::store::{Effort, Identity, Manifest, RunDirectory, metadata};
+use crate::transpose::RowRecord;
 
 /// The version of the record's format that this release writes.
 const RECORD_FORMAT: u32 = 2;
-
-/// What to tell the user about a disagreement that a run keeps.
-pub const HOW_TO_RESOLVE: &str = "if your own terms are wrong, correct them, and start the run \
-    again with the corrected config, --against file or --first-count; if not, count again in a new directory";
 
 /// What a run found, and how.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,9 +55,12 @@ pub struct Record {
     pub(crate) disagreement: Option<String>,
     /// Whether the layers hold every position.
     pub complete: bool,
-    /// The layers, from depth 0.
+    /// The layers from depth 0, or the moves of a transposition from the first.
     #[serde(serialize_with = "one_a_line")]
     pub(crate) counts: Vec<RecordedLayer>,
+    /// The rows of a transposition, which has a file format of its own.
+    #[serde(skip)]
+    pub(crate) rows: Option<RowRecord>,
 }
 
 /// The settings of a run.
@@ -94,7 +94,7 @@ pub(crate) struct RecordedConfig {
 }
 
 /// One layer of a run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecordedLayer {
     /// Its depth.
     pub n: usize,
@@ -127,8 +127,8 @@ impl Record {
         let identity = &manifest.identity;
         let own = provenance.known.with(&provenance.against).into_given();
         let known = catalogue::known(&identity.puzzle, &own);
-        let (double_checked, splits) =
-            (product::double_checked(manifest), product::splits(manifest));
+        let (double_checked, splits) = (engine::double_checked(manifest), engine::splits(manifest));
+        let samples = |n: usize| manifest.samples.as_ref()?.layers.get(n);
         let layer = |(n, layer): (usize, &Layer)| RecordedLayer {
             n,
             count: layer.total(),
@@ -137,13 +137,7 @@ impl Record {
             confirmed: None,
             splits: splits.get(n).cloned().unwrap_or_default(),
             by_end_cell: layer.clone(),
-            sample: manifest
-                .samples
-                .iter()
-                .filter_map(|it| it.layers.get(n))
-                .flatten()
-                .map(|it| it.1.clone())
-                .collect(),
+            sample: samples(n).into_iter().flatten().map(|it| it.1.clone()).collect(),
         };
         let mut time = manifest.effort;
         for seconds in [&mut time.wall_seconds, &mut time.cpu_seconds] {
@@ -160,7 +154,7 @@ impl Record {
                 engine: identity.engine.clone(),
                 symmetry: identity.symmetry,
                 renumbered: identity.is_renumbered,
-                first_count_to: product::last_given(manifest),
+                first_count_to: engine::last_given(manifest),
                 depth: manifest.depth,
                 threads: provenance.threads,
                 memory: provenance.memory,
@@ -175,7 +169,41 @@ impl Record {
             disagreement: manifest.disagreement.clone(),
             complete: manifest.exhausted,
             counts: manifest.layers.iter().enumerate().map(layer).collect(),
+            rows: None,
         }
+    }
+
+    /// The record of a transposition. A move counts as double-checked once a search backwards has found it.
+    pub(crate) fn of_rows(rows: RowRecord) -> Result<Self, ConfigError> {
+        let plane = Puzzle::new(Board::QuarterPlane, None, Vec::new(), Metric::Single)?;
+        let mut record = Self::of(&Manifest::new(Identity::new(plane, "transposition")));
+        let confirmed = rows.terms(rows.confirmed_rows).len();
+        let term = |(n, count)| RecordedLayer {
+            n,
+            count,
+            double_checked: n <= confirmed,
+            ..Default::default()
+        };
+        record.counts = (1..).zip(rows.terms(usize::MAX)).map(term).collect();
+        record.time.wall_seconds = rows.seconds;
+        Ok(Self { sequence: rows.transposition.sequence, rows: Some(rows), ..record })
+    }
+
+    /// The record of a run directory, with the layers that a live run has counted since its checkpoint.
+    pub(crate) fn of_directory(directory: &RunDirectory) -> Self {
+        let mut record = Self::of(&directory.current());
+        // The checkpoint may lack some of those layers' splits, and of their samples.
+        let live_layers = record.counts.iter_mut().skip(directory.manifest().layers.len());
+        live_layers.for_each(|layer| (layer.splits, layer.sample) = Default::default());
+        record
+    }
+
+    /// The record of the layers in a run directory or in a file.
+    pub(crate) fn open(path: &Path) -> Result<Self, RunError> {
+        Ok(match metadata(path)?.is_some_and(|found| found.is_dir()) {
+            true => Self::of_directory(&RunDirectory::open(path)?),
+            false => Self::read(path)?,
+        })
     }
 
     /// The record in a file.
@@ -189,7 +217,7 @@ impl Record {
         struct Version {
             format: u32,
         }
-        let invalid = |problem| ConfigError::Invalid { path: path.to_owned(), line: None, problem };
+        let invalid = |problem| ConfigError::invalid(path, None, problem);
         let unreadable = |error| invalid(format!("not a run record: {error}"));
         let Version { format } = serde_json::from_str(text).map_err(unreadable)?;
         if format > RECORD_FORMAT {
@@ -206,9 +234,8 @@ impl Record {
 
     /// What the record says that no run could. Each of these would pass for a confirmation.
     fn impossibility(&self) -> Option<String> {
-        let RecordedConfig { puzzle, engine, renumbered, first_count_to, shares, .. } =
-            &self.config;
-        let model = puzzle.model(false);
+        let RecordedConfig { puzzle, renumbered, first_count_to, shares, .. } = &self.config;
+        let (model, engine) = (puzzle.model(false), self.engine()?);
         let cells = model.mode_count();
         let is_misplaced =
             |n: &usize| self.counts[*n].n != *n || self.counts[*n].by_end_cell.cells() > cells;
@@ -218,16 +245,13 @@ impl Record {
             self.counts.windows(2).any(|it| it[1].double_checked && !it[0].double_checked);
         if let Some(n) = (0..self.counts.len()).find(is_misplaced) {
             Some(format!("layer {n} is missing, or does not fit the board"))
-        } else if has_routes && !self.is_by(EngineKind::Product) {
+        } else if has_routes && !engine.has_routes() {
             Some(format!("the {engine} engine has no double check, splits, shares or first count"))
-        } else if self.is_by(EngineKind::Bitmap)
-            && (puzzle.max_depth().is_some() || puzzle.classes().is_some())
-            || self.is_by(EngineKind::Product) && !product::takes(&model)
-        {
+        } else if !engine.takes(&model) {
             Some(format!("the {engine} engine cannot count its puzzle"))
         } else if has_gap {
             Some("a layer is double-checked, but the one before it is not".into())
-        } else if *renumbered && !self.is_by(EngineKind::Bitmap) {
+        } else if *renumbered && !engine.can_renumber() {
             Some(format!("the {engine} engine does not renumber"))
         } else if *renumbered && puzzle.renumbered().is_none() {
             Some("only a permutation puzzle can be renumbered".into())
@@ -238,12 +262,18 @@ impl Record {
         }
     }
 
-    pub(crate) fn is_by(&self, engine: EngineKind) -> bool {
-        self.config.engine == engine.name()
+    /// The engine that counted the layers.
+    pub fn engine(&self) -> Option<EngineKind> {
+        EngineKind::named(&self.config.engine)
+    }
+
+    /// The n of the first term.
+    pub fn first(&self) -> usize {
+        self.rows.iter().len()
     }
 
     /// Whether `text` has the keys of a record, be it whole or damaged.
-    pub(super) fn is_meant_in(text: &str) -> bool {
+    pub(crate) fn is_meant_in(text: &str) -> bool {
         let has = |key: &str| text.contains(&format!("\"{key}\""));
         has("by_end_cell") || has("format") && has("sequence") && has("commit")
     }
@@ -266,22 +296,39 @@ impl Record {
 
     /// The text of its file.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a record has only strings and numbers") + "\n"
+        let of_layers = || serde_json::to_string_pretty(self).unwrap_or_default() + "\n";
+        self.rows.as_ref().map_or_else(of_layers, RowRecord::to_json)
     }
 
-    /// The terms a(0), a(1), ...
+    /// The terms, from the first.
     pub fn terms(&self) -> Vec<u64> {
         self.counts.iter().map(|layer| layer.count).collect()
     }
 
-    /// Its A-number, or else the name of its puzzle.
-    pub(crate) fn sequence_name(&self) -> String {
-        self.sequence.map_or_else(|| catalogue::puzzle_name(&self.config.puzzle), String::from)
+    /// The A-number, or else the name of the puzzle or of the transposition.
+    pub fn sequence_name(&self) -> String {
+        let of_layers = || {
+            self.sequence.map_or_else(|| catalogue::puzzle_name(&self.config.puzzle), String::from)
+        };
+        self.rows.as_ref().map_or_else(of_layers, |rows| rows.transposition.to_string())
+    }
+
+    /// What the terms are of: a transposition, or else the `puzzle` after its A-number.
+    pub(crate) fn title(&self, id: Option<ANumber>, puzzle: impl std::fmt::Display) -> String {
+        let of_rows =
+            |rows: &RowRecord| format!("{}: transposing the quarter plane", rows.transposition);
+        self.rows.as_ref().map_or_else(|| Known { id, ..Known::default() }.titled(puzzle), of_rows)
     }
 
     /// What the catalogue, `results/` and the user know of the sequence.
     pub(crate) fn all_known(&self) -> Known {
-        catalogue::known(&self.config.puzzle, &Known { id: self.sequence, ..self.known.clone() })
+        self.known_with(&Known { id: self.sequence, ..self.known.clone() })
+    }
+
+    /// What the catalogue and `results/` know of the sequence, and these terms of the user's.
+    pub(crate) fn known_with(&self, own: &Known) -> Known {
+        let of_layers = || catalogue::known(&self.config.puzzle, own);
+        self.rows.as_ref().map_or_else(of_layers, |rows| rows.transposition.known().with(own))
     }
 
     /// Fails with the first disagreement, if there is one.
@@ -292,15 +339,14 @@ impl Record {
 
     /// Each way in which the record contradicts `known`, the known total or itself, with the n at fault.
     pub(crate) fn disagreements(&self, known: &Known) -> Vec<(Option<usize>, String)> {
+        if let Some(rows) = &self.rows {
+            return Vec::from_iter(rows.check(known).err().map(|problem| (None, problem)));
+        }
         let mut found = Vec::new();
         for &RecordedLayer { n, count, ref by_end_cell, .. } in &self.counts {
             let sum: u128 = by_end_cell.ends().map(|(_, count)| u128::from(count)).sum();
-            if sum != count.into() {
-                found.push((
-                    Some(n),
-                    format!("a({n}) is {count}, but its end cells add up to {sum}"),
-                ));
-            }
+            let problem = || format!("a({n}) is {count}, but its end cells add up to {sum}");
+            found.extend((sum != count.into()).then(|| (Some(n), problem())));
             found.extend(known.check(n, count).err().map(|problem| (Some(n), problem)));
         }
         if self.complete {
@@ -336,6 +382,6 @@ fn on_one_line<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S
 }
 
 fn one_a_line<S: Serializer>(layers: &[RecordedLayer], serializer: S) -> Result<S::Ok, S::Error> {
-    let lines: Result<Vec<Box<RawValue>>, _> = layers.iter().map(to_raw_value).collect();
+    let lines: Result<Vec<_>, _> = layers.iter().map(to_raw_value).collect();
     lines.map_err(S::Error::custom)?.serialize(serializer)
 }

@@ -4,22 +4,20 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::outputs::metadata;
-use super::provenance::Provenance;
-use super::{Record, RunError};
+use super::{Provenance, Record};
 use crate::config::{Config, EngineChoice, Known, PuzzleOptions, RunOptions, catalogue};
-use crate::engine::EngineKind;
-use crate::engine::product::{self, Share};
+use crate::engine::{self, EngineKind, GivenLayer, RouteOptions, Share};
+use crate::error::{RunError, refuse};
 use crate::job::Sampler;
 use crate::puzzle::Puzzle;
-use crate::store::{Identity, Manifest, RunDirectory};
+use crate::store::{Identity, Manifest, RunDirectory, metadata};
 
 /// Where run directories go by default.
 pub const RUNS_DIR: &str = "runs";
 /// What follows the engine in the name of a run with `--renumber`.
-pub(super) const RENUMBERED: &str = "-renumbered";
+pub(crate) const RENUMBERED: &str = "-renumbered";
 /// What to do where `--double-check` cannot be used.
-pub(super) const SECOND_ENGINE: &str = "Without --double-check, confirm the terms with a second \
+pub(crate) const SECOND_ENGINE: &str = "Without --double-check, confirm the terms with a second \
     engine: count them with two values of --engine, then run `slidecount verify`";
 
 /// A puzzle, and how to count it.
@@ -80,7 +78,7 @@ impl Request {
         let options = Provenance::of(run.manifest()).options;
         // A product run that `auto` began goes as deep as it can, and one that was named must fit.
         let engine = EngineKind::of(identity)
-            .filter(|&it| it != EngineKind::Product || options.engine_flags().next().is_some());
+            .filter(|&it| !it.has_routes() || options.engine_flags().next().is_some());
         // The file may have been corrected since. If it is gone, the run still has its terms.
         let against = match options.against {
             Some(path) if changes.against.is_none() => metadata(&path)?.map(|_| path),
@@ -101,7 +99,7 @@ impl Request {
     }
 
     /// Whether a config says which terms the user has, be they none. They replace a run's own.
-    pub(super) fn has_own_terms(&self) -> bool {
+    pub(crate) fn has_own_terms(&self) -> bool {
         self.config_file.is_some() || !self.known.sources.is_empty()
     }
 
@@ -113,10 +111,10 @@ impl Request {
             if *required.get_or_insert(engine) != engine {
                 let advice =
                     if options.double_check { format!(". {SECOND_ENGINE}") } else { String::new() };
-                return Err(RunError::Refused(format!(
+                refuse!(
                     "{flag} is for the {engine} engine, but this run is for the {} engine{advice}",
                     required.unwrap_or(engine)
-                )));
+                );
             }
         }
         Ok(required)
@@ -138,7 +136,7 @@ impl Request {
             }
             _ => return Ok(()),
         };
-        Err(RunError::Refused(format!("--renumber {problem}")))
+        refuse!("--renumber {problem}")
     }
 
     /// Fails if its classes cannot be counted, or an option asks for positions that the run does not have.
@@ -154,33 +152,44 @@ impl Request {
             ("--no-symmetry", *no_symmetry),
         ];
         let flag = flags.into_iter().find(|it| it.1 && self.puzzle.classes().is_some());
-        Err(RunError::Refused(match flag {
-            Some((flag, _)) => {
-                format!("{flag} is for a run that counts positions; leave out --classes")
-            }
-            None if antipodes.is_some() && self.required_engine()? == Some(EngineKind::Product) => {
-                "the product engine never forms a position; for --antipodes, use any other".into()
-            }
-            None => return Ok(()),
-        }))
-    }
-
-    /// Fails if the depth asked for is past the board's limit.
-    pub(crate) fn check_depth(&self) -> Result<(), RunError> {
-        if let Some(plain) = self.puzzle.plain()
-            && let Some(limit) = plain.board().max_depth()
-            && self.options.depth.is_none_or(|depth| depth > limit)
+        if let Some((flag, _)) = flag {
+            refuse!("{flag} is for a run that counts positions; leave out --classes");
+        } else if let Some(engine) =
+            self.required_engine()?.filter(|it| it.has_routes() && antipodes.is_some())
         {
-            let board = plain.board();
-            return Err(RunError::Refused(format!(
-                "the {board} has no end: give a --depth, up to the limit of {limit}"
-            )));
+            refuse!("the {engine} engine never forms a position; for --antipodes, use any other");
         }
         Ok(())
     }
 
+    /// Fails if the depth asked for is past the board's limit.
+    pub(crate) fn check_depth(&self) -> Result<(), RunError> {
+        let limit =
+            self.puzzle.max_depth().filter(|&it| self.options.depth.is_none_or(|depth| depth > it));
+        if let Some((limit, plain)) = limit.zip(self.puzzle.geometry()) {
+            refuse!("the {} has no end: give a --depth, up to the limit of {limit}", plain.board);
+        }
+        Ok(())
+    }
+
+    /// What the options ask of an engine that has routes.
+    pub(crate) fn route_options(&self) -> RouteOptions {
+        let RunOptions { split, double_check, .. } = self.options;
+        let must_fit = self.options.engine_flags().any(|(_, engine)| engine.has_routes());
+        let layers = self.first_count.iter().flat_map(|record| &record.counts);
+        let given = layers
+            .map(|it| GivenLayer { layer: it.by_end_cell.clone(), splits: it.splits.clone() });
+        RouteOptions {
+            split,
+            double_check,
+            first_count: given.collect(),
+            must_fit,
+            ..Default::default()
+        }
+    }
+
     /// Whether a run has nothing left to count for this request.
-    pub(super) fn is_answered_by(&self, manifest: &Manifest) -> bool {
+    pub(crate) fn is_answered_by(&self, manifest: &Manifest) -> bool {
         // A share has no layers to show for its work.
         let has = |depth: u32| {
             manifest.layers.len() > depth as usize
@@ -193,7 +202,7 @@ impl Request {
     fn has_checks_left(&self, manifest: &Manifest) -> bool {
         let asked = self.options.depth.map_or(usize::MAX, |depth| depth as usize + 1);
         let terms = if manifest.exhausted { asked.min(manifest.layers.len()) } else { asked };
-        self.options.double_check && product::double_checked(manifest) < terms
+        self.options.double_check && engine::double_checked(manifest) < terms
     }
 
     /// The run that `engine` would make of it.

@@ -1,25 +1,42 @@
-//! What a command's argument names: a puzzle, or a run of one.
+//! What a command is asked about: a puzzle, or a run of one.
 
 use std::path::{Path, PathBuf};
 
-use super::outputs::metadata;
-use super::{Record, Request, RunError};
-use crate::config::{Config, PuzzleFormat, PuzzleOptions, RunOptions, read_text};
-use crate::puzzle::Puzzle;
-use crate::store::RunDirectory;
+use clap::{Args, ValueHint};
 
-/// A puzzle, in one of the forms that every command takes.
-pub enum Target {
-    /// A config, and the path or the name that gave it.
-    Config(Box<Config>, Option<PathBuf>),
-    /// A run directory.
-    Run(PathBuf),
-    /// The puzzle of a run record.
-    Record(Puzzle),
+use super::{Record, Request};
+use crate::config::{Config, PuzzleFormat, PuzzleOptions, RunOptions, read_text};
+use crate::error::{RunError, refuse};
+use crate::puzzle::Puzzle;
+use crate::store::{RunDirectory, metadata};
+
+/// What to count. It is made from a [`Puzzle`], or from any name or path that the command takes.
+#[derive(Debug, Clone, Default, Args)]
+pub struct Target {
+    /// An A-number from `slidecount list`, a board, a config, a puzzle file or a run; flags override it
+    #[arg(value_name = "PUZZLE|RUN", value_hint = ValueHint::AnyPath)]
+    pub name: Option<PathBuf>,
+    /// The options that describe the puzzle, or that change the named one.
+    #[command(flatten)]
+    pub options: PuzzleOptions,
+    #[arg(skip)]
+    pub(crate) puzzle: Option<Puzzle>,
+}
+
+impl From<Puzzle> for Target {
+    fn from(puzzle: Puzzle) -> Self {
+        Self { puzzle: Some(puzzle), ..Self::default() }
+    }
+}
+
+impl<T: AsRef<Path> + ?Sized> From<&T> for Target {
+    fn from(name: &T) -> Self {
+        Self { name: Some(name.as_ref().to_owned()), ..Self::default() }
+    }
 }
 
 /// Whether `path` names a puzzle file. A `.json` file is one if it has orbits and is no run record.
-pub(super) fn is_puzzle_file(path: &Path) -> bool {
+pub fn is_puzzle_file(path: &Path) -> bool {
     let has_orbits = |text: String| text.contains("\"orbits\"") && !Record::is_meant_in(&text);
     match PuzzleFormat::of(path) {
         // A pipe can be read only once.
@@ -29,49 +46,40 @@ pub(super) fn is_puzzle_file(path: &Path) -> bool {
 }
 
 impl Target {
-    /// Reads an A-number, a name in the catalogue, a board, a config file, a puzzle file, a run
-    /// directory or a run record. With no argument, flags must describe the puzzle.
-    pub fn find(argument: Option<&Path>) -> Result<Self, RunError> {
-        let Some(path) = argument else { return Ok(Self::Config(Box::default(), None)) };
-        if Config::is_file(path) && metadata(path)?.is_some_and(|found| found.is_dir()) {
-            return Ok(Self::Run(RunDirectory::open(path)?.path().to_owned()));
-        } else if PuzzleFormat::of(path) == Some(PuzzleFormat::KPuzzle) && !is_puzzle_file(path) {
-            return Ok(Self::Record(Record::read(path)?.config.puzzle));
-        }
-        Ok(Self::Config(Box::new(Config::load(path)?), Some(path.to_owned())))
+    /// The puzzle.
+    pub fn puzzle(self) -> Result<Puzzle, RunError> {
+        Ok(self.request(RunOptions::default(), false)?.0.puzzle)
     }
 
-    /// This target, or the run's puzzle if the target is a run.
-    pub fn puzzle_alone(self) -> Result<Self, RunError> {
-        let Self::Run(dir) = self else { return Ok(self) };
-        Ok(Self::Record(RunDirectory::open(&dir)?.manifest().identity.puzzle.clone()))
-    }
-
-    /// Its config, which is empty if it is a run.
-    pub fn config(&self) -> Config {
-        match self {
-            Self::Config(config, _) => Config::clone(config),
-            Self::Run(_) | Self::Record(_) => Config::default(),
-        }
-    }
-
-    /// What it asks for, once the flags override it. With another `--dir`, a run stands for its
-    /// puzzle alone.
-    pub fn request(self, puzzle: PuzzleOptions, flags: RunOptions) -> Result<Request, RunError> {
-        let mut request = match self {
-            Self::Config(config, path) => Request::of_config((*config, path), puzzle, flags)?,
-            _ if puzzle != PuzzleOptions::default() => {
-                return Err(RunError::Refused(
-                    "a run has its own puzzle, which no flag changes".into(),
-                ));
+    /// The request once `flags` override the target's own options, and the config that it began with. A
+    /// run stands for its puzzle alone, unless it `may_resume` and the flags name no other directory.
+    pub(crate) fn request(
+        self,
+        flags: RunOptions,
+        may_resume: bool,
+    ) -> Result<(Request, Config), RunError> {
+        let (path, mut config) = (self.name.as_deref().unwrap_or("".as_ref()), Config::default());
+        let is_run = Config::is_file(path) && metadata(path)?.is_some_and(|it| it.is_dir());
+        let is_record =
+            PuzzleFormat::of(path) == Some(PuzzleFormat::KPuzzle) && !is_puzzle_file(path);
+        let mut request = match self.puzzle {
+            None if !is_run && !is_record => {
+                config = self.name.as_deref().map_or(Ok(config), Config::load)?;
+                Request::of_config((config.clone(), self.name), self.options, flags)?
             }
-            Self::Run(ref dir) if flags.dir.as_ref().is_some_and(|other| other != dir) => {
-                self.puzzle_alone()?.request(puzzle, flags)?
+            _ if self.options != PuzzleOptions::default() => {
+                refuse!("a run has its own puzzle, which no flag changes")
             }
-            Self::Run(dir) => Request::of_run(&dir, flags)?,
-            Self::Record(puzzle) => Request::new(puzzle, flags),
+            Some(puzzle) => Request::new(puzzle, flags),
+            None if is_record => Request::new(Record::read(path)?.config.puzzle, flags),
+            None if may_resume && flags.dir.as_ref().is_none_or(|dir| dir == path) => {
+                Request::of_run(path, flags)?
+            }
+            None => {
+                Request::new(RunDirectory::open(path)?.manifest().identity.puzzle.clone(), flags)
+            }
         };
         request.read_first_count()?;
-        Ok(request)
+        Ok((request, config))
     }
 }

@@ -1,14 +1,17 @@
 //! What to warn of before a run starts.
 
-use super::figures::{bytes, plural};
-use super::{Machine, Planner, Request, RunError};
-use crate::engine::{EngineKind, product};
+use super::Request;
+use super::plan::Planner;
+use crate::RunError;
+use crate::engine::{self, EngineKind};
+use crate::job::Machine;
+use crate::notation::figures::{bytes, plural};
 use crate::store::Manifest;
 
 /// For a run that has nothing left to count.
 pub fn unused_split(request: &Request, done: &Manifest) -> Option<String> {
     let (split, depth) = request.options.split.zip(request.options.depth)?;
-    (!product::splits(done).get(depth as usize).is_some_and(|used| used.contains(&split)))
+    (!engine::splits(done).get(depth as usize).is_some_and(|used| used.contains(&split)))
         .then(|| format!("this run is done; to count again with --split {split}, give a new --dir"))
 }
 
@@ -36,7 +39,7 @@ pub fn foreseen(
         Ok(cost) => {
             cost.excess(&budget).map(|excess| format!(": the {engine} engine needs {excess}"))
         }
-        Err(unfit) if request.required_engine()?.is_some() || engine != EngineKind::Product => {
+        Err(unfit) if request.required_engine()?.is_some() || !engine.has_routes() => {
             return Err(planner.refusal(engine, &budget, &unfit));
         }
         Err(_) => Some(String::new()),

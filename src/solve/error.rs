@@ -2,7 +2,8 @@
 
 use bytesize::ByteSize;
 
-use crate::job::Stop;
+use crate::cluster::FaultKind;
+use crate::job::{JobError, Stop};
 use crate::puzzle::Tile;
 use crate::store::StoreError;
 
@@ -12,7 +13,7 @@ use crate::store::StoreError;
 pub struct Stopped;
 
 impl Stopped {
-    pub(super) fn check(stop: &Stop) -> Result<(), Self> {
+    pub(crate) fn check(stop: &Stop) -> Result<(), Self> {
         if stop.is_requested() { Err(Self) } else { Ok(()) }
     }
 }
@@ -46,13 +47,33 @@ pub enum SolveError {
         /// Whether it was the memory that ended it.
         is_full: bool,
     },
+    /// Only a box can be solved row by row, and only once.
+    #[error("--method rows gives one solution, and needs a plain box")]
+    NoRows,
     /// The shortest solutions cannot be counted.
     #[error("there are 2^128 or more shortest solutions, which is past the limit")]
     TooManySolutions,
     /// The moves that were found do not reach the goal.
     #[error("a solution failed its replay, which means a bug or faulty memory")]
     FailedReplay,
+    /// The machine refused threads.
+    #[error(transparent)]
+    Job(#[from] JobError),
     /// A file could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+impl SolveError {
+    /// What sort of failure this is.
+    pub fn kind(&self) -> FaultKind {
+        match self {
+            Self::Store(error) => error.into(),
+            Self::Job(error) => error.kind(),
+            Self::Unsolvable => FaultKind::Disagreement,
+            Self::Stopped(_) | Self::Unfinished { is_full: false, .. } => FaultKind::Stopped,
+            Self::FailedReplay => FaultKind::Failed,
+            _ => FaultKind::BadRequest,
+        }
+    }
 }

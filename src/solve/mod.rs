@@ -1,4 +1,4 @@
-//! Shortest paths: solving positions, and transposing the quarter plane.
+//! Shortest paths from a position of any puzzle to its goal.
 //!
 //! ```
 //! use slidecount::job::Stop;
@@ -10,35 +10,30 @@
 //! assert!(solution.is_shortest());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A [`Solver`] takes any [`Problem`] to the search that suits it, in `boxes/` or in `general/`. Whatever a
+//! search finds is replayed before it becomes a [`Solution`].
 
+mod boxes;
 mod error;
-mod event;
 mod general;
-mod heuristic;
-mod move_names;
-mod moves;
-mod optimal;
+mod options;
 mod problem;
-mod reading;
-mod rows;
+pub(crate) mod reading;
+mod replay;
+mod rules;
 mod solution;
-mod solvability;
-mod steps;
-mod tables;
-pub mod transpose;
+mod solver;
 mod verdict;
 
 pub use error::{SolveError, Stopped};
-pub use event::Event;
-pub(crate) use general::{Direction, Meeting, Rules};
-pub(crate) use move_names::Notation;
-pub use optimal::{Options, Solver, TablePolicy};
-pub use problem::{Goal, Problem};
+pub use options::{Event, Method, Notation, Options, TablePolicy};
+pub(crate) use problem::Direction;
+pub use problem::{Goal, Problem, Solvability};
 pub use reading::NotationError;
-pub(crate) use reading::{LineError, PositionsFile, has_letters, read_shape};
-pub(crate) use rows::solve_by_rows;
-use solution::Replay;
-pub use solution::Solution;
-pub(crate) use solvability::Solvability;
-pub(crate) use steps::{Frame, Steps};
-pub(crate) use verdict::{FROM_THE_GOAL, Verdict};
+pub(crate) use rules::Rules;
+pub use solution::{Frame, Solution};
+pub use solver::{Solver, check, solve};
+pub use verdict::Verdict;
+
+pub use crate::transpose;

@@ -1,11 +1,15 @@
-//! A position of a box, and the goal that it is to reach.
+//! A position of any puzzle, which is to reach the puzzle's start.
 
-use super::NotationError;
+use std::fmt;
+use std::sync::Arc;
+
+use super::boxes::Homes;
 use super::reading::tiles;
-use crate::puzzle::{Cell, Position, Shape};
+use super::{NotationError, Rules};
+use crate::puzzle::{Cell, Label, Metric, Position, Puzzle, Shape};
 
-/// Where the blank ends. The tiles end in reading order either way.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+/// Where the blank of a box ends. The tiles end in reading order either way.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Goal {
     /// 1, 2, 3 and so on, and then the blank.
     #[default]
@@ -17,71 +21,123 @@ pub enum Goal {
 impl Goal {
     /// The goal with a name such as `blank-first`.
     pub(crate) fn named(text: &str) -> Option<Self> {
-        clap::ValueEnum::from_str(&text.trim().replace([' ', '_'], "-"), true).ok()
+        let name = text.trim().replace([' ', '_'], "-").to_lowercase();
+        [("blank-last", Self::BlankLast), ("blank-first", Self::BlankFirst)]
+            .into_iter()
+            .find_map(|it| (it.0 == name).then_some(it.1))
+    }
+
+    /// The position that `text` names or lists.
+    pub(crate) fn read(text: &str, shape: &Shape) -> Result<Position, NotationError> {
+        let listed = || Ok(tiles::read_position(text, Some(shape))?.1);
+        Self::named(text).map_or_else(listed, |goal| Ok(goal.position(shape)))
+    }
+
+    /// This goal on a box.
+    pub fn position(self, shape: &Shape) -> Position {
+        let cells = shape.cell_count();
+        Position::ordered(cells, Cell::at(if self == Self::BlankLast { cells - 1 } else { 0 }))
+    }
+}
+
+/// Which way the moves lead. It matters only where some have no inverse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    ToGoal,
+    FromGoal,
+}
+
+/// Whether a position can reach its goal. It prints as `solvable` or `unsolvable`, and then any reason.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Solvability {
+    /// Whether some moves lead to the goal.
+    pub is_solvable: bool,
+    /// On a box, the parity argument.
+    pub reason: Option<String>,
+}
+
+impl fmt::Display for Solvability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_solvable { "solvable" } else { "unsolvable" })?;
+        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))
     }
 }
 
 /// A position to solve.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Problem {
-    shape: Shape,
-    position: Position,
-    target: Position,
+    pub(super) rules: Arc<Rules>,
+    pub(super) labels: Vec<Label>,
+    pub(super) direction: Direction,
 }
 
 impl Problem {
-    /// The problem of reaching `goal`, if the position fills the box.
-    pub fn new(shape: Shape, position: Position, goal: Goal) -> Result<Self, NotationError> {
-        tiles::check_count(&shape, position.tiles().len())?;
-        let cells = shape.cell_count();
-        let blank = Cell::at(if goal == Goal::BlankLast { cells - 1 } else { 0 });
-        Ok(Self { shape, position, target: Position::ordered(cells, blank) })
+    /// Reads a position of a puzzle whose start is the goal: its tiles or pieces, cycles, or a scramble.
+    pub fn new(puzzle: &Puzzle, text: &str) -> Result<Self, NotationError> {
+        let rules = Arc::new(Rules::new(puzzle.clone()));
+        Ok(Self::of_labels(&rules, rules.read(text)?, Direction::ToGoal))
     }
 
-    /// This problem with any other goal, if that fills the box.
-    pub fn with_target(self, target: Position) -> Result<Self, NotationError> {
-        tiles::check_count(&self.shape, target.tiles().len())?;
-        Ok(Self { target, ..self })
-    }
-
-    /// Reads a position as people type it. `board` is needed where the text shows no shape.
+    /// Reads a position of a box with single-tile moves. `board` is needed where the text shows no shape.
     pub fn read(text: &str, board: Option<&Shape>, goal: Goal) -> Result<Self, NotationError> {
         let (shape, position) = tiles::read_position(text, board)?;
-        Self::new(shape, position, goal)
+        Self::of_box(&shape, &position, &goal.position(&shape), Metric::Single)
     }
 
-    /// This problem with the goal in `text`: a position, or a name that `--goal` takes.
-    pub fn with_goal(self, text: &str) -> Result<Self, NotationError> {
-        match Goal::named(text) {
-            Some(goal) => Self::new(self.shape, self.position, goal),
-            None => {
-                let target = tiles::read_position(text, Some(&self.shape))?.1;
-                self.with_target(target)
-            }
-        }
+    /// A position of a box of up to 10,000 cells, with any goal.
+    pub fn of_box(
+        shape: &Shape,
+        position: &Position,
+        goal: &Position,
+        metric: Metric,
+    ) -> Result<Self, NotationError> {
+        [position, goal]
+            .iter()
+            .try_for_each(|it| tiles::check_count(shape, it.tiles().len()).map(drop))?;
+        Ok(Self::of_tiles(
+            &Rules::of_box(shape, Some(goal.clone()), metric.of_tiles()?).into(),
+            position,
+        ))
     }
 
-    /// The box.
-    pub fn shape(&self) -> &Shape {
-        &self.shape
+    pub(crate) fn of_labels(rules: &Arc<Rules>, labels: Vec<Label>, direction: Direction) -> Self {
+        Self { rules: rules.clone(), labels, direction }
     }
 
-    /// The position to start from.
-    pub fn position(&self) -> &Position {
-        &self.position
+    /// The problem of getting from the start to a position, as a count does.
+    pub(crate) fn from_start(rules: &Arc<Rules>, labels: Vec<Label>) -> Self {
+        let is_directed = rules.model().is_directed();
+        Self::of_labels(
+            rules,
+            labels,
+            if is_directed { Direction::FromGoal } else { Direction::ToGoal },
+        )
     }
 
-    /// The position to reach.
-    pub fn target(&self) -> &Position {
-        &self.target
+    /// A position that fills the box of [`Rules::of_box`].
+    pub(crate) fn of_tiles(rules: &Arc<Rules>, position: &Position) -> Self {
+        let labels = position.tiles().iter().map(|tile| rules.tile_labels[tile.index()]);
+        Self::of_labels(rules, labels.collect(), Direction::ToGoal)
     }
 
-    /// For each of `cells`, which lists the whole box, where in that list its tile belongs.
-    pub(super) fn homes_along(&self, cells: &[Cell]) -> Vec<u16> {
-        let mut homes = vec![0; cells.len()];
-        for (home, cell) in (0..).zip(cells) {
-            homes[self.target.tiles()[cell.index()].index()] = home;
-        }
-        cells.iter().map(|cell| homes[self.position.tiles()[cell.index()].index()]).collect()
+    /// Whether the moves can be written as U, D, L and R.
+    pub fn has_letters(&self) -> bool {
+        self.rules.has_letters
+    }
+
+    /// Whether the position misses a goal that nobody chose, and can reach the one with the blank first.
+    pub(crate) fn wants_blank_first(&self) -> bool {
+        let Some(own) = Homes::of(self).filter(|_| self.rules.has_default_goal) else {
+            return false;
+        };
+        let homes = self.labels.iter().map(|label| label.0).collect();
+        !own.parity().is_solvable
+            && Homes { homes, blank_home: Cell(0), ..own }.parity().is_solvable
+    }
+}
+
+impl fmt::Debug for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.rules.names().write(&self.labels), self.rules.puzzle())
     }
 }

@@ -1,42 +1,58 @@
-//! Moves that solve a position, and the replay that every solution must pass.
+//! Moves that solve a position, and how they are shown.
 
-use std::fmt;
+use std::{fmt, iter};
 
-use super::{Notation, Problem, SolveError};
-use crate::puzzle::{Cell, Metric, Position, Tile};
+use super::replay::{Replay, Step};
+use super::{Direction, Notation, Problem, SolveError};
+use crate::puzzle::{BLANK, Label};
 
-/// Moves that are known to reach the goal. It prints as their number, and then the tiles.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The comment after moves that lead from the goal to a position, and so do not solve it.
+pub const FROM_THE_GOAL: &str = "# from the goal";
+
+/// Moves that are known to join a position and its goal. It prints as their number, and then their names.
+#[derive(Debug, Clone)]
 pub struct Solution {
-    moves: Vec<Tile>,
+    /// The problem, with the position that the moves begin in.
+    first: Problem,
+    steps: Vec<Step>,
     at_least: usize,
 }
 
+/// One position of a solution. It prints with its layers side by side.
+pub struct Frame {
+    /// Which move led there.
+    pub title: String,
+    /// The names in each row. The layers of a box are parted by `|`, and a blank is `_`.
+    pub rows: Vec<Vec<String>>,
+}
+
 impl Solution {
-    /// The solution that takes the blank to each cell of `path` in turn, if it passes a replay.
-    pub(super) fn new(
-        problem: &Problem,
-        metric: Metric,
-        path: impl IntoIterator<Item = Cell>,
+    /// The solution from `first` whose moves `step` finds for `path`, if it passes a replay.
+    pub(super) fn new<'a, T>(
+        (problem, first): (&'a Problem, &[Label]),
+        path: impl IntoIterator<Item = T>,
+        step: impl Fn(&Replay<'a>, T) -> Option<Step>,
         at_least: usize,
     ) -> Result<Self, SolveError> {
-        let mut replay = Replay::new(problem, metric);
-        let name = |cell: Cell| {
-            let tile = replay.position().tiles()[cell.index()];
-            replay.play(tile).then_some(tile)
-        };
-        let moves: Option<Vec<_>> = path.into_iter().map(name).collect();
-        match moves {
-            Some(moves) if replay.position() == problem.target() && moves.len() >= at_least => {
-                Ok(Self { moves, at_least })
-            }
-            _ => Err(SolveError::FailedReplay),
-        }
+        let mut replay = Replay::new(&problem.rules, first);
+        let play = |item| step(&replay, item).filter(|&step| replay.play(step).is_some());
+        let steps: Option<Vec<_>> = path.into_iter().map(play).collect();
+        let mut ends = [first, &replay.labels];
+        ends.rotate_left(usize::from(problem.direction == Direction::FromGoal));
+        let is_joined =
+            ends[0] == problem.labels && problem.rules.goals.iter().any(|it| it == ends[1]);
+        let steps =
+            steps.filter(|it| is_joined && it.len() >= at_least).ok_or(SolveError::FailedReplay)?;
+        Ok(Self {
+            first: Problem::of_labels(&problem.rules, first.to_vec(), problem.direction),
+            steps,
+            at_least,
+        })
     }
 
-    /// The tile of each move. A multi-tile move is named by the farthest tile that it shifts.
-    pub fn moves(&self) -> &[Tile] {
-        &self.moves
+    /// How many moves there are.
+    pub fn length(&self) -> usize {
+        self.steps.len()
     }
 
     /// No solution has fewer moves than this.
@@ -46,95 +62,80 @@ impl Solution {
 
     /// Whether it is proven that no solution is shorter.
     pub fn is_shortest(&self) -> bool {
-        self.moves.len() == self.at_least
+        self.length() == self.at_least
+    }
+
+    /// The name of each move. By tiles, a multi-tile move is named by the farthest tile that it shifts.
+    pub fn moves(&self, notation: Notation) -> impl Iterator<Item = String> {
+        let mut replay = Replay::new(&self.first.rules, &self.first.labels);
+        self.steps.iter().map(move |&step| (replay.name(step, notation), replay.play(step)).0)
+    }
+
+    /// The number of the moves, their names, and a remark if they lead from the goal.
+    pub fn line(&self, notation: Notation) -> String {
+        let remark = (self.first.direction == Direction::FromGoal).then(|| FROM_THE_GOAL.into());
+        self.moves(notation)
+            .chain(remark)
+            .fold(self.length().to_string(), |line, it| line + " " + &it)
+    }
+
+    /// The first position, and the one after each move.
+    pub fn frames(&self, notation: Notation) -> impl Iterator<Item = Frame> {
+        let (rules, sliding) = (&self.first.rules, self.first.rules.puzzle().sliding());
+        let shape = sliding.and_then(|it| it.graph().board()?.shape());
+        let height =
+            shape.and_then(|it| it.axes().iter().nth_back(1).copied()).unwrap_or(usize::MAX);
+        let mut replay = Replay::new(rules, &self.first.labels);
+        iter::once(None).chain((1..).zip(&self.steps).map(Some)).map(move |step| {
+            let title = step.map_or("start".into(), |(number, &step)| {
+                let (name, _) = (replay.name(step, notation), replay.play(step));
+                format!("move {number}: {}{name}", name.parse::<u16>().map_or("", |_| "tile "))
+            });
+            let mut rows = rules.names().rows(&replay.labels);
+            let blanks = rows.iter_mut().flatten().filter(|it| *it == BLANK && sliding.is_some());
+            blanks.for_each(|name| *name = "_".into());
+            let line = |row| {
+                Vec::from_iter(rows[row..].iter().step_by(height).cloned()).join(&"|".to_owned())
+            };
+            Frame { title, rows: (0..height.min(rows.len())).map(line).collect() }
+        })
     }
 }
 
 impl fmt::Display for Solution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.moves.len())?;
-        self.moves.iter().try_for_each(|tile| write!(f, " {tile}"))
+        f.write_str(&self.line(Notation::Tiles))
     }
 }
 
-/// A position on which moves are played by naming tiles. Illegal moves are refused.
-#[derive(Debug, Clone)]
-pub struct Replay {
-    position: Position,
-    /// The cell of each tile.
-    cells: Vec<Cell>,
-    /// The stride and the length of each axis.
-    axes: Vec<(usize, usize)>,
-    metric: Metric,
-}
-
-impl Replay {
-    /// Begins at the problem's position.
-    pub fn new(problem: &Problem, metric: Metric) -> Self {
-        let (position, axes) = (problem.position().clone(), problem.shape().axes());
-        let mut cells: Vec<_> = problem.shape().cells().collect();
-        cells.sort_by_key(|cell| position.tiles()[cell.index()]);
-        let axes = problem.shape().strides().into_iter().zip(axes.iter().copied()).collect();
-        Self { position, cells, axes, metric }
-    }
-
-    /// The position so far.
-    pub fn position(&self) -> &Position {
-        &self.position
-    }
-
-    /// The letter of the move of `tile`, on a box of two axes.
-    pub fn letter(&self, tile: Tile) -> String {
-        let (from, to, width) =
-            (self.position.blank().index(), self.cells[tile.index()].index(), self.axes[0].0);
-        let (axis, stride) = if from / width == to / width { (1, 1) } else { (0, width) };
-        Notation::letter(2 * axis + usize::from(to > from), from.abs_diff(to) / stride)
-    }
-
-    /// The tile that a move names, by its number or its letter.
-    pub fn tile(&self, name: &str) -> Option<Tile> {
-        let [(width, _), _] = self.axes[..] else { return name.parse().ok().map(Tile) };
-        let (blank, tiles) = (self.position.blank().index(), self.position.tiles());
-        let line = (blank % width..tiles.len())
-            .step_by(width)
-            .chain((0..width).map(|at| blank / width * width + at));
-        name.parse()
-            .ok()
-            .map(Tile)
-            .or_else(|| line.map(|cell| tiles[cell]).find(|&tile| self.letter(tile) == name))
-    }
-
-    /// Moves `tile`, if the rules allow it, and says whether they do.
-    pub fn play(&mut self, tile: Tile) -> bool {
-        let Some(to) = self.cells.get(tile.index()).map(|cell| cell.index()) else { return false };
-        let from = self.position.blank().index();
-        let differs =
-            |&&(stride, length): &&(usize, usize)| from / stride % length != to / stride % length;
-        let mut axes = self.axes.iter().filter(differs);
-        let (Some(&(stride, _)), None) = (axes.next(), axes.next()) else { return false };
-        let steps = from.abs_diff(to) / stride;
-        if tile == Tile::BLANK || steps > 1 && self.metric == Metric::Single {
-            return false;
-        }
-        for _ in 0..steps {
-            let blank = self.position.blank();
-            let next = if to > from { blank.index() + stride } else { blank.index() - stride };
-            self.cells[self.position.slide(Cell::at(next)).index()] = blank;
-        }
-        true
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.rows.iter().flatten().map(|name| name.chars().count()).max().unwrap_or(0);
+        let cell =
+            |name: &String| if name == "|" { " | ".into() } else { format!("{name:>width$}") };
+        writeln!(f, "{}", self.title)?;
+        self.rows
+            .iter()
+            .try_for_each(|row| writeln!(f, "{}", Vec::from_iter(row.iter().map(cell)).join(" ")))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::puzzle::{Cell, Metric};
     use crate::solve::Goal;
+    use crate::solve::reading::tiles::read_position;
 
     #[test]
     fn only_legal_moves_that_reach_the_goal_pass() {
-        let problem = Problem::read("1 2 3 / 0 4 5", None, Goal::BlankLast).unwrap();
+        let (shape, position) = read_position("1 2 3 / 0 4 5", None).unwrap();
         let passes = |metric, path: &[u16]| {
-            Solution::new(&problem, metric, path.iter().copied().map(Cell), 0).is_ok()
+            let problem =
+                Problem::of_box(&shape, &position, &Goal::BlankLast.position(&shape), metric)
+                    .unwrap();
+            Solution::new((&problem, &problem.labels), path, |it, &cell| it.slide_to(Cell(cell)), 0)
+                .is_ok()
         };
         assert!(passes(Metric::Single, &[4, 5]) && passes(Metric::Multi, &[5]));
         for path in [&[5][..], &[4], &[2, 3, 4, 5], &[3, 4, 5]] {

@@ -3,100 +3,73 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Direction, NotationError, Problem, Replay, Rules};
+use super::replay::{Replay, Step};
+use super::solution::FROM_THE_GOAL;
+use super::{Direction, NotationError, Problem, Rules};
 use crate::notation::{MAX_TURNS, MoveError, slides};
-use crate::puzzle::{Generator, Kind, Label, Metric, State};
-
-/// The comment after moves that lead from the goal to a position, and so do not solve it.
-pub const FROM_THE_GOAL: &str = "# from the goal";
+use crate::puzzle::{Generator, Kind, Label};
 
 /// Where some moves end, worst first.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     /// The move with this number, from 1, and this name cannot be made.
     Stuck(usize, String),
+    /// The moves end in another position.
     Elsewhere,
-    /// They reach the goal, and are so many.
+    /// The moves reach the goal, and are so many.
     Solved(usize),
 }
 
-impl Verdict {
-    /// The verdict on the moves in `text`, for a position of a box.
-    pub fn of_box(problem: &Problem, metric: Metric, text: &str) -> Result<Self, NotationError> {
-        Self::of_slides(text, |moves| {
-            let mut replay = Replay::new(problem, metric);
-            let stuck = moves
-                .iter()
-                .position(|name| !replay.tile(name).is_some_and(|tile| replay.play(tile)));
-            stuck.map_or(Ok(replay.position() == problem.target()), Err)
-        })
-    }
+/// A move by its name, with its number in a permutation puzzle that has it.
+type Named = (Option<usize>, String);
 
-    /// The verdict on the moves in `text`, for a position of any other puzzle.
-    pub fn of(
-        rules: &Rules,
-        (labels, direction): (&[Label], Direction),
-        text: &str,
-    ) -> Result<Self, NotationError> {
-        let (state, Kind::Permutation(puzzle)) = (rules.state(labels), rules.puzzle().kind())
-        else {
-            let play = |moves: &[String]| {
-                Ok(rules.is_goal(&rules.play(rules.state(labels).ok_or(0_usize)?, moves)?))
-            };
-            return Self::of_slides(text, play);
+impl Problem {
+    /// The verdict on the likeliest reading of the moves in `text` that solves, or else on the reading
+    /// that gets farthest.
+    pub fn judge(&self, text: &str) -> Result<Verdict, NotationError> {
+        let (rules, own) = (&*self.rules, std::slice::from_ref(&self.labels));
+        let (readings, is_from_goal): (Vec<Vec<Named>>, _) = match rules.puzzle().kind() {
+            Kind::Permutation(puzzle) => {
+                let is_from_goal =
+                    self.direction == Direction::FromGoal || text.contains(FROM_THE_GOAL);
+                (vec![numbers(rules, puzzle.moves(), text)?], is_from_goal)
+            }
+            Kind::Sliding(_) => {
+                let named =
+                    |names: Vec<String>| names.into_iter().map(|name| (None, name)).collect();
+                (slides::readings(text)?.into_iter().map(named).collect(), false)
+            }
         };
-        let moves = numbers(rules, puzzle.moves(), text)?;
-        let play = |mut state: State, is_end: &dyn Fn(&State) -> bool| {
+        let (firsts, ends) =
+            if is_from_goal { (&rules.goals[..], own) } else { (own, &rules.goals[..]) };
+        let play = |first: &Vec<Label>, moves: &[Named]| {
+            let mut replay = Replay::new(rules, first);
             for (at, (number, name)) in moves.iter().enumerate() {
-                match number.map(|number| rules.model().moves(state.mode)[number].apply(&state)) {
-                    Some(next) if rules.is_legal(&next) => state = next,
-                    _ => return Self::Stuck(at + 1, name.clone()),
+                let step =
+                    number.map(|it| Step::Turn(it as u32)).or_else(|| replay.slide_named(name));
+                if step.and_then(|step| replay.play(step)).is_none() {
+                    return Verdict::Stuck(at + 1, name.clone());
                 }
             }
-            if is_end(&state) { Self::Solved(moves.len()) } else { Self::Elsewhere }
+            if ends.contains(&replay.labels) {
+                Verdict::Solved(moves.len())
+            } else {
+                Verdict::Elsewhere
+            }
         };
-        let verdict = if direction == Direction::FromGoal || text.contains(FROM_THE_GOAL) {
-            rules
-                .model()
-                .starts()
-                .iter()
-                .map(|goal| play(goal.clone(), &|end| end.labels == labels))
-                .max()
-        } else {
-            state.map(|state| play(state, &|end| rules.is_goal(end)))
-        };
-        Ok(verdict.unwrap_or(Self::Elsewhere))
-    }
-
-    /// The verdict on the likeliest reading of `text` that solves, or else on the one that gets farthest.
-    /// `play` says whether some moves end in the goal, or gives the index of the first that is not possible.
-    fn of_slides(
-        text: &str,
-        play: impl Fn(&[String]) -> Result<bool, usize>,
-    ) -> Result<Self, NotationError> {
-        let verdict = |moves: &Vec<String>| match play(moves) {
-            Ok(true) => Self::Solved(moves.len()),
-            Err(at) if at < moves.len() => Self::Stuck(at + 1, moves[at].clone()),
-            _ => Self::Elsewhere,
-        };
-        let verdicts = Vec::from_iter(slides::readings(text)?.iter().map(verdict));
-        let best = verdicts.iter().find(|it| it.is_solved()).or(verdicts.iter().max());
-        Ok(best.cloned().unwrap_or(Self::Elsewhere))
-    }
-
-    pub fn is_solved(&self) -> bool {
-        matches!(self, Self::Solved(_))
+        let verdicts = Vec::from_iter(
+            readings.iter().flat_map(|moves| firsts.iter().map(|it| play(it, moves))),
+        );
+        let best =
+            verdicts.iter().find(|it| matches!(it, Verdict::Solved(_))).or(verdicts.iter().max());
+        Ok(best.cloned().unwrap_or(Verdict::Elsewhere))
     }
 }
 
 /// For each move of the sequence in `text`, its number among the puzzle's `moves` if it is one, and
 /// its name. The sequence may open with its length.
-fn numbers(
-    rules: &Rules,
-    moves: &[Generator],
-    text: &str,
-) -> Result<Vec<(Option<usize>, String)>, NotationError> {
-    let (vocabulary, text) = (rules.vocabulary(), text.trim());
+fn numbers(rules: &Rules, moves: &[Generator], text: &str) -> Result<Vec<Named>, NotationError> {
+    let (vocabulary, text) = (&rules.vocabulary, text.trim());
     let (first, rest) = text.split_once([' ', ',']).unwrap_or((text, ""));
     let length = first.parse::<usize>().ok().filter(|_| vocabulary.find(first).is_err());
     let turns = vocabulary.read(if length.is_some() { rest } else { text })?;

@@ -1,11 +1,13 @@
-//! The tests of the command, as one program so that they link once.
+//! The tests of the command and of the public library, as one program so that they link once.
 
 mod command;
-#[path = "../library/support/files.rs"]
+#[allow(dead_code)]
+#[path = "../../src/engine/tests/support/files.rs"]
 mod files;
 mod formats;
 mod kills;
 mod launcher;
+mod library;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod platforms;

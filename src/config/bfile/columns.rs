@@ -2,8 +2,8 @@
 
 use super::check_order;
 use super::table::whole_number;
-use crate::config::error::excerpt;
 use crate::config::lines::{Line, Problem};
+use crate::notation::excerpt;
 
 /// Columns past this many are not looked at.
 pub const MAX_COLUMNS: usize = 64;

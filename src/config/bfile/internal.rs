@@ -6,8 +6,8 @@ use winnow::token::{one_of, rest};
 use winnow::{ModalResult, Parser};
 
 use super::{check_order, data_line};
-use crate::config::error::excerpt;
 use crate::config::lines::{Line, Problem};
+use crate::notation::excerpt;
 use crate::notation::syntax::expecting;
 
 /// The tags of the lines that hold terms, in their order.

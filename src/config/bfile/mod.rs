@@ -14,9 +14,9 @@ use winnow::token::{one_of, rest, take_while};
 use winnow::{ModalResult, Parser};
 
 use self::table::Table;
-use super::error::excerpt;
 use super::lines::{Line, Problem, uncommented};
 use super::{ConfigError, read_text};
+use crate::notation::excerpt;
 
 /// What may stand around the two numbers of a b-file's line, once other programs have saved it.
 const SEPARATORS: [char; 7] = [' ', '\t', ',', ';', '"', '[', ']'];

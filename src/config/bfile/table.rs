@@ -7,8 +7,8 @@ use winnow::{ModalResult, Parser};
 
 use super::columns::{self, Column};
 use super::{check_order, not_a_count};
-use crate::config::error::excerpt;
 use crate::config::lines::{Line, Problem, numbered};
+use crate::notation::excerpt;
 
 /// What may part the cells, the most telling first. A space stands for any run of spaces.
 const DELIMITERS: [u8; 5] = [b'|', b'\t', b';', b',', b' '];

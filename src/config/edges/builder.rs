@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::config::error::excerpt;
 use crate::config::lines::Problem;
+use crate::notation::excerpt;
 use crate::puzzle::{Cell, Graph, MAX_COUNTED_CELLS, orbit_of};
 
 /// Where a vertex stands in the file.

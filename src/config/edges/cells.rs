@@ -7,8 +7,8 @@ use winnow::combinator::{alt, delimited, eof, fail, not, opt, preceded, repeat, 
 use winnow::token::{none_of, one_of, rest, take, take_till, take_while};
 use winnow::{ModalResult, Parser};
 
-use crate::config::error::excerpt;
 use crate::config::lines::{Line, Problem};
+use crate::notation::excerpt;
 
 /// A longer line is no edge, and is not split into cells.
 const MAX_LINE_BYTES: usize = 1 << 16;

@@ -6,8 +6,8 @@ use winnow::token::one_of;
 use winnow::{ModalResult, Parser};
 
 use super::builder::Builder;
-use crate::config::error::excerpt;
 use crate::config::lines::{Line, Problem};
+use crate::notation::excerpt;
 use crate::notation::syntax::expecting;
 use crate::puzzle::Graph;
 

@@ -4,9 +4,9 @@ use super::builder::{Builder, Uses, is_integer};
 use super::cells::{self, Cells, is_several_numbers};
 use super::header::Header;
 use super::lines;
-use crate::config::error::excerpt;
 use crate::config::lines::{Line, Problem};
 use crate::notation::error_cells::starts_with_error;
+use crate::notation::excerpt;
 use crate::puzzle::Graph;
 
 /// What programs write for a value that is missing.

@@ -2,9 +2,9 @@
 
 use super::derived::{self, Derived, Meaning};
 use super::{MAX_WORDS, Problem, PuzzleFile, check_length, past_limit};
-use crate::config::error::{did_you_mean, excerpt};
 use crate::notation::{Named, Vocabulary};
-use crate::puzzle::{Generator, GroupError, MAX_MOVES, MAX_PIECES, MAX_SLOTS, Set, TurnMetric};
+use crate::notation::{did_you_mean, excerpt};
+use crate::puzzle::{Generator, GroupError, MAX_MOVES, MAX_PIECES, MAX_SLOTS, Metric, Set};
 
 pub const MAX_ORIENTATIONS: usize = 126;
 
@@ -121,7 +121,7 @@ impl Draft {
         let counted =
             vocabulary.0.iter().enumerate().filter(|(at, it)| !it.is_rotation && !is_alias(*at));
         let moves = counted.map(|(_, named)| named.generator.clone()).collect();
-        Ok(PuzzleFile { sets: self.sets, vocabulary, moves, metric: TurnMetric::Half })
+        Ok(PuzzleFile { sets: self.sets, vocabulary, moves, metric: Metric::Half })
     }
 }
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::gap_syntax::{self, Base, Product, Statement, Value};
 use super::{MAX_WORDS, Problem, PuzzleFile, check_length, past_limit};
-use crate::config::error::excerpt;
+use crate::notation::excerpt;
 use crate::notation::{Named, Vocabulary, cycles};
-use crate::puzzle::{Generator, GroupError, MAX_MOVES, MAX_PIECES, Set, TurnMetric, inverse};
+use crate::puzzle::{Generator, GroupError, MAX_MOVES, MAX_PIECES, Metric, Set, inverse};
 
 /// The puzzle of the file's list of generators, or else of all its permutations.
 pub fn parse(text: &str) -> Result<PuzzleFile, Problem> {
@@ -32,7 +32,7 @@ pub fn parse(text: &str) -> Result<PuzzleFile, Problem> {
             .then(|| Named { name: name.into(), ..named.clone() })
     };
     vocabulary.0.extend(Vec::from_iter(vocabulary.0.iter().filter_map(short)));
-    Ok(PuzzleFile { sets: vec![set], vocabulary, moves, metric: TurnMetric::Quarter })
+    Ok(PuzzleFile { sets: vec![set], vocabulary, moves, metric: Metric::Quarter })
 }
 
 /// What the statements so far define. Each permutation has [`MAX_PIECES`] places until the end.

@@ -9,7 +9,7 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use super::derived::{Derived, Meaning};
 use super::draft::{Draft, repeated};
 use super::{Problem, PuzzleFile};
-use crate::config::error::excerpt;
+use crate::notation::excerpt;
 use crate::puzzle::{Generator, Piece, Set};
 
 #[derive(Deserialize)]

@@ -21,7 +21,7 @@ use std::path::Path;
 use super::ConfigError;
 use super::lines::Problem;
 use crate::notation::Vocabulary;
-use crate::puzzle::{Generator, Set, TurnMetric};
+use crate::puzzle::{Generator, Metric, Set};
 
 /// The longest name, since each power of a move has a copy of the move's name.
 const MAX_WORD_BYTES: usize = 256;
@@ -58,7 +58,7 @@ pub struct PuzzleFile {
     /// The moves that count unless `--moves` says otherwise.
     pub moves: Vec<Generator>,
     /// The metric that the format's own programs count in.
-    pub metric: TurnMetric,
+    pub metric: Metric,
 }
 
 impl PuzzleFile {

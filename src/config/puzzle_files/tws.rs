@@ -7,7 +7,7 @@ use super::derived::{Derived, Meaning};
 use super::draft::{Draft, MAX_ORIENTATIONS, repeated};
 use super::statements::{self, Line, Statement};
 use super::{Problem, PuzzleFile, PuzzleFormat};
-use crate::config::error::{did_you_mean, excerpt};
+use crate::notation::{did_you_mean, excerpt};
 use crate::puzzle::{Generator, GroupError, MAX_PIECES, Piece, Set};
 
 const LINES: [&str; 5] = ["Name", "Set", "MoveAlias", "MoveSequence", "Illegal"];

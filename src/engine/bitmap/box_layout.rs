@@ -71,7 +71,7 @@ impl BoxLayout {
             let longest = moves.iter().filter(|path| !goes_on(path));
             longest.map(|path| path.iter().map(place).collect()).collect()
         };
-        let colour = |&cell: &Cell| grid.coord(cell).distance(grid.puzzle().blank()) as usize % 2;
+        let colour = |&cell: &Cell| grid.coord(cell).distance(&grid.geometry.blank) as usize % 2;
         let rays: Vec<Vec<Vec<_>>> = cells.iter().map(rays).collect();
         let patterns = blocks(outer) as usize / cells.len();
         let overhead = Overhead {
@@ -214,13 +214,13 @@ impl BoxLayout {
 /// How many outer tiles suit this much memory.
 pub fn choose_outer(grid: &Grid, memory: f64) -> usize {
     let positions: f64 = (3..=grid.reachable_cells().len()).map(|factor| factor as f64).product();
-    let copies = if grid.puzzle().metric() == Metric::Multi { 2.0 } else { 1.0 };
+    let copies = if grid.geometry.metric == Metric::Multi { 2.0 } else { 1.0 };
     if positions * copies * 8.0 / 60.0 <= memory { OUTER_IN_MEMORY } else { OUTER_ON_DISK }
 }
 
 /// Refuses a board whose array no machine could hold, with the size that it would need.
 fn check_size(grid: &Grid) -> Result<(), JobError> {
-    let (board, cells) = (grid.puzzle().board(), grid.reachable_cells().len());
+    let (board, cells) = (&grid.geometry.board, grid.reachable_cells().len());
     if board.shape().is_none() {
         return Err(JobError::Unfit(format!(
             "the bitmap engine needs a box, and the {board} has no end; use --engine frontier"
@@ -228,7 +228,7 @@ fn check_size(grid: &Grid) -> Result<(), JobError> {
     }
     if cells > MAX_CELLS {
         let bits: f64 = (3..=cells).map(|factor| factor as f64).product();
-        let bytes = vast(bits / if grid.puzzle().metric() == Metric::Multi { 4.0 } else { 8.0 });
+        let bytes = vast(bits / if grid.geometry.metric == Metric::Multi { 4.0 } else { 8.0 });
         return Err(JobError::Unfit(format!(
             "the bitmap engine would need {bytes} for {board}; \
              use --engine frontier or --engine product, with a --depth"
@@ -240,7 +240,7 @@ fn check_size(grid: &Grid) -> Result<(), JobError> {
 /// The reachable cells with the shortest axis fastest, so that moves carry a tile the least far.
 fn reading_order(grid: &Grid) -> Vec<Cell> {
     let mut cells = grid.reachable_cells();
-    let mut axes: Vec<_> = (0..grid.puzzle().board().axis_count()).collect();
+    let mut axes: Vec<_> = (0..grid.geometry.board.axis_count()).collect();
     let value = |cell: Cell, axis: usize| grid.coord(cell).0[axis];
     axes.sort_by_cached_key(|&axis| {
         Reverse(cells.iter().map(|&cell| value(cell, axis)).collect::<BTreeSet<_>>().len())

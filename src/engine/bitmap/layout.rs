@@ -82,7 +82,7 @@ impl Layout {
             (Some(grid), _) => {
                 let own = BoxLayout::new(grid, shape.outer, allowance)?;
                 Self {
-                    alternates: grid.puzzle().metric() == Metric::Single,
+                    alternates: grid.geometry.metric == Metric::Single,
                     shape: Shape { by_rank: false, outer: own.outer },
                     block_count: own.block_count(),
                     block_words: own.block_words,
@@ -286,7 +286,7 @@ mod tests {
 
     use super::super::kernel::Union;
     use super::*;
-    use crate::tests::support::from_flags;
+    use crate::engine::tests::support::from_flags;
 
     fn layout(flags: &str, outer: usize) -> (Model, Layout) {
         let model = from_flags(flags).model(false);

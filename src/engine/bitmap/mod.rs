@@ -34,6 +34,8 @@ mod shuffle;
 mod snapshot;
 mod sweep;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tuning;
 mod work;
 

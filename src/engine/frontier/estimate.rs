@@ -43,10 +43,10 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
         let first_kept = if model.is_directed() { 0 } else { depth.max(2) - 2 };
         let mut kept = 0.0;
         children = match format {
-            KeyFormat::Box(grid, _) | KeyFormat::Plane(grid) => match grid.puzzle().metric() {
+            KeyFormat::Box(grid, _) | KeyFormat::Plane(grid) => match grid.geometry.metric {
                 // Every move that did not lead to a parent leads to a child.
                 Metric::Single => (degree * parents - children).clamp(classes, 2.0 * classes),
-                Metric::Multi => parents + classes.max(degree / 2.0 * parents),
+                _ => parents + classes.max(degree / 2.0 * parents),
             },
             KeyFormat::Space | KeyFormat::Places(..) => {
                 kept = workload.layers[first_kept..depth].iter().sum::<f64>() / order;

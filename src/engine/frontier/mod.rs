@@ -24,6 +24,8 @@ mod limits;
 mod partition;
 mod state;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod vectors;
 mod work;

@@ -81,6 +81,8 @@ mod table;
 mod tails;
 mod tally;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod tree_plan;
 mod trie;
 mod tuning;

@@ -5,6 +5,8 @@
 
 mod engine;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use engine::{Reference, estimate};
 pub use search::first_terms;

@@ -1,9 +1,10 @@
-//! Shortest solutions in any puzzle.
+//! Shortest solutions in any puzzle, and which positions have one.
 
 mod group;
-mod rules;
 mod search;
+#[cfg(test)]
+mod tests;
 mod theory;
 
-pub use rules::Rules;
-pub use search::{Direction, Meeting};
+pub use search::Meeting;
+pub use theory::Theory;

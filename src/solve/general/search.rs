@@ -8,11 +8,10 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use super::Rules;
 use crate::job::Stop;
 use crate::puzzle::pieces::{Pieces, Transfer};
 use crate::puzzle::{Label, Mode, Move, Slot, State};
-use crate::solve::{SolveError, Stopped};
+use crate::solve::{Direction, Problem, Rules, SolveError, Stopped};
 
 /// The label in each place that can change, and then the mode.
 type Key = Rc<[u16]>;
@@ -20,13 +19,6 @@ type Key = Rc<[u16]>;
 const BYTES_PER_POSITION: usize = 200;
 /// The distance between places that no moves join.
 const FAR: u16 = u16::MAX;
-
-/// Which way the moves lead. It matters only where some have no inverse.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    ToGoal,
-    FromGoal,
-}
 
 /// A move, or the same made backwards.
 struct Step {
@@ -65,16 +57,14 @@ pub struct Meeting<'a> {
 impl<'a> Meeting<'a> {
     /// Searches within `memory` bytes, and tells `observer` of each lower bound.
     pub fn find(
-        rules: &'a Rules,
-        (labels, direction): (&[Label], Direction),
+        Problem { rules, labels, direction }: &'a Problem,
         memory: u64,
         stop: &Stop,
         observer: &dyn Fn(usize),
     ) -> Result<Self, SolveError> {
-        let state = rules
-            .state(labels)
-            .filter(|state| rules.is_solvable(state, memory, stop) != Some(false));
-        let mut meeting = Self::new(rules, &state.ok_or(SolveError::Unsolvable)?, direction)?;
+        let state =
+            rules.state(labels).filter(|_| rules.is_solvable(labels, memory, stop) != Some(false));
+        let mut meeting = Self::new(rules, &state.ok_or(SolveError::Unsolvable)?, *direction)?;
         let room = memory as usize / (BYTES_PER_POSITION + 2 * meeting.pieces.places.len());
         let mut limit = if meeting.most_tiles == 0 { usize::MAX } else { 0 };
         while let Some(next) = meeting.search(limit, room, stop, observer)? {
@@ -250,19 +240,18 @@ impl<'a> Meeting<'a> {
         if count < u128::MAX { Ok(count) } else { Err(SolveError::TooManySolutions) }
     }
 
-    /// Hands `visit` each shortest solution: the state that it begins in, and its moves' numbers.
+    /// Hands `visit` each shortest solution: the position that it begins in, and its moves' numbers.
     pub fn for_each<B>(
         &self,
-        visit: &mut dyn FnMut(&State, &[usize]) -> ControlFlow<B>,
+        visit: &mut dyn FnMut(&[Label], &[usize]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         self.middle.iter().try_for_each(|middle| {
             self.walk(0, middle, &mut Vec::new(), &mut |first, before| {
                 let mut labels = self.rules.model().starts()[0].labels.clone();
                 (0..first.len() - 1)
                     .for_each(|place| self.pieces.put(place, Label(first[place]), &mut labels));
-                let state = State { mode: Mode(first[first.len() - 1]), labels };
                 let mut moves: Vec<_> = before.iter().rev().copied().collect();
-                self.walk(1, middle, &mut moves, &mut |_, moves| visit(&state, moves))
+                self.walk(1, middle, &mut moves, &mut |_, moves| visit(&labels, moves))
             })
         })
     }

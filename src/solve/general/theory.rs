@@ -30,7 +30,7 @@ impl Theory {
         let blanks = goal.iter().filter(|&&label| Some(label) == model.blank()).count();
         if model.max_depth().is_some() {
             // An unbounded board is 2-connected, unless fixed cells cut it.
-            return match puzzle.plain().is_some_and(|plain| plain.fixed().is_empty()) {
+            return match puzzle.geometry().is_some_and(|plain| plain.fixed.is_empty()) {
                 true => Self::AnyOrder { is_free: vec![true; goal.len()] },
                 false => Self::Unknown,
             };

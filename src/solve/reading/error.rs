@@ -60,6 +60,14 @@ pub enum NotationError {
     /// The words do not name the tiles or the pieces of the puzzle.
     #[error("{0}")]
     Names(String),
+    /// One word names no tile, piece or move, or a move that cannot be made.
+    #[error("{problem}")]
+    Word {
+        /// The word at fault.
+        word: String,
+        /// What is wrong, with the word in it.
+        problem: String,
+    },
     /// A tile is repeated or missing, or the box is too large.
     #[error(transparent)]
     Puzzle(#[from] PuzzleError),
@@ -75,6 +83,9 @@ impl From<MoveError> for NotationError {
     fn from(error: MoveError) -> Self {
         match error {
             MoveError::Syntax(error) => error.into(),
+            MoveError::Unknown { ref name, .. } => {
+                Self::Word { word: name.clone(), problem: error.to_string() }
+            }
             other => Self::Names(other.to_string()),
         }
     }
@@ -97,9 +108,7 @@ impl LineError {
         let has = |word: &str| text.lines().position(|line| line.contains(word));
         let later = match &error {
             NotationError::Syntax { line, .. } => Some(line - 1),
-            NotationError::NotATile(word) => has(word),
-            // A message about names quotes the word first.
-            NotationError::Names(problem) => problem.split('"').nth(1).and_then(has),
+            NotationError::NotATile(word) | NotationError::Word { word, .. } => has(word),
             _ => None,
         };
         Self::at(first + later.unwrap_or(0), error)

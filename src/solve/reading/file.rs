@@ -11,11 +11,13 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::table::Layout;
 use super::titles::{has_words, is_title, numbers_columns, words};
 use super::{LineError, NotationError, scrambles, tiles};
 use crate::notation::grid::content;
-use crate::puzzle::{Kind, Label, Position, Puzzle, Shape};
+use crate::puzzle::{Geometry, Label, Position, Puzzle, Shape};
 use crate::solve::Rules;
 
 const KEYS: [&str; 6] = ["goal", "board", "metric", "fixed", "puzzle", "from"];
@@ -34,21 +36,15 @@ pub(super) type Line<'a> = (usize, &'a str);
 impl<'a> PositionsFile<'a> {
     /// The header for positions of `puzzle`, whose start is their goal.
     pub fn header_of(puzzle: &Puzzle) -> String {
-        if let Kind::Plain(plain) = puzzle.kind()
-            && puzzle.max_depth().is_none()
+        if let Some(Geometry { board, blank, fixed, metric }) = puzzle.ordered_geometry()
+            && let Some((shape, blank)) = board.shape().and_then(|it| Some((it, it.cell(&blank)?)))
         {
-            let grid = plain.grid();
-            let goal = Position::ordered(grid.cell_count(), grid.start());
-            let cells: Vec<_> = plain.fixed().iter().map(ToString::to_string).collect();
-            let fixed = if cells.is_empty() {
-                String::new()
-            } else {
-                format!("# fixed: {}\n", cells.join(" "))
-            };
+            let goal = Position::ordered(shape.cell_count(), blank);
+            let fixed =
+                (!fixed.is_empty()).then(|| format!("# fixed: {}\n", fixed.iter().join(" ")));
             return format!(
-                "# goal: {goal}\n# board: {}\n# metric: {}\n{fixed}",
-                plain.board(),
-                plain.metric()
+                "# goal: {goal}\n# board: {board}\n# metric: {metric}\n{}",
+                fixed.unwrap_or_default()
             );
         }
         let from = if puzzle.model(false).is_directed() { "# from: goal\n" } else { "" };

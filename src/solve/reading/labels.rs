@@ -5,7 +5,7 @@ use winnow::Parser;
 use super::{NotationError, tiles};
 use crate::notation::cycles::{self, Cycles};
 use crate::notation::grid::{Cells, content, is_serial};
-use crate::puzzle::{BLANK, Generator, Kind, Label, Tile};
+use crate::puzzle::{BLANK, Generator, Kind, Label, NameError, Tile};
 use crate::solve::Rules;
 
 impl Rules {
@@ -35,7 +35,7 @@ impl Rules {
 
     /// Whether a word names one of its tiles, pieces or moves, or is moves with no space between.
     pub(super) fn has_name(&self, word: &str) -> bool {
-        let is_move = |name: &str| self.vocabulary().find(name).is_ok();
+        let is_move = |name: &str| self.vocabulary.find(name).is_ok();
         let letters = Vec::from_iter(word.matches(char::is_alphabetic));
         self.names().has(word)
             || is_move(word.trim_matches(':'))
@@ -43,9 +43,12 @@ impl Rules {
     }
 
     fn labels_of(&self, names: &[String]) -> Result<Vec<Label>, NotationError> {
-        self.names()
-            .read(names, self.model())
-            .map_err(|error| NotationError::Names(error.to_string()))
+        self.names().read(names, self.model()).map_err(|error| match &error {
+            NameError::Unknown(word) => {
+                NotationError::Word { word: word.clone(), problem: error.to_string() }
+            }
+            NameError::Length { .. } => NotationError::Names(error.to_string()),
+        })
     }
 
     /// The words of a position, or their characters if only those are as many as its places.
@@ -97,7 +100,7 @@ impl Rules {
             }
             let is_list = names.is_ok_and(|names| {
                 (self.names().has(&names[0]) || names.iter().all(|it| it.parse::<u64>().is_ok()))
-                    && names.iter().all(|it| self.vocabulary().find(it).is_err())
+                    && names.iter().all(|it| self.vocabulary.find(it).is_err())
             });
             return if listed.is_ok() || is_list || bare.is_empty() {
                 listed
@@ -138,8 +141,8 @@ impl Rules {
                 "these cycles would move nothing; part their numbers with spaces or commas",
             );
         }
-        let first = if cycles.concat().contains(&0) { 0 } else { self.cycle_style().first };
-        let exponent = if self.cycle_style().is_gap { -1 } else { 1 };
+        let first = if cycles.concat().contains(&0) { 0 } else { self.cycle_style.first };
+        let exponent = if self.cycle_style.is_gap { -1 } else { 1 };
         match cycles::sources(cycles, first, start.len()) {
             Ok(sources) => {
                 Ok(moved(start, &Generator { name: String::new(), sources }.power(exponent)))
@@ -153,7 +156,7 @@ impl Rules {
 
     /// The position that some moves make of the start, as the puzzle is held after any rotations.
     pub(super) fn scramble(&self, text: &str) -> Result<Vec<Label>, NotationError> {
-        let vocabulary = self.vocabulary();
+        let vocabulary = &self.vocabulary;
         let is_number = |word: &str| is_serial(word) && word.ends_with(['.', ':']);
         let moves =
             text.trim_start_matches(' ').split_once(' ').filter(|(first, _)| is_number(first));
@@ -165,10 +168,9 @@ impl Rules {
         for (number, (turn, unit)) in (1..).zip(vocabulary.unrotated(&turns, held)) {
             labels = moved(&labels, &unit.power(turn.turns));
             if self.state(&labels).is_none() {
-                let name = vocabulary.generator(turn).name;
-                return Err(NotationError::Names(format!(
-                    "move {number}, {name:?}, leads to an illegal position"
-                )));
+                let word = vocabulary.generator(turn).name;
+                let problem = format!("move {number}, {word:?}, leads to an illegal position");
+                return Err(NotationError::Word { word, problem });
             }
         }
         Ok(labels)

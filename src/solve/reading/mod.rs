@@ -11,9 +11,8 @@ mod file;
 mod labels;
 mod scrambles;
 mod table;
-pub(super) mod tiles;
+pub mod tiles;
 mod titles;
 
 pub use error::{LineError, NotationError};
 pub use file::PositionsFile;
-pub use tiles::{has_letters, read_shape};

@@ -252,7 +252,7 @@ fn shape(cells: &Cells, board: Option<&Shape>) -> Result<Shape, NotationError> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::solve::PositionsFile;
+    use crate::solve::reading::PositionsFile;
 
     fn read(text: &str, board: Option<&str>) -> String {
         let board = board.map(|board| board.parse().unwrap());

@@ -181,7 +181,7 @@ fn a_word_inserted_anywhere_changes_the_puzzle_or_is_refused() {
         let mut options = PuzzleOptions::default();
         match kind {
             "generator" => options.generator = vec![text.into()],
-            "start" => (options.family, options.start) = ("lrx".parse().ok(), Some(text.into())),
+            "start" => (options.family, options.start) = ("lrx".parse().ok(), vec![text.into()]),
             file => {
                 sandbox.write(file, text);
                 options.tws = Some(sandbox.path(file));

@@ -24,7 +24,7 @@ impl<'a> KeyFormat<'a> {
     /// The shortest key that fits the puzzle. A run of format 2 `has_all_places` in its keys.
     pub fn of(model: &'a Model, has_all_places: bool) -> Self {
         match model.grid() {
-            Some(grid) if model.max_depth().is_some() => match grid.puzzle().board().axis_count() {
+            Some(grid) if model.max_depth().is_some() => match grid.geometry.board.axis_count() {
                 2 => Self::Plane(grid),
                 _ => Self::Space,
             },

@@ -31,12 +31,12 @@ pub struct ClassMoves {
 
 impl ClassMoves {
     pub fn new(model: &Model, grid: &Grid) -> Self {
-        let (group, metric) = (model.symmetries(), grid.puzzle().metric());
+        let (group, metric) = (model.symmetries(), grid.geometry.metric);
         let mark = |from: Mode, to: Mode| {
             let axes = grid.coord(Cell(from.0)).0.iter().zip(&grid.coord(Cell(to.0)).0);
             let number = match metric {
                 Metric::Single => model.moves(from).iter().take_while(|each| each.to != to).count(),
-                Metric::Multi => axes.take_while(|(ours, theirs)| ours == theirs).count(),
+                _ => axes.take_while(|(ours, theirs)| ours == theirs).count(),
             };
             FIRST_MARK << number
         };
@@ -56,7 +56,7 @@ impl ClassMoves {
         }
         let parent_mark = match metric {
             Metric::Single => 0,
-            Metric::Multi => FIRST_MARK << MAX_AXES,
+            _ => FIRST_MARK << MAX_AXES,
         };
         Self { group: group.clone(), by_mode, parent_mark }
     }

@@ -15,8 +15,8 @@ use super::sieve::Tag;
 use super::tails::Tails;
 use super::walks::Walks;
 use super::words::Words;
+use crate::engine::tests::support::from_flags;
 use crate::job::Stop;
-use crate::tests::support::from_flags;
 
 /// Runs a kernel on plain words, and on each width of vector that the processor has. All must give one result.
 fn on_every_width<K>(kernel: K, what: &str) -> K::Output

@@ -1,0 +1,37 @@
+//! `slidecount check`.
+
+use super::tally::{self, Answer};
+use super::{Console, Failure, stop_on_signals};
+use crate::config::Positions;
+use crate::notation::units::parse_size;
+use crate::solve::{Options, Solver, Verdict};
+
+/// Say whether a position can be solved, or whether some moves solve it
+#[derive(clap::Args)]
+pub struct Args {
+    /// Check these moves instead, as `solve` prints them in any notation
+    #[arg(long, value_name = "MOVES")]
+    solution: Option<String>,
+    /// The most memory to use, such as 8GiB (default: three quarters of what is available)
+    #[arg(long, value_parser = parse_size, value_name = "SIZE")]
+    memory: Option<u64>,
+    #[command(flatten)]
+    positions: Positions,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<(), Failure> {
+        let (problems, stop) = (self.positions.read()?, stop_on_signals()?);
+        let solver = Solver::new(Options { memory: self.memory, ..Options::default() });
+        tally::each(&problems, console, |_, problem| {
+            let (passes, line) = match self.solution.as_ref().map(|moves| problem.judge(moves)) {
+                None => solver.check(problem, &stop).map(|it| (it.is_solvable, it.to_string()))?,
+                Some(Ok(verdict)) => (matches!(verdict, Verdict::Solved(_)), verdict.to_string()),
+                Some(Err(error)) => {
+                    return Ok(Err(Failure::bad_request(format!("in --solution, {error}"))));
+                }
+            };
+            Ok(console.line(line).map(|()| if passes { Answer::Proven } else { Answer::Unsolved }))
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! `slidecount solve`.
+
+use std::mem::take;
+use std::ops::ControlFlow;
+
+use super::signals::STOP;
+use super::tally::{self, Answer};
+use super::{Console, Exit, Failure, stop_on_signals};
+use crate::config::Positions;
+use crate::solve::{Event, Method, Notation, Options, Problem, Solution, SolveError, Solver};
+
+/// Print a shortest solution of a position: its length, then the tiles moved
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the length of a shortest solution, and how many there are
+    #[arg(long, conflicts_with_all = ["all", "show"])]
+    count: bool,
+    /// Print every shortest solution
+    #[arg(long)]
+    all: bool,
+    /// How to write the moves
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    notation: Notation,
+    /// Draw the board after each move
+    #[arg(long)]
+    show: bool,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    positions: Positions,
+}
+
+impl Args {
+    pub fn run(mut self, console: &Console) -> Result<(), Failure> {
+        let (problems, mut solver) =
+            (take(&mut self.positions).read()?, Solver::new(self.options.clone()));
+        if self.notation == Notation::Udlr && !problems.iter().all(Problem::has_letters) {
+            return Err(Failure::bad_request(
+                "--notation udlr needs one blank, and a box of two axes",
+            ));
+        } else if self.options.method == Method::Rows {
+            console.note("solving row by row, which is not shortest");
+        }
+        stop_on_signals()?;
+        let solve = |index, problem: &Problem| self.solve(&mut solver, (index, problem), console);
+        self.options.pool()?.install(|| tally::each(&problems, console, solve))
+    }
+
+    fn solve(
+        &self,
+        solver: &mut Solver,
+        (index, problem): (usize, &Problem),
+        console: &Console,
+    ) -> Result<Result<Answer, Failure>, SolveError> {
+        let observer = &|event: Event| match event {
+            Event::Bounds { .. } => console.show_progress(event.to_string(), 0.0, false),
+            _ => console.note(event),
+        };
+        if self.count {
+            let (length, count) = solver.count(problem, &STOP, observer)?;
+            return Ok(console.line(format_args!("{length} {count}")).map(|()| Answer::Proven));
+        } else if !self.all {
+            return Ok(self.print(&solver.solve(problem, &STOP, observer)?, console));
+        } else if let Err(failure) = console.print(if index > 0 { "\n" } else { "" }) {
+            return Ok(Err(failure));
+        }
+        let print = &mut |it| {
+            self.print(&it, console).map_or_else(ControlFlow::Break, |_| ControlFlow::Continue(()))
+        };
+        Ok(solver.solve_all(problem, &STOP, observer, print)?.map_or(Ok(Answer::Proven), Err))
+    }
+
+    fn print(&self, solution: &Solution, console: &Console) -> Result<Answer, Failure> {
+        let is_proven = solution.is_shortest() || self.options.method == Method::Rows;
+        let bound = (!is_proven)
+            .then(|| format!(" # not proven shortest: at least {}", solution.at_least()));
+        console.line(solution.line(self.notation) + &bound.unwrap_or_default())?;
+        let was_stopped = STOP.is_requested();
+        for frame in self.show.then(|| solution.frames(self.notation)).into_iter().flatten() {
+            if STOP.is_requested() && !was_stopped {
+                return Err(Failure::quiet(Exit::Stopped));
+            }
+            console.print(format_args!("\n{frame}"))?;
+        }
+        console.print(if self.show { "\n" } else { "" })?;
+        Ok(if is_proven { Answer::Proven } else { Answer::Unproven })
+    }
+}

@@ -1,0 +1,30 @@
+//! `slidecount transpose`.
+
+use super::{Console, Failure, stop_on_signals};
+use crate::config::bfile;
+use crate::{Control, TransposeOptions};
+
+/// Find the rows of A349244 or A349245, which transpose the quarter plane
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    options: TransposeOptions,
+    /// Print the terms as a b-file instead of rows
+    #[arg(long)]
+    bfile: bool,
+}
+
+impl Args {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+        stop_on_signals()?;
+        let mut n = 1;
+        for (number, row) in (1..).zip(crate::transpose(&self.options, control)?) {
+            let tiles = Vec::from_iter(row?.iter().map(|tile| tile.0.into()));
+            let line =
+                tiles.iter().fold(format!("row {number}:"), |line, tile| format!("{line} {tile}"));
+            console.print(if self.bfile { bfile::write_from(n, &tiles) } else { line + "\n" })?;
+            n += tiles.len();
+        }
+        Ok(())
+    }
+}

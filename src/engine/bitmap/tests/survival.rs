@@ -1,0 +1,342 @@
+//! Stops, crashes, full disks, damage and ranks.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::Duration;
+
+use crate::cluster::{Cluster, FaultKind, threads_as_ranks};
+use crate::engine::antipodes;
+use crate::engine::bitmap::{Bitmap, Tuning};
+use crate::job::{JobError, Observer, Progress, Settings, Stop, drive};
+use crate::puzzle::{Layer, Metric, Puzzle};
+use crate::store::{Disk, Manifest, RealDisk, RunDirectory};
+use tempfile::tempdir;
+
+use super::counts::{farthest, run, settings};
+use super::{fine_grained, trial};
+use crate::engine::tests::support::{Notes, Trial, copy_of, puzzle};
+
+/// A single-tile run in a file and a multi-tile run in memory, which save after every task.
+fn short_trials(depth: u32) -> [Trial<Bitmap>; 2] {
+    [(Metric::Single, 0), (Metric::Multi, u64::MAX)].map(|(metric, resident)| {
+        let mut trial =
+            trial(puzzle("2x4", "1,2", &[], metric), Some(depth), fine_grained(resident));
+        trial.checkpoint_every = Duration::ZERO;
+        trial
+    })
+}
+
+#[test]
+fn a_run_goes_deeper() {
+    short_trials(18).iter().for_each(Trial::check_going_deeper);
+}
+
+#[test]
+fn a_stop_may_come_at_any_write() {
+    short_trials(3).iter().for_each(Trial::check_stop_at_every_write);
+}
+
+#[test]
+fn the_power_may_fail_at_any_write() {
+    short_trials(2).iter().for_each(Trial::check_power_cut_at_every_write);
+}
+
+#[test]
+fn the_disk_may_fill_at_any_write() {
+    short_trials(2).iter().for_each(Trial::check_full_disk_at_every_write);
+}
+
+#[test]
+fn any_file_may_be_damaged() {
+    short_trials(5).iter().for_each(Trial::check_damage);
+}
+
+#[test]
+fn ranks_agree_and_their_number_may_change() {
+    short_trials(7).iter().for_each(Trial::check_ranks);
+}
+
+/// Searches whose snapshots hold both sides, a multi-tile side, and a single-tile side.
+fn each_kind_of_snapshot() -> [(Puzzle, Option<u32>); 3] {
+    [
+        (puzzle("2x2x2", "0,0,0", &[], Metric::Single), None),
+        (puzzle("2x2x2", "0,0,0", &[], Metric::Multi), None),
+        (puzzle("3x3", "0,0", &[], Metric::Single), Some(13)),
+    ]
+}
+
+/// Tasks of a few blocks, with `resident_bytes` of the array in memory.
+fn many_tasks(resident_bytes: u64) -> Tuning {
+    Tuning { task_bytes: Some(96), file_bytes: 2 << 10, ..fine_grained(resident_bytes) }
+}
+
+#[test]
+fn a_count_ends_in_slices_of_under_a_quarter_of_a_layer() {
+    for (puzzle, depth) in each_kind_of_snapshot() {
+        for resident in [0, u64::MAX] {
+            trial(puzzle.clone(), depth, many_tasks(resident)).check_time_slices();
+        }
+    }
+}
+
+/// Stops the run at its `reports`-th report on a step that is not a save.
+struct StopAtReport {
+    stop: Stop,
+    reports: usize,
+}
+
+impl Observer for StopAtReport {
+    fn progress(&mut self, progress: &Progress) {
+        self.reports = self.reports.saturating_sub(usize::from(!progress.step.contains("saving")));
+        if self.reports == 0 {
+            self.stop.request();
+        }
+    }
+}
+
+/// One start on `ranks` ranks, which is stopped after about `steps` rounds or loads.
+fn some_steps(trial: &Trial<Bitmap>, root: &Path, ranks: usize, steps: usize) -> Manifest {
+    let settings = &trial.settings(root);
+    thread::scope(|scope| {
+        for transport in threads_as_ranks(ranks) {
+            scope.spawn(move || {
+                let mut observer = StopAtReport { stop: settings.stop.clone(), reports: steps };
+                let cluster = Cluster::new(transport);
+                let result = drive::<Bitmap>(settings, &trial.tuning, &cluster, &mut observer);
+                assert!(
+                    result.as_ref().err().is_none_or(|it| it.kind() == FaultKind::Stopped),
+                    "{result:?}"
+                );
+            });
+        }
+    });
+    RunDirectory::open(&settings.dir).unwrap().manifest().clone()
+}
+
+fn files_of_next_ball(manifest: &Manifest) -> Vec<String> {
+    let prefix = format!("ball-{}_", manifest.layers.len());
+    let names = manifest.files.iter().map(|file| file.name.to_string());
+    names.filter(|name| name.starts_with(&prefix)).collect()
+}
+
+#[test]
+fn stops_inside_layers_keep_their_files_while_ranks_and_memory_change() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    for (puzzle, depth) in each_kind_of_snapshot() {
+        let root = tempdir().unwrap();
+        let mut trial = trial(puzzle.clone(), depth, Tuning::default());
+        let (mut manifest, mut stops_inside) = (Manifest::new(trial.identity.clone()), 0);
+        while !manifest.finished {
+            trial.tuning = many_tasks([0, 1000, u64::MAX][rng.usize(..3)]);
+            trial.checkpoint_every = Duration::from_secs([0, 300][rng.usize(..2)]);
+            let (depth, saved) = (manifest.layers.len(), files_of_next_ball(&manifest));
+            manifest = some_steps(&trial, root.path(), rng.usize(1..=3), rng.usize(1..=4));
+            let names: HashSet<_> = manifest.files.iter().map(|it| it.name.to_string()).collect();
+            if manifest.layers.len() <= depth + 1 && !manifest.finished {
+                assert!(saved.iter().all(|name| names.contains(name)), "a file was written again");
+            }
+            stops_inside += usize::from(!saved.is_empty());
+        }
+        assert!(stops_inside >= 5, "only {stops_inside} stops came inside a layer");
+        trial.assert_right(Ok(manifest), "after many stops");
+        if depth.is_none() {
+            let run = RunDirectory::open(&root.path().join("run")).unwrap();
+            assert_eq!(antipodes(&run), Ok(farthest(&puzzle)));
+        }
+    }
+}
+
+/// The first task after a resume needs few blocks, so it gets by with most of the snapshot zeroed.
+#[test]
+fn a_resume_reads_only_the_blocks_that_its_tasks_need() {
+    let tuning = Tuning { file_bytes: 1 << 20, ..fine_grained(u64::MAX) };
+    let mut trial = trial(puzzle("2x4", "0,0", &[], Metric::Multi), Some(14), tuning);
+    let root = tempdir().unwrap();
+    let before = some_steps(&trial, root.path(), 1, usize::MAX);
+    let [file] = &before.files[..] else { panic!("{:?}", before.files) };
+    let path = root.path().join(format!("run/data/{}.sealed", file.name));
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[file.bytes as usize / 2..file.bytes as usize * 3 / 4].fill(0);
+    fs::write(&path, bytes).unwrap();
+    (trial.depth, trial.checkpoint_every) = (None, Duration::ZERO);
+    let after = some_steps(&trial, root.path(), 1, 1);
+    assert!(after.files.contains(file) && !files_of_next_ball(&after).is_empty());
+}
+
+#[test]
+fn a_lost_file_of_the_next_ball_costs_neither_the_last_ball_nor_an_antipode() {
+    let puzzle = puzzle("2x2x2", "0,0,0", &[], Metric::Single);
+    let mut trial = trial(puzzle.clone(), None, Tuning { task_bytes: Some(32), ..many_tasks(0) });
+    let root = tempdir().unwrap();
+    trial.depth = Some(trial.last_depth() - 2);
+    some_steps(&trial, root.path(), 1, usize::MAX);
+    (trial.depth, trial.checkpoint_every) = (None, Duration::ZERO);
+    let (mut losses, expected) = (0, farthest(&puzzle));
+    while let manifest @ Manifest { finished: false, .. } = some_steps(&trial, root.path(), 1, 2) {
+        let Some(lost) = files_of_next_ball(&manifest).pop() else { continue };
+        let copy = copy_of(root.path());
+        fs::remove_file(copy.path().join(format!("run/data/{lost}.sealed"))).unwrap();
+        let after = some_steps(&trial, copy.path(), 1, 1);
+        assert!(after.finished || after.files.iter().any(|file| manifest.files.contains(file)));
+        trial.assert_right(Ok(some_steps(&trial, copy.path(), 1, usize::MAX)), "with a file lost");
+        let run = RunDirectory::open(&copy.path().join("run")).unwrap();
+        assert_eq!(antipodes(&run).as_ref(), Ok(&expected));
+        losses += 1;
+    }
+    assert!(losses >= 3, "only {losses} stops came inside a layer");
+}
+
+#[test]
+fn a_snapshot_of_format_1_goes_on_through_stops_on_other_ranks() {
+    let (root, puzzle) = (tempdir().unwrap(), puzzle("3x3", "0,0", &[], Metric::Single));
+    let old = copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1/bitmap"));
+    fs::rename(old.path(), root.path().join("run")).unwrap();
+    let trial = trial(puzzle.clone(), None, Tuning::default());
+    let upgraded = some_steps(&trial, root.path(), 2, 1);
+    assert!(upgraded.files[0].name.to_string().starts_with("ball-23_"), "{:?}", upgraded.files);
+    assert!(some_steps(&trial, root.path(), 1, 1).layers.len() > upgraded.layers.len());
+    trial.assert_right(Ok(some_steps(&trial, root.path(), 3, usize::MAX)), "from format 1");
+    let run = RunDirectory::open(&root.path().join("run")).unwrap();
+    assert_eq!(antipodes(&run), Ok(farthest(&puzzle)));
+}
+
+/// Asks for a stop as soon as it hears of a layer deeper than `after`.
+struct Stopper {
+    stop: Stop,
+    after: u32,
+}
+
+impl Observer for Stopper {
+    fn layer(&mut self, depth: u32, _: &Layer) -> Result<(), String> {
+        if depth > self.after {
+            self.stop.request();
+        }
+        Ok(())
+    }
+}
+
+/// Runs until the layer after `depth` is known.
+fn one_more_layer(settings: &Settings, depth: u32) -> Result<Manifest, JobError> {
+    let mut settings = settings.clone();
+    settings.stop = Stop::new();
+    let mut stopper = Stopper { stop: settings.stop.clone(), after: depth };
+    drive::<Bitmap>(&settings, &Tuning::default(), &Cluster::alone(), &mut stopper)
+}
+
+#[test]
+fn a_stop_saves_the_newest_layer_and_loses_no_antipode() {
+    for metric in [Metric::Single, Metric::Multi] {
+        let (root, puzzle) = (tempdir().unwrap(), puzzle("2x4", "0,0", &[], metric));
+        let trial = trial(puzzle.clone(), None, Tuning::default());
+        let settings = trial.settings(root.path());
+        for depth in 0..trial.last_depth() - 1 {
+            assert!(matches!(one_more_layer(&settings, depth), Err(JobError::Stopped)));
+            let files = RunDirectory::open(&settings.dir).unwrap().manifest().files.clone();
+            assert!(files[0].name.to_string().starts_with(&format!("ball-{}_", depth + 1)));
+        }
+        trial.assert_right(one_more_layer(&settings, trial.last_depth()), "layer by layer");
+        assert_eq!(antipodes(&RunDirectory::open(&settings.dir).unwrap()), Ok(farthest(&puzzle)));
+    }
+}
+
+/// Calls `act` before each write to the array, with the write's number and the file.
+struct WriteHook<F>(AtomicUsize, F);
+
+impl<F: Fn(usize, &File) + Send + Sync> Disk for WriteHook<F> {
+    fn write_at(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+        self.1(self.0.fetch_add(1, Relaxed), file);
+        RealDisk.write_at(file, bytes, offset)
+    }
+
+    fn sync(&self, _: &Path) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_stop_inside_the_last_sweeps_loses_no_antipode() {
+    let puzzle = puzzle("2x2x2", "0,0,0", &[], Metric::Single);
+    let (expected, tuning) = (farthest(&puzzle), Tuning { file_bytes: 1 << 20, ..fine_grained(0) });
+    let attempt = |cue: usize| {
+        let (dir, stop) = (tempdir().unwrap(), Stop::new());
+        let mut settings = settings(puzzle.clone(), dir.path());
+        settings.stop = stop.clone();
+        let disk = Arc::new(WriteHook(AtomicUsize::new(0), move |write, _: &File| {
+            if write == cue {
+                stop.request();
+                // Long enough for the driver to see it before the sweep is over.
+                thread::sleep(Duration::from_millis(120));
+            }
+        }));
+        settings.file_system = disk.clone();
+        assert!(matches!(run(&settings, &tuning), Ok(_) | Err(JobError::Stopped)));
+        settings.stop = Stop::new();
+        run(&settings, &Tuning::default()).unwrap();
+        assert_eq!(antipodes(&RunDirectory::open(dir.path()).unwrap()).as_ref(), Ok(&expected));
+        disk.0.load(Relaxed)
+    };
+    let writes = attempt(usize::MAX);
+    (1..8).for_each(|back| _ = attempt(writes - back * back * back));
+}
+
+#[test]
+fn an_array_that_is_damaged_or_cut_while_in_use_is_rebuilt() {
+    let harms: [fn(&File); 2] = [
+        |file| file.set_len(0).unwrap(),
+        |file| file.write_all_at(&vec![1; file.metadata().unwrap().len() as usize], 0).unwrap(),
+    ];
+    for harm in harms {
+        let trial = trial(puzzle("2x4", "0,0", &[], Metric::Single), None, fine_grained(0));
+        let (root, mut notes) = (tempdir().unwrap(), Notes::default());
+        let mut settings = trial.settings(root.path());
+        let hook = move |write, file: &File| _ = (write == 500).then(|| harm(file));
+        settings.file_system = Arc::new(WriteHook(AtomicUsize::new(0), hook));
+        trial.assert_right(trial.run(&settings, &mut notes), "with a damaged array");
+        assert!(matches!(&notes.0[..], [note] if note.contains("is damaged")), "{:?}", notes.0);
+    }
+}
+
+#[test]
+fn a_resume_without_room_for_the_array_waits_for_disk() {
+    let (dir, tuning) = (tempdir().unwrap(), fine_grained(0));
+    let mut settings = settings("2x4".parse().unwrap(), dir.path());
+    settings.depth = Some(5);
+    run(&settings, &tuning).unwrap();
+    (settings.depth, settings.disk) = (None, Some(100_000));
+    assert_eq!(run(&settings, &tuning).unwrap_err().kind(), FaultKind::NoDisk);
+    settings.disk = None;
+    assert!(run(&settings, &tuning).unwrap().exhausted);
+}
+
+/// Far from the end, as here, a snapshot holds only one side.
+#[test]
+fn three_ranks_keep_a_third_each_and_two_go_on_from_there() {
+    let mut trial = trial("3x4".parse().unwrap(), Some(0), Tuning::default());
+    trial.tuning.remote_bytes = 1 << 20;
+    let (root, alone) = (tempdir().unwrap(), tempdir().unwrap());
+    let mut settings = trial.settings(root.path());
+    settings.depth = Some(36);
+    for result in trial.run_ranks(&vec![settings.clone(); 3]) {
+        assert!(result.unwrap().effort.bytes_sent > 1 << 20);
+    }
+    let bytes = ["data", "rank-1/data", "rank-2/data"].map(|dir| {
+        let files = fs::read_dir(settings.dir.join(dir)).unwrap();
+        files.map(|file| file.unwrap().metadata().unwrap().len()).sum::<u64>()
+    });
+    assert!(bytes.iter().all(|own| own * 5 < bytes.iter().sum::<u64>() * 2), "{bytes:?}");
+    settings.depth = None;
+    let results = trial.run_ranks(&vec![settings.clone(); 2]);
+    let expected =
+        run(&self::settings("3x4".parse().unwrap(), alone.path()), &trial.tuning).unwrap();
+    assert!(results.into_iter().all(|result| result.unwrap().layers == expected.layers));
+    let found =
+        [&settings.dir, alone.path()].map(|dir| antipodes(&RunDirectory::open(dir).unwrap()));
+    assert_eq!((found[0].as_ref().map(Vec::len), &found[0]), (Ok(18), &found[1]));
+}

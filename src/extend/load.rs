@@ -1,0 +1,141 @@
+//! From a command's arguments to the sequences of a campaign.
+
+use merge::Merge;
+
+use super::against;
+use super::counted::Records;
+use super::family::Family;
+use super::folder::Folder;
+use super::layers::Layers;
+use super::rows::Rows;
+use super::schedule::Entry;
+use super::sequence::Sequence;
+use crate::config::{
+    ANumber, Config, DerivedSequence, ExtendOptions, RunOptions, catalogue, is_campaign,
+    parse_campaign, read_text,
+};
+use crate::error::{RunError, refuse};
+use crate::evidence::campaign::{PLAN_FILE, SavedPlan};
+use crate::job::{Machine, Observer};
+use crate::run::{RUNS_DIR, Request, Target};
+use crate::transpose::Variant;
+
+/// What `extend` is asked to do.
+pub struct Order {
+    /// A-numbers, boards, configs, campaign files and runs.
+    pub targets: Vec<Target>,
+    pub run: RunOptions,
+    pub options: ExtendOptions,
+}
+
+impl Order {
+    /// The sequences. The options take in those of the configs.
+    pub(super) fn entries(
+        &mut self,
+        machine: &Machine,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Entry>, RunError> {
+        let mut asked = Vec::new();
+        for target in &self.targets {
+            let file =
+                target.name.as_deref().filter(|path| Config::is_file(path) && path.is_file());
+            match file.zip(file.map(read_text).transpose()?).filter(|(_, text)| is_campaign(text)) {
+                None => asked.push((target.clone(), Config::default())),
+                Some((path, text)) => {
+                    let tables = parse_campaign(&text, path)?.into_iter();
+                    asked
+                        .extend(tables.map(|(name, own)| (Target { name, ..target.clone() }, own)));
+                }
+            }
+        }
+        if asked.len() > 1 && self.run.against.is_some() {
+            refuse!(
+                "--against is for one sequence; in a campaign file, each [[run]] can have its own"
+            );
+        }
+        let mut entries = Vec::<Entry>::new();
+        for (target, config) in asked {
+            let entry = self.entry(target, config, machine, observer)?;
+            if entries.iter().all(|other| other.dir != entry.dir) {
+                entries.push(entry);
+            }
+        }
+        Ok(entries)
+    }
+
+    fn entry(
+        &mut self,
+        target: Target,
+        table: Config,
+        machine: &Machine,
+        observer: &mut dyn Observer,
+    ) -> Result<Entry, RunError> {
+        let (mut run, mut options) = (self.run.clone().or(table.run), table.extend);
+        let word = target.name.as_ref().and_then(|path| path.to_str());
+        let id = word.and_then(|word| word.parse::<ANumber>().ok());
+        let family = catalogue::derived().into_iter().find(|sequence| Some(sequence.id) == id);
+        let (name, offset, kind) = match (family, word.and_then(Variant::named)) {
+            (Some(family), _) => (family.id.to_string(), family.offset, Kind::Family(family)),
+            (_, Some(variant)) => (variant.to_string(), 1, Kind::Rows(variant)),
+            _ => {
+                let target = Target { options: target.options.or(table.puzzle), ..target };
+                let (request, config) = target.request(run, false)?;
+                options.merge(config.extend);
+                run = request.options.clone();
+                (name_of(&request), 0, Kind::Layers(Box::new(request)))
+            }
+        };
+        if run.first_count.is_some() && !matches!(kind, Kind::Layers(_)) {
+            refuse!("--first-count is for the layers of one puzzle");
+        } else if run.part.is_some()
+            || run.split.is_some()
+            || run.renumber
+            || run.antipodes.is_some()
+        {
+            refuse!("--part, --split, --renumber and --antipodes are for `run`, not for `extend`");
+        }
+        let dir = run.dir.as_deref().unwrap_or(RUNS_DIR.as_ref()).join(&name);
+        run.against = against::keep(run.against.as_deref(), &dir, offset, observer)?;
+        let sequence: Box<dyn Sequence> = match kind {
+            Kind::Family(family) => Box::new(Family::new(family, run.clone(), &dir, machine)?),
+            Kind::Rows(variant) => Box::new(Rows::new(variant, &run, &dir, machine)?),
+            Kind::Layers(request) => {
+                let request = Request { options: run.clone(), ..*request };
+                let records = Records { folder: Folder::of(&dir), prefix: String::new() };
+                Box::new(Layers::new(request, &dir, records, machine)?)
+            }
+        };
+        self.options.time = self.options.time.or(options.time);
+        self.run.time_limit = self.run.time_limit.or(run.time_limit);
+        let (plan, plan_file) = (SavedPlan::read(&dir), dir.join(PLAN_FILE));
+        if plan.is_none() && plan_file.exists() {
+            observer.note(&format!(
+                "warning: {} is damaged, so the plan is made again. No count is lost, but the last \
+                 goal and --author are: give them again",
+                plan_file.display()
+            ));
+        }
+        let mut plan = plan.unwrap_or_default();
+        plan.author = self.options.author.clone().or(options.author).or(plan.author);
+        let goal = run.depth.map(|depth| sequence.stage_of(depth));
+        Ok(Entry { name, dir, sequence, plan, goal, seeks_first_new: false, earlier_terms: None })
+    }
+}
+
+/// What a target names.
+enum Kind {
+    Family(DerivedSequence),
+    Rows(Variant),
+    Layers(Box<Request>),
+}
+
+/// The name of a puzzle's directory. Runs in another numbering cannot go on from the entry's own,
+/// so they get their own name.
+fn name_of(Request { puzzle, known, .. }: &Request) -> String {
+    let entry = catalogue::entry_for(puzzle)
+        .filter(|it| it.puzzle.canonical_form() == puzzle.canonical_form());
+    let id = entry
+        .and_then(|entry| entry.config.known.id)
+        .or(known.id.filter(|&id| catalogue::may_count_layers(id)));
+    id.map_or_else(|| catalogue::puzzle_name(puzzle), String::from)
+}

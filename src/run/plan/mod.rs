@@ -1,0 +1,116 @@
+//! Forecasts: the sizes of the layers, what each engine would cost, and which to choose.
+
+mod choice;
+mod forecast;
+mod planner;
+mod table;
+
+use merge::Merge;
+use serde::Serialize;
+
+use choice::engine_for;
+pub(crate) use choice::{earlier_run, soonest};
+pub use planner::Cost;
+pub(crate) use planner::Planner;
+pub use table::{EnginePlan, PlanTable};
+
+use super::Target;
+use crate::config::{PlanOptions, RunOptions};
+use crate::engine::EngineKind;
+use crate::error::{RunError, refuse};
+use crate::job::{Control, Machine};
+use crate::store::RunDirectory;
+
+/// The cost of a run from the start. It has no costs if its engine refuses the depth.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The engine that would count.
+    pub engine: EngineKind,
+    /// The depth asked for, or else the deepest that fits.
+    pub depth: u32,
+    /// Whether the run fits the budgets.
+    pub fits: bool,
+    /// The size of the last layer.
+    pub positions: f64,
+    /// Processor time, over all threads and ranks.
+    pub cpu_seconds: Option<f64>,
+    /// Time on the clock.
+    pub seconds: Option<f64>,
+    /// Time on the clock, from where an earlier start has got to.
+    pub seconds_left: Option<f64>,
+    /// The peak of memory, in each process.
+    pub memory_bytes: Option<f64>,
+    /// The peak of disk, in each process.
+    pub disk_bytes: Option<f64>,
+    /// How sure the figures are, if they come from a sample of real tasks.
+    #[serde(flatten)]
+    pub errors: Option<StandardErrors>,
+    /// Every depth and engine, unless the options ask for JSON alone.
+    #[serde(skip)]
+    pub table: Option<PlanTable>,
+}
+
+/// The standard errors of a sampled [`Plan`].
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct StandardErrors {
+    /// How many tasks were done.
+    pub sampled_tasks: usize,
+    /// Of the last layer.
+    pub positions_error: f64,
+    /// Of the processor time.
+    pub cpu_seconds_error: f64,
+    /// Of the peak of memory.
+    pub memory_bytes_error: f64,
+}
+
+/// Forecasts the terms, time, memory and disk of a run, and writes nothing. The budgets in `options` may be
+/// those of another machine.
+pub fn plan(
+    target: impl Into<Target>,
+    options: RunOptions,
+    mut how: PlanOptions,
+    control: &mut Control,
+) -> Result<Plan, RunError> {
+    let machine = Machine::of_rank(&control.cluster)?;
+    let (request, config) = target.into().request(options, true)?;
+    how.merge(config.plan);
+    let required = request.required_engine()?;
+    request.check_renumber()?;
+    request.check_positions()?;
+    request.options.depth.map_or(Ok(()), |_| request.check_depth())?;
+    let planner = Planner::careful(&request, &machine).with_trials().imagined();
+    let table = (!how.json).then(|| PlanTable::new(&request, &planner, &machine)).transpose()?;
+    let engine = match (how.sample, required) {
+        (None, _) => engine_for(&request, &planner)?,
+        (_, None | Some(EngineKind::Product)) => EngineKind::Product,
+        (_, Some(other)) => refuse!("--sample is for the product engine, not the {other} engine"),
+    };
+    let budget = planner.budget(engine)?;
+    let depth =
+        request.options.depth.or_else(|| planner.deepest_layer(engine, &budget)).unwrap_or(0);
+    let sampled =
+        how.sample.map(|time| planner.sample(depth, (machine.threads, time), &control.stop));
+    let (cost, sample) = sampled.transpose()?.unzip();
+    let cost = cost.or_else(|| planner.cost(engine, &budget, Some(depth)).ok());
+    let (seconds, earlier) = (cost.map(|it| it.seconds), RunDirectory::open(&request.dir(engine)));
+    Ok(Plan {
+        engine,
+        depth,
+        fits: cost.is_some_and(|cost| cost.excess(&budget).is_none()),
+        positions: sample.map_or(planner.forecast().term(depth), |it| it.positions.value).round(),
+        cpu_seconds: cost.map(|cost| cost.cpu_seconds),
+        seconds,
+        seconds_left: earlier
+            .map_or(seconds, |run| planner.seconds_left(&run.current(), Some(depth))),
+        memory_bytes: cost.map(|cost| cost.memory.round()),
+        disk_bytes: cost.map(|cost| cost.disk.round()),
+        errors: sample.map(|sample| StandardErrors {
+            sampled_tasks: sample.tasks,
+            positions_error: sample.positions.error.round(),
+            cpu_seconds_error: sample.cpu_seconds.error,
+            memory_bytes_error: sample.memory.error.round(),
+        }),
+        table,
+    })
+}
