@@ -73,11 +73,13 @@ pub fn read(text: &str, rules: &Rules) -> Option<Result<Vec<Vec<Label>>, LineErr
 
 /// The name of the piece in each place, with its orientation.
 fn names(sets: &[Set], first: usize, chunks: &[Chunk]) -> Result<Vec<String>, NotationError> {
-    let wrong = |problem: String| Err(NotationError::Names(problem));
+    let wrong = |word: &str, problem: &str| {
+        Err(NotationError::Word { word: word.into(), problem: format!("{word:?} {problem}") })
+    };
     for (at, (name, ..)) in chunks.iter().enumerate() {
         if !sets.iter().any(|set| set.name == *name) || chunks[..at].iter().any(|it| it.0 == *name)
         {
-            return wrong(format!("{name:?} is no set of this puzzle, or stands twice"));
+            return wrong(name, "is no set of this puzzle, or stands twice");
         }
     }
     let mut names = Vec::new();
@@ -88,14 +90,15 @@ fn names(sets: &[Set], first: usize, chunks: &[Chunk]) -> Result<Vec<String>, No
         };
         if pieces.len() != start.len() || twists.as_ref().is_some_and(|it| it.len() != start.len())
         {
-            return wrong(format!("{name:?} needs {} numbers in each line", start.len()));
+            return wrong(name, &format!("needs {} numbers in each line", start.len()));
         }
         for (place, piece) in pieces.iter().enumerate() {
             let Some(number) = piece.parse::<u16>().ok().map(|it| usize::from(it) + 1 - first)
             else {
-                return wrong(format!(
-                    "{piece:?} is no piece; give a goal with --start where pieces do not matter"
-                ));
+                return wrong(
+                    piece,
+                    "is no piece; give a goal with --start where pieces do not matter",
+                );
             };
             let is_ignored =
                 start.iter().any(|it| it.name == number.to_string() && it.twist.is_none());

@@ -38,7 +38,8 @@ fn a_plan_is_for_the_machine_that_its_flags_describe() {
         [&json!("product"), &json!(true), &json!(false)]
     );
     let threads = large["cpu_seconds"].as_f64().unwrap() / large["seconds"].as_f64().unwrap();
-    assert_eq!(threads.round(), 512.0);
+    // One thread builds part of the tables.
+    assert!((0.9 * 512.0..512.0).contains(&threads), "{threads}");
 
     let sampled = json(&sandbox, "plan A090573 --depth 13 --sample 1h");
     assert!((sampled["positions"].as_f64().unwrap() - 2_766_958.0).abs() <= 1.0);
