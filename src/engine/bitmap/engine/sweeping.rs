@@ -1,0 +1,113 @@
+//! A sweep from its first round to the layer that it finds.
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use super::Bitmap;
+use crate::engine::bitmap::ball::Ball;
+use crate::engine::bitmap::block::{Block, Index};
+use crate::engine::bitmap::exchange::next_round;
+use crate::engine::bitmap::sweep::{Computed, Sweep, lost_positions};
+use crate::engine::bitmap::work::StepWork;
+use crate::engine::listing::MAX_ANTIPODES;
+use crate::job::{Job, JobError, Step};
+use crate::puzzle::Layer;
+
+/// How far the current sweep has come.
+#[derive(Default)]
+pub(super) struct NextBall {
+    /// The blocks that it must compute, in order.
+    due: Vec<Block>,
+    /// For each block, its positions once it has been computed, and until then 0.
+    pub counts: Vec<u32>,
+    /// Some of the new positions: all of them, in a small layer.
+    pub listed: BTreeSet<Index>,
+    /// How many it may list.
+    most_listed: u64,
+    /// See [`Sweep::found`].
+    found: Arc<AtomicU64>,
+}
+
+impl NextBall {
+    pub fn remaining(&self) -> Vec<Block> {
+        self.due.iter().copied().filter(|&block| self.counts[block as usize] == 0).collect()
+    }
+
+    pub fn record(&mut self, Computed { counts, listed }: Computed) {
+        counts.into_iter().for_each(|(block, count)| self.counts[block as usize] = count);
+        if (self.listed.len() as u64) < self.most_listed {
+            self.listed.extend(listed);
+        }
+    }
+}
+
+impl Bitmap {
+    pub(super) fn begin_sweep(&mut self, job: &Job) {
+        // Only the last layer is worth listing, and only if old positions can be told from new ones.
+        let will_list = self.has_both_sides && self.is_nearly_over(job).unwrap_or(true);
+        self.next = NextBall {
+            due: self.ball.table.due(self.layout(), self.ball.depth),
+            counts: vec![0; self.layout().blocks().len()],
+            listed: BTreeSet::new(),
+            most_listed: if will_list { self.most_listed } else { 0 },
+            found: Arc::default(),
+        };
+    }
+
+    /// The next round of the sweep.
+    pub(super) fn sweep_step(&mut self, job: &Job) -> Result<Step<StepWork>, JobError> {
+        let (remaining, limit) = (self.next.remaining(), self.round_bytes);
+        self.round_bytes = limit.saturating_mul(2);
+        let limit = limit.min(self.tuning.remote_bytes);
+        let (round, remote) = next_round(job, &self.ball, &self.owners, &remaining, limit)?;
+        let (found, deadline) = (self.next.found.clone(), self.schedule.deadline());
+        let (ball, most_listed) = (self.ball.clone(), self.next.most_listed);
+        let sweep = Sweep { ball, remote, found, most_listed, deadline };
+        let (blocks, tasks) = self.divide_into_tasks(&round);
+        let label = format!("depth {}", self.ball.depth + 1);
+        let done = |left: usize| 1.0 - left as f64 / self.next.due.len().max(1) as f64;
+        Ok(Step {
+            of_layer: done(remaining.len())..done(remaining.len() - round.len()),
+            ..Step::new(label, StepWork::Sweep(sweep, blocks), tasks)
+        })
+    }
+
+    pub(super) fn end_sweep(&mut self, job: &Job) -> Result<(), JobError> {
+        let NextBall { counts, listed, .. } = mem::take(&mut self.next);
+        let Ball { array, table, depth, .. } = &mut self.ball;
+        let table = Arc::make_mut(table);
+        table.end_sweep(&array.layout, *depth);
+        table.update((0..).zip(counts));
+        let depth = *depth + 1;
+        let layer = self.uncounted(job, depth).filter(|it| it.total() >= listed.len() as u64);
+        let layer = layer.ok_or_else(|| lost_positions(depth))?;
+        if layer.is_empty() {
+            let labels = self.listed.iter().map(|&index| self.layout().labels(index));
+            self.state.antipodes = labels.collect::<Option<_>>().unwrap_or_default();
+        }
+        self.listed = if listed.len() as u64 == layer.total() { listed } else { BTreeSet::new() };
+        self.layers.push(layer);
+        (self.ball.depth, self.has_both_sides) = (depth, true);
+        self.schedule.end_sweep();
+        self.begin_sweep(job);
+        Ok(())
+    }
+
+    /// The positions of the ball of radius `depth` that are in no layer yet; `None` if it has too few.
+    pub(super) fn uncounted(&self, job: &Job, depth: usize) -> Option<Layer> {
+        let ball = self.ball.table.ball_size(self.layout(), depth, job.model.mode_count());
+        let stride = if self.layout().alternates { 2 } else { 1 };
+        let earlier = || self.layers.iter().skip(depth % stride).step_by(stride);
+        let counted = |mode| earlier().map(|layer| layer.ending_at(mode)).sum();
+        let by_mode = job.model.modes().zip(ball).map(|(mode, n)| n.checked_sub(counted(mode)));
+        by_mode.collect::<Option<Vec<_>>>().map(Layer::from)
+    }
+
+    /// Whether so few positions are left that they could be listed, if their total is known.
+    pub(super) fn is_nearly_over(&self, job: &Job) -> Option<bool> {
+        let counted: u128 = self.layers.iter().map(|layer| u128::from(layer.total())).sum();
+        Some(job.model.total()? <= counted + u128::from(MAX_ANTIPODES))
+    }
+}
