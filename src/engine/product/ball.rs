@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::forest::Tree;
-use super::graph::{Graph, images};
-use super::moves::{Label, Slot, Vertex, image};
+use super::graph::{ModeGraph, images};
+use super::moves::{RegionSlot, RegionTile, Vertex, image};
 use super::order::order_of_tails;
 use super::origins::{Mask, Origin, Origins};
 use super::outline::{Outline, Size};
@@ -36,19 +36,19 @@ pub struct Ball {
     /// The fewest moves to each vertex from an origin of any ball that has the same tails.
     pub head_distances: Arc<[u32]>,
     /// The order of those tails' levels, in whole orbits, unless the ball has its own.
-    pub shared_order: Option<Arc<[Vec<Slot>]>>,
+    pub shared_order: Option<Arc<[Vec<RegionSlot>]>>,
     /// The slots that have a tile at the first origin, and at the end.
-    pub first_tiles: Vec<Slot>,
-    pub last_tiles: Vec<Slot>,
+    pub first_tiles: Vec<RegionSlot>,
+    pub last_tiles: Vec<RegionSlot>,
     /// What it counts, the deepest first.
     pub sizes: Vec<Size>,
     /// Where each symmetry that keeps the tree sends each slot. The identity comes first.
-    pub symmetries: Vec<Vec<Slot>>,
+    pub symmetries: Vec<Vec<RegionSlot>>,
     /// What each tile becomes in each key of the same coset. The identity comes first, and is all
     /// unless the origins are a subgroup.
-    pub renamings: Vec<Vec<Label>>,
+    pub renamings: Vec<Vec<RegionTile>>,
     /// What each slot counts as when images are compared: all of the tree's core count as one.
-    pub slot_classes: Vec<Slot>,
+    pub slot_classes: Vec<RegionSlot>,
     /// How many trees have a ball of this size, by symmetry.
     pub copies: usize,
     /// [`Ball::walks`], once it is known.
@@ -59,7 +59,7 @@ impl Ball {
     /// The balls of the trees that have one region. A tree has two where paths of both parities end
     /// in its root.
     pub fn all_of(
-        graph: &Graph,
+        graph: &ModeGraph,
         trees: &[Tree],
         region: Region,
         (pass, route): (Pass, Route),
@@ -85,7 +85,7 @@ impl Ball {
 
     /// The balls of trees whose paths are all walked forwards, or all backwards.
     fn one_way(
-        graph: &Graph,
+        graph: &ModeGraph,
         trees: &[&Tree],
         (region, is_forwards): (Region, bool),
         (pass, route): (Pass, Route),
@@ -204,7 +204,7 @@ impl Ball {
     }
 }
 
-fn sizes(graph: &Graph, tree: &Tree, origins: &Origins, pass: Pass) -> Vec<Size> {
+fn sizes(graph: &ModeGraph, tree: &Tree, origins: &Origins, pass: Pass) -> Vec<Size> {
     let mut sizes = BTreeMap::<_, Mask>::new();
     for (bit, cell, below) in origins.bits(pass.method.span) {
         // The members of a subgroup all have the one mode.
@@ -222,19 +222,19 @@ fn sizes(graph: &Graph, tree: &Tree, origins: &Origins, pass: Pass) -> Vec<Size>
 }
 
 /// What each origin that has the root's vertex and parity does to the tiles.
-fn renamings(region: &Region, Origins { cells, .. }: &Origins) -> Vec<Vec<Label>> {
+fn renamings(region: &Region, Origins { cells, .. }: &Origins) -> Vec<Vec<RegionTile>> {
     let alike = cells.iter().filter(|it| (it.vertex, it.lag) == (cells[0].vertex, cells[0].lag));
     alike.map(|it| region.slots().map(|tile| image(&it.changes, tile)).collect()).collect()
 }
 
-fn slot_classes(region: &Region, tree: &Tree) -> Vec<Slot> {
+fn slot_classes(region: &Region, tree: &Tree) -> Vec<RegionSlot> {
     let core: Vec<_> =
         tree.core.iter().map(|slot| region.slot(Role::Whole(slot.index()))).collect();
     region.slots().map(|slot| if core.contains(&slot) { core[0] } else { slot }).collect()
 }
 
 /// The symmetries that keep a tree, or as large a subgroup as a ball can use.
-fn symmetries(graph: &Graph, region: &Region, tree: &Tree) -> Vec<Vec<Slot>> {
+fn symmetries(graph: &ModeGraph, region: &Region, tree: &Tree) -> Vec<Vec<RegionSlot>> {
     let mut symmetries = images(region, tree.symmetries(&graph.model));
     // Those that also keep one more slot are a subgroup.
     for slot in region.slots() {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::moves::{MAX_SLOTS, Slot};
+use super::moves::{MAX_SLOTS, RegionSlot};
 use super::path::Path;
 use crate::engine::simd::vectorised;
 use crate::job::{JobError, Stop};
@@ -26,7 +26,7 @@ const INDEX_BITS: usize = 64 - 8 * KEY_PLACES;
 #[derive(Clone, Copy)]
 pub struct Row<const WIDTH: usize, T> {
     /// Where each tile is.
-    pub places: [Slot; WIDTH],
+    pub places: [RegionSlot; WIDTH],
     pub data: T,
 }
 
@@ -43,7 +43,7 @@ pub struct Source<'a, const WIDTH: usize, T> {
 /// Where a path led from a row. Of results with equal places, the least `rank` comes first.
 #[derive(Clone, Copy)]
 pub struct Reached<const WIDTH: usize> {
-    pub places: [Slot; WIDTH],
+    pub places: [RegionSlot; WIDTH],
     pub rank: u64,
 }
 
@@ -174,7 +174,10 @@ fn sort<const WIDTH: usize>(made: &[Reached<WIDTH>], keys: &mut [u64], levels: R
 
 /// How many of the first tiles are in the same places in both.
 #[inline]
-pub fn shared_places<const WIDTH: usize>(a: &[Slot; WIDTH], b: &[Slot; WIDTH]) -> usize {
+pub fn shared_places<const WIDTH: usize>(
+    a: &[RegionSlot; WIDTH],
+    b: &[RegionSlot; WIDTH],
+) -> usize {
     let words = a.as_chunks().0.iter().zip(b.as_chunks().0);
     let differences = words.map(|(a, b)| u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b));
     let first = differences.enumerate().find(|&(_, bits)| bits != 0);

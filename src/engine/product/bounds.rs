@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::moves::Label;
+use super::moves::RegionTile;
 
 /// A task has at most about this many walks, which is a few seconds' work.
 const TASK_WALKS: f64 = (1u64 << 29) as f64;
@@ -15,7 +15,7 @@ const MAX_SAMPLES: usize = 1 << 20;
 
 /// Where each task but the first begins.
 #[derive(Default)]
-pub struct Bounds(Vec<Vec<Label>>);
+pub struct Bounds(Vec<Vec<RegionTile>>);
 
 impl Bounds {
     /// Enough tasks to keep each short, and in a small ball enough to share among threads: as many as
@@ -34,7 +34,7 @@ impl Bounds {
 
     /// The prefixes that cut the sampled words into even ranges. A long prefix cuts buckets into small
     /// pieces, so each may lie up to `leeway` words off, if it is shorter there.
-    pub fn even(mut words: Vec<&[Label]>, per_task: usize, leeway: usize) -> Self {
+    pub fn even(mut words: Vec<&[RegionTile]>, per_task: usize, leeway: usize) -> Self {
         words.par_sort_unstable();
         let prefix = |index: usize| {
             let (word, before) = (*words.get(index)?, words[index - 1]);
@@ -74,8 +74,8 @@ impl Bounds {
 /// The words from `low` up to, but without, `high`. Both are prefixes, and `None` is no limit.
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
-    low: Option<&'a [Label]>,
-    high: Option<&'a [Label]>,
+    low: Option<&'a [RegionTile]>,
+    high: Option<&'a [RegionTile]>,
 }
 
 impl Span<'_> {
@@ -86,12 +86,12 @@ impl Span<'_> {
     }
 
     /// The tile that all its words begin with, if there is one.
-    pub fn only_tile(self) -> Option<Label> {
+    pub fn only_tile(self) -> Option<RegionTile> {
         self.low?.first().copied().filter(|tile| self.high.and_then(<[_]>::first) == Some(tile))
     }
 
     /// What is left of the span after the first tile of a word; `None` if that lies outside.
-    pub fn after(self, tile: Label) -> Option<Self> {
+    pub fn after(self, tile: RegionTile) -> Option<Self> {
         let low = match self.low {
             Some([first, ..]) if tile < *first => return None,
             Some([first, rest @ ..]) if tile == *first && !rest.is_empty() => Some(rest),

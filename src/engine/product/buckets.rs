@@ -6,7 +6,7 @@
 
 use super::encoding::{Bucket, KEYS_PER_LINE, Pair, look_up};
 use super::heads::Heads;
-use super::moves::Label;
+use super::moves::RegionTile;
 use super::tails::{SHORTCUT_LEVELS, Tails};
 use crate::engine::memory::prefetch;
 
@@ -103,7 +103,7 @@ impl Buckets {
     pub fn iter(
         &self,
         with_lone_pairs: bool,
-    ) -> impl Iterator<Item = ([Label; SHORTCUT_LEVELS], Bucket<'_>)> {
+    ) -> impl Iterator<Item = ([RegionTile; SHORTCUT_LEVELS], Bucket<'_>)> {
         let [pieces, several, alone] = self.counts;
         let lone = &self.chosen[pieces + 1 - if with_lone_pairs { alone } else { 0 }..=pieces];
         self.chosen[..several].iter().chain(lone).map(move |&number| {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bounds::MAX_TASKS;
 use super::counter::Tasks;
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::options::GivenLayer;
 use super::outline::{Outline, Size};
 use super::pass::{MAX_SPAN, MAX_TREE_CELLS, Method, Pass, Route};
@@ -251,7 +251,7 @@ impl Counts {
 
     /// Lets a first count stand for the first route, at the depths that this run has not done. It
     /// takes the place of any earlier first count, which may have been wrong.
-    pub fn take_first_count(&mut self, layers: &[GivenLayer], graph: &Graph) {
+    pub fn take_first_count(&mut self, layers: &[GivenLayer], graph: &ModeGraph) {
         for entry in self.depths.iter_mut().filter(|it| it.given.is_some() && !layers.is_empty()) {
             *entry = PassCounts::default();
         }
@@ -297,7 +297,7 @@ impl Counts {
     /// The layers of counts that hold all shares, as far as the first empty one. It is an error if
     /// the run's own two routes differ anywhere. A first count may be the user's mistake, so its
     /// caller compares that with the layers.
-    pub fn layers(&self, graph: &Graph) -> Result<Vec<Layer>, JobError> {
+    pub fn layers(&self, graph: &ModeGraph) -> Result<Vec<Layer>, JobError> {
         let (model, period) = (&graph.model, graph.period as usize);
         let mut layers: Vec<Layer> = Vec::new();
         while layers.last().is_none_or(|last| !last.is_empty()) {

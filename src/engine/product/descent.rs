@@ -18,7 +18,7 @@ use super::costs::Split;
 use super::encoding::{Bucket, KEY_CELLS, Pair};
 use super::heads::Heads;
 use super::lists::Lists;
-use super::moves::{Label, MAX_SLOTS};
+use super::moves::{MAX_SLOTS, RegionTile};
 use super::origins::Masks;
 use super::outline::Size;
 use super::pooler::{Buffers, Pooler};
@@ -38,7 +38,7 @@ pub struct Counter {
     pub tasks: TaskList,
     region: Region,
     /// The labels that the positions have.
-    tiles: Vec<Label>,
+    tiles: Vec<RegionTile>,
     pub sizes: Vec<Size>,
     pub masks: Masks,
     /// How many levels lie above the leaves, and below.
@@ -57,7 +57,7 @@ pub struct Counter {
 pub struct Scratch {
     pairs: Vec<Pair>,
     /// The tiles that all words of the last task began with, and where `pairs` has each one's list.
-    common: Vec<(Label, Range<usize>)>,
+    common: Vec<(RegionTile, Range<usize>)>,
     sorting: Sorting,
     /// Made by the first task, as `pairs` is.
     buffers: Option<Buffers>,
@@ -173,7 +173,7 @@ struct Descent<'a, const WIDTH: usize> {
     pooler: Pooler<'a, WIDTH>,
     sorting: &'a mut Sorting,
     stop: &'a Stop,
-    prefix: Vec<Label>,
+    prefix: Vec<RegionTile>,
 }
 
 impl<const WIDTH: usize> Descent<'_, WIDTH> {
@@ -182,7 +182,7 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
     fn begin(
         &mut self,
         mut span: Span,
-        (common, room): (&mut Vec<(Label, Range<usize>)>, &mut [Pair]),
+        (common, room): (&mut Vec<(RegionTile, Range<usize>)>, &mut [Pair]),
         is_counted: bool,
     ) -> Result<(), JobError> {
         let Counter { tasks, roots, .. } = self.counter;
@@ -291,14 +291,14 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
             let most = (room.len() / 4).max(lengths[first] as usize).min(room.len() / 2);
             let (mut used, mut end) = (0, first);
             while let Some(length) = lengths[..slots].get_mut(end) {
-                *length *= u32::from(span.after(end as Label).is_some());
+                *length *= u32::from(span.after(end as RegionTile).is_some());
                 if used + *length as usize > most {
                     break;
                 }
                 (used, end) = (used + *length as usize, end + 1);
             }
             if end == first {
-                self.visit_tile(first as Label, list, room, span, keeping)?;
+                self.visit_tile(first as RegionTile, list, room, span, keeping)?;
             } else if used > 0 {
                 self.note_pairs(room.len() - used);
                 let kept = self.lists.fork(
@@ -313,7 +313,7 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
                     let pairs;
                     (pairs, lists) = lists.split_at(lengths[tile] as usize);
                     let list = List { pairs, level: list.level + 1 };
-                    self.visit_tile(tile as Label, list, room, span, keeping)?;
+                    self.visit_tile(tile as RegionTile, list, room, span, keeping)?;
                 }
             }
             first = end.max(first + 1);
@@ -329,7 +329,7 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
     /// Visits the prefix that goes on with `tile`, unless another task or an image counts it.
     fn visit_tile(
         &mut self,
-        tile: Label,
+        tile: RegionTile,
         list: List,
         room: &mut [Pair],
         span: Span,

@@ -7,7 +7,7 @@ use super::cache::{Cache, shared_dir};
 use super::costs::{MAX_DEPTH, Resources, Split};
 use super::counter::{Counter, Tasks};
 use super::counts::{BallCounts, Counts, PassCounts, double_checked, task_sum};
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::options::Options;
 use super::outline::Outline;
 use super::pass::{Pass, Route};
@@ -276,7 +276,7 @@ impl Engine for Product {
             return Err(JobError::Unfit(format!("--split {head} lies past --depth {last_depth}")));
         }
         let (deepest, tuning) = (last_depth.min(MAX_DEPTH), options.tuning);
-        let graph = Arc::new(Graph::new(&job.model)?);
+        let graph = Arc::new(ModeGraph::new(&job.model)?);
         let is_fixed = share.is_some() && saved.is_some();
         let mut counts = saved.map(|saved| saved.state.upgraded()).unwrap_or_default();
         counts.tree_cells = if is_fixed { counts.tree_cells } else { options.tree_cells };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::costs::{MAX_DEPTH, Resources, Split, WORKER_BYTES};
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::options::Options;
 use super::pass::{Pass, Passes, Route};
 use super::plan::{Plan, Plans};
@@ -14,11 +14,12 @@ use crate::puzzle::Model;
 
 /// What the estimates for one model share, since a dense graph takes long to prepare.
 #[derive(Default)]
-pub struct KeptGraph(OnceLock<Arc<Graph>>);
+pub struct KeptGraph(OnceLock<Arc<ModeGraph>>);
 
 impl KeptGraph {
-    fn of(&self, model: &Model) -> Result<Arc<Graph>, JobError> {
-        let graph = self.0.get().cloned().map_or_else(|| Graph::new(model).map(Arc::new), Ok)?;
+    fn of(&self, model: &Model) -> Result<Arc<ModeGraph>, JobError> {
+        let graph =
+            self.0.get().cloned().map_or_else(|| ModeGraph::new(model).map(Arc::new), Ok)?;
         Ok(self.0.get_or_init(|| graph).clone())
     }
 }
@@ -35,7 +36,7 @@ pub fn depths_at_once(model: &Model, graph: &KeptGraph) -> Result<u32, JobError>
     Ok(default_passes(&*graph.of(model)?).at(MAX_DEPTH).method.span)
 }
 
-fn default_passes(graph: &Graph) -> Passes {
+fn default_passes(graph: &ModeGraph) -> Passes {
     Passes::new(&graph.model, graph.period, Options::default().tree_cells)
 }
 

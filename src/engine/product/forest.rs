@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
 
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::pass::{Pass, Route};
 use super::walks::EdgeWalks;
 use crate::job::JobError;
@@ -92,7 +92,7 @@ impl Tree {
 
 /// One tree of each orbit of a pass's forest. On a large board the trees shrink until the walks to
 /// each fit a region.
-fn trees(graph: &Graph, pass: Pass, route: Route) -> Result<Vec<Tree>, JobError> {
+fn trees(graph: &ModeGraph, pass: Pass, route: Route) -> Result<Vec<Tree>, JobError> {
     let cells = pass.method.tree_cells;
     let orbits = if cells > 1 { orbits_by_use(graph, pass.depth) } else { Vec::new() };
     let first = shrink_to_fit(graph, pass, cells, |cells| kruskal(graph, &orbits, cells))?;
@@ -113,7 +113,7 @@ struct Forest {
 
 /// Halves `cells` until the walks to each tree of the forest with those `edges` fit a region.
 fn shrink_to_fit(
-    graph: &Graph,
+    graph: &ModeGraph,
     pass: Pass,
     mut cells: usize,
     edges: impl Fn(usize) -> BTreeSet<Edge>,
@@ -134,7 +134,7 @@ type RegionTrees = (Vec<Mode>, Vec<Tree>);
 
 /// The trees of a pass, in groups that have one region.
 pub fn trees_by_region(
-    graph: &Graph,
+    graph: &ModeGraph,
     pass: Pass,
     route: Route,
 ) -> Result<Vec<RegionTrees>, JobError> {
@@ -161,7 +161,7 @@ struct Orbit {
 }
 
 /// The orbits that walks of up to `depth` moves use and that a forest can have, the busiest first.
-fn orbits_by_use(graph: &Graph, depth: u32) -> Vec<Orbit> {
+fn orbits_by_use(graph: &ModeGraph, depth: u32) -> Vec<Orbit> {
     if graph.model.is_directed() {
         return Vec::new();
     }
@@ -194,7 +194,7 @@ fn orbits_by_use(graph: &Graph, depth: u32) -> Vec<Orbit> {
 
 /// Takes each orbit in turn that closes no cycle, and leaves no tree with more than `cells` modes.
 /// Then it takes from the others the edges that still join two trees.
-fn kruskal(graph: &Graph, orbits: &[Orbit], cells: usize) -> BTreeSet<Edge> {
+fn kruskal(graph: &ModeGraph, orbits: &[Orbit], cells: usize) -> BTreeSet<Edge> {
     let mut trees = UnionFind::<usize>::new(graph.model.mode_count());
     let (mut sizes, mut forest) = (vec![1; graph.model.mode_count()], BTreeSet::new());
     // With odd cycles, a symmetry could take a cell of a joined tree to one of the other parity.
@@ -231,7 +231,7 @@ fn joined(ends: &[[usize; 2]], sizes: &[usize]) -> (bool, usize) {
 
 /// A forest that is nearly as good as `first`, and has none of its trees but single cells.
 fn other_forest(
-    graph: &Graph,
+    graph: &ModeGraph,
     orbits: &[Orbit],
     cells: usize,
     first: &BTreeSet<Edge>,
@@ -262,7 +262,7 @@ fn other_forest(
 }
 
 /// Of each orbit of trees in which a walk of the pass can end, the tree with the least mode.
-fn representatives(graph: &Graph, pass: Pass, edges: &BTreeSet<Edge>) -> Vec<Tree> {
+fn representatives(graph: &ModeGraph, pass: Pass, edges: &BTreeSet<Edge>) -> Vec<Tree> {
     let mut neighbours = BTreeMap::<Mode, Vec<Mode>>::new();
     for (from, to) in edges.iter().flat_map(|&(from, to)| [(from, to), (to, from)]) {
         neighbours.entry(from).or_default().push(to);

@@ -7,12 +7,12 @@ use std::mem;
 use std::sync::{Arc, OnceLock};
 
 use super::encoding::FREE_CELLS;
-use super::moves::{Changes, MAX_SLOTS, Moves, Slot, Vertex};
+use super::moves::{Changes, MAX_SLOTS, Moves, RegionSlot, Vertex};
 use super::pass::{FEW_SYMMETRIES, Route};
 use super::region::{Region, Role};
 use super::set_up::SetUps;
 use crate::job::{JobError, Stop};
-use crate::puzzle::{self, Label, Mode, Model, Move, Symmetry, orbit_of};
+use crate::puzzle::{Label, Mode, Model, Move, PieceSet, Slot, Symmetry, orbit_of};
 
 /// The most moves from one mode.
 const MAX_DEGREE: usize = 1024;
@@ -21,7 +21,8 @@ const MAX_MODES: usize = 5000;
 /// On a larger board, each ball gets only the cells that its walks touch.
 const MAX_SHARED_CELLS: usize = 64;
 
-pub struct Graph {
+/// The modes of a model, and the moves between them.
+pub struct ModeGraph {
     pub model: Model,
     pub start: Mode,
     /// All paths to a position have the same length modulo this: 2 or 1.
@@ -44,7 +45,7 @@ pub struct Graph {
     pub set_ups: SetUps,
 }
 
-impl Graph {
+impl ModeGraph {
     /// The error says why this engine cannot count the model.
     pub fn new(model: &Model) -> Result<Self, JobError> {
         let unfit =
@@ -119,7 +120,7 @@ impl Graph {
     }
 
     /// The slots of a region that have no tile in a mode.
-    pub fn blanks(&self, region: &Region, mode: Mode) -> Vec<Slot> {
+    pub fn blanks(&self, region: &Region, mode: Mode) -> Vec<RegionSlot> {
         self.blanks[mode.index()].iter().map(|&role| region.slot(role)).collect()
     }
 
@@ -228,17 +229,17 @@ impl Graph {
 
 /// Whether the product engine can count a model, at some depth.
 pub fn takes(model: &Model) -> bool {
-    Graph::new(model).is_ok()
+    ModeGraph::new(model).is_ok()
 }
 
 /// Where each of `symmetries`, which keep a region, sends each of its slots.
 pub fn images<'a>(
     region: &Region,
     symmetries: impl Iterator<Item = &'a Symmetry>,
-) -> Vec<Vec<Slot>> {
+) -> Vec<Vec<RegionSlot>> {
     let numbers = Numbers::new(&region.roles);
     let images = |symmetry: &Symmetry| {
-        let moved = |slot: usize| symmetry.slot(puzzle::Slot(slot as u16)).index();
+        let moved = |slot: usize| symmetry.slot(Slot(slot as u16)).index();
         let image = |&role: &Role| match role {
             Role::Piece(first) => numbers.piece(moved(first)),
             Role::Whole(slot) | Role::Side(slot, _) => numbers.slot(moved(slot)),
@@ -251,7 +252,7 @@ pub fn images<'a>(
 
 /// The numbers that a region gives to the model's slots.
 struct Numbers {
-    by_role: HashMap<Role, Slot>,
+    by_role: HashMap<Role, RegionSlot>,
     roles: HashMap<usize, Role>,
 }
 
@@ -261,20 +262,20 @@ impl Numbers {
             Role::Whole(slot) | Role::Side(slot, _) => Some((slot, role)),
             Role::Piece(_) | Role::Blank => None,
         };
-        let numbered = roles.iter().enumerate().map(|(slot, &role)| (role, slot as Slot));
+        let numbered = roles.iter().enumerate().map(|(slot, &role)| (role, slot as RegionSlot));
         Self { by_role: numbered.collect(), roles: roles.iter().filter_map(keyed).collect() }
     }
 
-    fn of(&self, role: Role) -> Option<Slot> {
+    fn of(&self, role: Role) -> Option<RegionSlot> {
         self.by_role.get(&role).copied()
     }
 
-    fn slot(&self, slot: usize) -> Option<Slot> {
+    fn slot(&self, slot: usize) -> Option<RegionSlot> {
         self.of(*self.roles.get(&slot)?)
     }
 
     /// The slot for the whole piece that a side belongs to.
-    fn piece(&self, side: usize) -> Option<Slot> {
+    fn piece(&self, side: usize) -> Option<RegionSlot> {
         let Role::Side(_, first) = *self.roles.get(&side)? else { return None };
         self.of(Role::Piece(first))
     }
@@ -298,7 +299,7 @@ impl Numbers {
 /// Symmetry saves work only once the tiles of a whole orbit of slots are fixed. The cube's 24
 /// corner stickers come too late for that, but its 8 corners do not.
 fn permuted_roles(model: &Model) -> Vec<Role> {
-    let role = |slot: puzzle::Slot| {
+    let role = |slot: Slot| {
         let sets = model.piece_sets().iter().filter(|set| set.first <= slot);
         match sets.max_by_key(|set| set.first).filter(|set| set.orientations > 1) {
             Some(set) => {
@@ -316,7 +317,7 @@ fn permuted_roles(model: &Model) -> Vec<Role> {
         Role::Side(_, first) => Some(first),
         _ => None,
     };
-    let pieces_of_set = |set: &puzzle::PieceSet| {
+    let pieces_of_set = |set: &PieceSet| {
         let slots = set.first.index()..set.first.index() + set.pieces * set.orientations;
         let moving = changes().filter(|(slot, source)| {
             slots.contains(&slot.index()) && piece(*slot) != piece(*source)

@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 
 use super::ball::Ball;
 use super::batches::{Reached, Source, map_batches};
-use super::moves::{FAR, Label, Vertex};
+use super::moves::{FAR, RegionTile, Vertex};
 use super::openings::{Openings, SET_BYTES};
 use super::region::with_width;
 use super::search::{Arrival, Rows, search};
@@ -44,7 +44,7 @@ impl<'a> Heads<'a> {
 
     /// The tile in each slot, and the tag. `WIDTH` is the region's.
     #[inline(always)]
-    pub fn get<const WIDTH: usize>(&self, head: u32) -> (&'a [Label; WIDTH], &'a Tag) {
+    pub fn get<const WIDTH: usize>(&self, head: u32) -> (&'a [RegionTile; WIDTH], &'a Tag) {
         let stride = WIDTH + size_of::<Tag>();
         let row = &self.bytes[head as usize * stride..(head as usize + 1) * stride];
         row.first_chunk().zip(row.last_chunk()).expect("the stride has room for both")
@@ -132,7 +132,7 @@ fn build<const WIDTH: usize>(
 }
 
 /// The tiles, those near the origins first. Rows then differ early, which makes them quick to sort.
-fn busiest_first(ball: &Ball) -> Vec<Label> {
+fn busiest_first(ball: &Ball) -> Vec<RegionTile> {
     let (moves, mut soonest) = (&ball.region.forwards, vec![FAR; ball.region.len()]);
     for (vertex, distance) in moves.vertices().zip(ball.distances_from_origins()) {
         for &(source, _) in moves.from(vertex).iter().flat_map(|each| &each.changes) {

@@ -10,7 +10,7 @@ use super::encoding::{
     Bucket, FREE_CELLS, KEYS_PER_LINE, OPENING_SHIFT, Pair, look_up, rename, with_mask,
 };
 use super::heads::{Heads, Tag};
-use super::moves::{Label, Slot};
+use super::moves::{RegionSlot, RegionTile};
 use super::openings::{Opening, SET_BYTES};
 use super::sums::Products;
 use super::tails::Tails;
@@ -235,9 +235,9 @@ impl<'a, const WIDTH: usize> KeyMaker<'a, WIDTH> {
 
 /// Some records of a pair, with its head's tiles and tag, and its leaf's free slots.
 struct Stretch<'a, const WIDTH: usize> {
-    tiles: &'a [Label; WIDTH],
+    tiles: &'a [RegionTile; WIDTH],
     tag: &'a Tag,
-    slots: [Slot; FREE_CELLS],
+    slots: [RegionSlot; FREE_CELLS],
     records: Range<usize>,
 }
 

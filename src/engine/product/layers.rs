@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::batches::{Reached, Row, Source, map_batches, shared_places};
 use super::encoding::{FREE_CELLS, KEY_CELLS, OPENING_SHIFT, nibble_shift, rename_all};
-use super::moves::{MAX_SLOTS, Moves, Slot, Vertex};
+use super::moves::{MAX_SLOTS, Moves, RegionSlot, Vertex};
 use super::path::{DirectionBits, Directions, Path, TAG_BITS, paths_to};
 use super::region::Region;
 use crate::job::{JobError, Stop};
@@ -49,7 +49,7 @@ impl<'a, const WIDTH: usize> Layers<'a, WIDTH> {
     /// The empty tail, whose levels are in `order`.
     pub fn new(
         region: &'a Region,
-        (end, order): (Vertex, &[Slot]),
+        (end, order): (Vertex, &[RegionSlot]),
         vectors: bool,
         stop: &'a Stop,
     ) -> Self {
@@ -170,8 +170,8 @@ impl<'a, const WIDTH: usize> Layers<'a, WIDTH> {
 
 /// Sorts a few different slots, with no branch that depends on them.
 #[inline]
-fn sort_slots(slots: &mut [Slot]) {
-    let mut all = [Slot::MAX; FREE_CELLS];
+fn sort_slots(slots: &mut [RegionSlot]) {
+    let mut all = [RegionSlot::MAX; FREE_CELLS];
     all[..slots.len()].copy_from_slice(slots);
     for &slot in &all[..slots.len()] {
         slots[usize::from(all.iter().map(|&other| u8::from(other < slot)).sum::<u8>())] = slot;
@@ -204,7 +204,7 @@ fn tag_all(tails: &mut Vec<u64>, first: usize, known: &Marks, mark: impl Fn(u8) 
 impl<const WIDTH: usize> Leaves<WIDTH> {
     /// Adds a leaf, unless it has no new tail. Below its nibbles each of `tails` has one more than
     /// its tag, or 0 if it is not new.
-    fn push(&mut self, places: [Slot; WIDTH], tails: &mut [u64]) {
+    fn push(&mut self, places: [RegionSlot; WIDTH], tails: &mut [u64]) {
         if tails.len() > MANY_RECORDS {
             tails.par_sort_unstable()
         } else {

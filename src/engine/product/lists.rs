@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::encoding::Pair;
 use super::heads::Heads;
-use super::moves::{Label, Slot};
+use super::moves::{RegionSlot, RegionTile};
 use super::tails::Tails;
 
 /// How many pairs ahead to ask for memory.
@@ -93,7 +93,7 @@ impl<const WIDTH: usize> Lists<'_, WIDTH> {
         &self,
         pairs: &[Pair],
         level: usize,
-        tiles: &[Label],
+        tiles: &[RegionTile],
         list: &mut [Pair],
     ) -> Option<usize> {
         let mut length = 0;
@@ -112,13 +112,14 @@ impl<const WIDTH: usize> Lists<'_, WIDTH> {
 
     /// The piece of a pair whose products go on from `level` with `tiles`, if it has one.
     #[inline(always)]
-    pub fn follow(&self, mut pair: Pair, level: usize, tiles: &[Label]) -> Option<Pair> {
+    pub fn follow(&self, mut pair: Pair, level: usize, tiles: &[RegionTile]) -> Option<Pair> {
         let head = self.heads.get::<WIDTH>(pair.head).0;
         for (level, &tile) in (level..).zip(tiles) {
             // A sum, unlike a search, has no branch to mispredict.
-            let if_there =
-                |(slot, &own): (usize, &Label)| if own == tile { slot as Slot } else { 0 };
-            let source = head.iter().enumerate().map(if_there).fold(0, Slot::wrapping_add);
+            let if_there = |(slot, &own): (usize, &RegionTile)| {
+                if own == tile { slot as RegionSlot } else { 0 }
+            };
+            let source = head.iter().enumerate().map(if_there).fold(0, RegionSlot::wrapping_add);
             // A task's bound may name a tile that no head has.
             head.get(usize::from(source)).filter(|&&own| own == tile)?;
             pair = Pair { head: pair.head, ..self.tails.piece(pair, level, source)? };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::counts::{BallCounts, Counts, PassCounts};
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::pass::Route;
 use super::share::Share;
 use crate::puzzle::Layer;
@@ -134,7 +134,7 @@ pub fn merge(runs: &[RunDirectory]) -> Result<Manifest, MergeError> {
     let (identity, depth, _) = shares[0].whole_run();
     let counts = add_shares(&shares, depth.unwrap_or(0))?;
 
-    let layers = Graph::new(&identity.puzzle.model(identity.symmetry))
+    let layers = ModeGraph::new(&identity.puzzle.model(identity.symmetry))
         .and_then(|graph| counts.layers(&graph));
     let mut manifest = Manifest::new(identity);
     manifest.layers = layers.map_err(|error| MergeError::Disagreement(error.to_string()))?;

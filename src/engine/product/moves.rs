@@ -7,24 +7,24 @@ use serde::Serialize;
 use crate::job::{JobError, Stop};
 
 /// A slot, by its number within a region.
-pub type Slot = u8;
+pub type RegionSlot = u8;
 /// A mode, by its number within a region: the blank's cell, or the cells of several.
 pub type Vertex = u16;
 /// A tile, by the slot where it starts.
-pub type Label = u8;
+pub type RegionTile = u8;
 /// Each slot whose tile is displaced, and the slot where that tile ends up. Blanks are left out, so
 /// that they need not be told apart.
-pub type Changes = Vec<(Slot, Slot)>;
+pub type Changes = Vec<(RegionSlot, RegionSlot)>;
 
 /// The distance of a vertex that no path reaches.
 pub const FAR: u32 = u32::MAX / 2;
 /// The most slots of a region.
 pub const MAX_SLOTS: usize = 256;
 /// Each slot in its own place.
-const IDENTITY: [Slot; MAX_SLOTS] = {
+const IDENTITY: [RegionSlot; MAX_SLOTS] = {
     let (mut slots, mut slot) = ([0; MAX_SLOTS], 0);
     while slot < MAX_SLOTS {
-        slots[slot] = slot as Slot;
+        slots[slot] = slot as RegionSlot;
         slot += 1;
     }
     slots
@@ -32,7 +32,7 @@ const IDENTITY: [Slot; MAX_SLOTS] = {
 
 /// One move. Its *direction* is its index among the moves from its vertex.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Move {
+pub struct RegionMove {
     pub to: Vertex,
     pub changes: Changes,
     /// Its direction when it is made backwards, from `to`.
@@ -50,7 +50,7 @@ pub struct Move {
     pub only_barred: Option<u16>,
 }
 
-impl Move {
+impl RegionMove {
     fn new(to: Vertex, changes: Changes, back: usize, allows: Vec<bool>) -> Self {
         let mut barred = (0..).zip(&allows).filter(|(_, allows)| !**allows);
         let only_barred = barred.next().filter(|_| barred.next().is_none()).map(|first| first.0);
@@ -64,12 +64,12 @@ impl Move {
 }
 
 /// Where `changes` take the tile in `slot`.
-pub fn image(changes: &[(Slot, Slot)], slot: Slot) -> Slot {
+pub fn image(changes: &[(RegionSlot, RegionSlot)], slot: RegionSlot) -> RegionSlot {
     changes.iter().find(|&&(source, _)| source == slot).map_or(slot, |&(_, place)| place)
 }
 
 /// What `first` and then `second` do, in the order of sources.
-pub fn compose(first: &[(Slot, Slot)], second: &[(Slot, Slot)]) -> Changes {
+pub fn compose(first: &[(RegionSlot, RegionSlot)], second: &[(RegionSlot, RegionSlot)]) -> Changes {
     let (mut places, mut is_filled) = (IDENTITY, [false; MAX_SLOTS]);
     second.iter().for_each(|&(source, place)| places[usize::from(source)] = place);
     first.iter().for_each(|&(_, place)| is_filled[usize::from(place)] = true);
@@ -126,8 +126,8 @@ impl ShortPaths {
 
 /// What `changes` add to the hash of the position with these `tiles`. That hash is a sum with a term
 /// for each tile and its slot.
-fn added_hash(tiles: &[Label; MAX_SLOTS], changes: &[(Slot, Slot)]) -> u64 {
-    let term = |tile: Label, slot: Slot| {
+fn added_hash(tiles: &[RegionTile; MAX_SLOTS], changes: &[(RegionSlot, RegionSlot)]) -> u64 {
+    let term = |tile: RegionTile, slot: RegionSlot| {
         let mixed = (u64::from(tile) << 8 | u64::from(slot)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         mixed.wrapping_mul(mixed >> 32)
     };
@@ -140,7 +140,7 @@ fn added_hash(tiles: &[Label; MAX_SLOTS], changes: &[(Slot, Slot)]) -> u64 {
 /// The moves from each vertex.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Moves {
-    by_vertex: Vec<Vec<Move>>,
+    by_vertex: Vec<Vec<RegionMove>>,
     /// The vertex and the direction of each move that leads to a vertex, by its [`Move::back`].
     #[serde(skip)]
     arrivals: Vec<Vec<(Vertex, usize)>>,
@@ -157,7 +157,7 @@ impl Moves {
                 let arrivals: &mut Vec<_> = &mut arrivals[usize::from(*to)];
                 arrivals.push((from as Vertex, direction));
                 let allows = short.allowed_after(changes, &lists[usize::from(*to)]);
-                Move::new(*to, changes.clone(), arrivals.len() - 1, allows)
+                RegionMove::new(*to, changes.clone(), arrivals.len() - 1, allows)
             });
             Ok(made.collect())
         };
@@ -169,11 +169,12 @@ impl Moves {
     /// Lets counted walks make two moves that share no slot in only one order. Several blanks would
     /// otherwise have far more walks than positions.
     pub fn order_independent_moves(&mut self) {
-        let slots = |each: &Move| Vec::from_iter(each.changes.iter().flat_map(|&(a, b)| [a, b]));
+        let slots =
+            |each: &RegionMove| Vec::from_iter(each.changes.iter().flat_map(|&(a, b)| [a, b]));
         for (vertex, direction) in self.arrivals.concat() {
             let first = &self.from(vertex)[direction];
             let own = slots(first);
-            let is_in_order = |(second, &allows): (&Move, &bool)| {
+            let is_in_order = |(second, &allows): (&RegionMove, &bool)| {
                 let other = slots(second);
                 allows
                     && (own.iter().min() < other.iter().min()
@@ -190,9 +191,10 @@ impl Moves {
         let backwards = |&(from, direction): &(Vertex, usize)| {
             let changes = self.from(from)[direction].changes.iter().map(|&(a, b)| (b, a));
             let allows = self.arriving(from).map(|(_, before)| before.allows[direction]);
-            Move::new(from, changes.collect(), direction, allows.collect())
+            RegionMove::new(from, changes.collect(), direction, allows.collect())
         };
-        let arrivals = |moves: &Vec<Move>| moves.iter().map(|each| (each.to, each.back)).collect();
+        let arrivals =
+            |moves: &Vec<RegionMove>| moves.iter().map(|each| (each.to, each.back)).collect();
         Self {
             by_vertex: self
                 .arrivals
@@ -207,19 +209,19 @@ impl Moves {
         (0..self.by_vertex.len()).map(|index| index as Vertex)
     }
 
-    pub fn from(&self, vertex: Vertex) -> &[Move] {
+    pub fn from(&self, vertex: Vertex) -> &[RegionMove] {
         &self.by_vertex[usize::from(vertex)]
     }
 
     /// The moves that lead to a vertex, each with the vertex and the direction that it comes from.
-    pub fn arriving(&self, to: Vertex) -> impl Iterator<Item = ((Vertex, usize), &Move)> {
+    pub fn arriving(&self, to: Vertex) -> impl Iterator<Item = ((Vertex, usize), &RegionMove)> {
         let arrivals = self.arrivals[usize::from(to)].iter();
         arrivals.map(|&(from, direction)| ((from, direction), &self.from(from)[direction]))
     }
 
     /// The move that leads to a vertex and has this [`Move::back`].
     #[inline]
-    pub fn arrival(&self, to: Vertex, back: usize) -> &Move {
+    pub fn arrival(&self, to: Vertex, back: usize) -> &RegionMove {
         let (from, direction) = self.arrivals[usize::from(to)][back];
         &self.from(from)[direction]
     }
@@ -251,14 +253,14 @@ mod tests {
     #[test]
     fn a_move_bars_those_that_undo_it_or_that_one_move_stands_for() {
         let mut random = fastrand::Rng::with_seed(2);
-        let as_changes = |places: &Vec<Slot>| {
+        let as_changes = |places: &Vec<RegionSlot>| {
             (0, (0..).zip(places.iter().copied()).filter(|(a, b)| a != b).collect::<Changes>())
         };
         let mut orders = vec![vec![0, 1, 2, 3, 4]; 40];
         orders.iter_mut().for_each(|order| random.shuffle(order));
         let moves = Moves::new(&[orders.iter().map(as_changes).collect()], &Stop::new()).unwrap();
         for (first, made) in orders.iter().zip(moves.from(0)) {
-            let allows = |second: &Vec<Slot>| {
+            let allows = |second: &Vec<RegionSlot>| {
                 let both: Vec<_> = first.iter().map(|&place| second[usize::from(place)]).collect();
                 !both.is_sorted() && !orders.contains(&both)
             };

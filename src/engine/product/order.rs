@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::moves::{Move, Slot, Vertex};
+use super::moves::{RegionMove, RegionSlot, Vertex};
 use super::region::{Region, Role};
 use super::walks::Walks;
 use crate::puzzle::orbit_of;
@@ -21,10 +21,10 @@ pub fn tail_moves(depth: usize) -> usize {
 /// The orbits of the `tiles`, in order, for the tails that lead to `end` from anywhere.
 pub fn order_of_tails(
     region: &Region,
-    (end, tiles): (Vertex, &[Slot]),
-    symmetries: &[Vec<Slot>],
+    (end, tiles): (Vertex, &[RegionSlot]),
+    symmetries: &[Vec<RegionSlot>],
     depth: u32,
-) -> Vec<Vec<Slot>> {
+) -> Vec<Vec<RegionSlot>> {
     let moves = tail_moves(depth as usize) as u32;
     let walks = Walks::to(&region.backwards, None, moves);
     let any_direction = vec![true; region.backwards.from(end).len()];
@@ -35,10 +35,10 @@ pub fn order_of_tails(
 
 /// The orbits of the `tiles`: those of whole pieces, then those that a sample of `tails` visits least.
 pub fn orbits_in_order<'a>(
-    (region, tiles): (&Region, &[Slot]),
-    symmetries: &[Vec<Slot>],
-    tails: impl Iterator<Item = &'a [&'a Move]>,
-) -> Vec<Vec<Slot>> {
+    (region, tiles): (&Region, &[RegionSlot]),
+    symmetries: &[Vec<RegionSlot>],
+    tails: impl Iterator<Item = &'a [&'a RegionMove]>,
+) -> Vec<Vec<RegionSlot>> {
     // A move visits the slots whose tiles it takes.
     let (mut visits, mut last_visitors) = (vec![0u64; region.len()], vec![0; region.len()]);
     for (visitor, tail) in (1..).zip(tails) {
@@ -47,7 +47,7 @@ pub fn orbits_in_order<'a>(
                 u64::from(std::mem::replace(&mut last_visitors[slot], visitor) != visitor);
         }
     }
-    let orbit = |slot: Slot| {
+    let orbit = |slot: RegionSlot| {
         let images = orbit_of(slot, |slot| symmetries.iter().map(move |to| to[usize::from(slot)]));
         let visits: u64 = images.iter().map(|&image| visits[usize::from(image)]).sum();
         let visits = visits * symmetries.len() as u64 / images.len() as u64;
@@ -61,7 +61,7 @@ pub fn orbits_in_order<'a>(
 
 /// Leaves out, between the symmetric levels and the free ones, each side of a piece that already
 /// has a level. One side tells where the others are.
-pub fn drop_implied_sides(region: &Region, order: &mut Vec<Slot>, symmetric_levels: usize) {
+pub fn drop_implied_sides(region: &Region, order: &mut Vec<RegionSlot>, symmetric_levels: usize) {
     let (droppable, mut level) = (symmetric_levels..order.len() - region.free_cells, 0);
     let mut pieces = HashSet::new();
     order.retain(|&slot| {
@@ -74,9 +74,9 @@ pub fn drop_implied_sides(region: &Region, order: &mut Vec<Slot>, symmetric_leve
 
 /// Moves the last orbit that buckets fix behind the next one. Where a ball is its own inverse, the
 /// two routes would otherwise have the same buckets.
-pub fn exchange_at_leaves(orbits: &mut [Vec<Slot>], free_cells: usize) {
+pub fn exchange_at_leaves(orbits: &mut [Vec<RegionSlot>], free_cells: usize) {
     let mut free = 0;
-    let is_free = |orbit: &&Vec<Slot>| {
+    let is_free = |orbit: &&Vec<RegionSlot>| {
         free += orbit.len();
         free <= free_cells
     };

@@ -1,6 +1,6 @@
 //! Short paths of the blank, and what they do to the tiles.
 
-use super::moves::{Changes, Moves, Slot, Vertex, compose, image};
+use super::moves::{Changes, Moves, RegionSlot, Vertex, compose, image};
 
 /// The most moves of a path that are kept.
 pub const MAX_MOVES: u32 = 5;
@@ -84,13 +84,13 @@ impl Path {
     }
 
     /// Where the tile in `slot` ends up.
-    pub fn image(&self, slot: Slot) -> Slot {
+    pub fn image(&self, slot: RegionSlot) -> RegionSlot {
         image(&self.changes, slot)
     }
 
     /// [`Path::image`] of many slots, in a form that the compiler turns into vector code.
     #[inline(always)]
-    pub fn images<const WIDTH: usize>(&self, slots: &[Slot; WIDTH]) -> [Slot; WIDTH] {
+    pub fn images<const WIDTH: usize>(&self, slots: &[RegionSlot; WIDTH]) -> [RegionSlot; WIDTH] {
         let mut images = *slots;
         for &(source, place) in &self.changes {
             for (image, &slot) in images.iter_mut().zip(slots) {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::cache::Cache;
 use super::costs::{Costs, Resources, Split};
 use super::counter::{Counter, Tasks};
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::groups::{self, GroupPlan};
 use super::outline::Outline;
 use super::pass::{Pass, Passes, Route};
@@ -32,7 +32,7 @@ pub enum Balls {
 
 /// Makes the [`Plan`]s of one model.
 pub struct Plans {
-    pub graph: Arc<Graph>,
+    pub graph: Arc<ModeGraph>,
     pub passes: Passes,
     deepest: u32,
     /// How many walks of each length a forest has, and how many positions each stands for.
@@ -46,7 +46,7 @@ pub struct Plans {
 impl Plans {
     /// For depths up to `deepest`, and trees of at most `tree_cells`.
     pub fn new(
-        graph: Arc<Graph>,
+        graph: Arc<ModeGraph>,
         (deepest, tree_cells): (u32, Option<usize>),
         resources: Resources,
         stop: &Stop,

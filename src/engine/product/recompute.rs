@@ -6,7 +6,7 @@ use super::cache::Cache;
 use super::costs::Resources;
 use super::counter::{Counter, Scratch};
 use super::counts::{BallCounts, Counts, PassCounts, task_sum};
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::pass::Route;
 use super::plan::Plans;
 use super::tuning::Tuning;
@@ -50,7 +50,7 @@ pub fn recompute(
         routes.flat_map(|route| counts.begun(route).map(move |it| (route, it))).collect();
     let deepest = begun.iter().map(|(_, (pass, _))| pass.depth).max().unwrap_or(0);
     let plans =
-        Plans::new(Graph::new(&model)?.into(), (deepest, counts.tree_cells), resources, stop)?;
+        Plans::new(ModeGraph::new(&model)?.into(), (deepest, counts.tree_cells), resources, stop)?;
     let (mut recomputed, mut cache) = (Recomputed { tasks: 0, of: 0 }, Cache::default());
     for (route, (pass, entry)) in begun {
         let (plan, number) = (plans.of(pass, route)?, pass.depth);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::moves::{MAX_SLOTS, Moves, Slot, Vertex};
+use super::moves::{MAX_SLOTS, Moves, RegionSlot, Vertex};
 use crate::puzzle::Mode;
 
 /// Evaluates an expression with a constant that is a region's [`Region::width`].
@@ -62,8 +62,8 @@ impl Region {
         self.roles.len()
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
-        (0..self.len()).map(|index| index as Slot)
+    pub fn slots(&self) -> impl Iterator<Item = RegionSlot> + use<> {
+        (0..self.len()).map(|index| index as RegionSlot)
     }
 
     /// The bytes that hold a position, rounded up to one of the widths that tables come in.
@@ -72,8 +72,8 @@ impl Region {
     }
 
     /// The slot with this role, which the region has.
-    pub fn slot(&self, role: Role) -> Slot {
-        self.roles.iter().take_while(|&&other| other != role).count() as Slot
+    pub fn slot(&self, role: Role) -> RegionSlot {
+        self.roles.iter().take_while(|&&other| other != role).count() as RegionSlot
     }
 
     /// The vertex of this mode, which the region has.

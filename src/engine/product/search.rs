@@ -6,7 +6,7 @@
 //! row's path is no longer.
 
 use super::batches::{Reached, Row, Source, map_batches};
-use super::moves::{Moves, Slot, Vertex, image};
+use super::moves::{Moves, RegionSlot, Vertex, image};
 use super::origins::Origins;
 use super::path::{Path, paths_to};
 use crate::job::{JobError, Stop};
@@ -16,7 +16,7 @@ use crate::job::{JobError, Stop};
 pub struct Arrival {
     pub depth: u8,
     pub origin: u8,
-    /// The [`back`](super::moves::Move::back) of the last move.
+    /// The [`back`](super::moves::RegionMove::back) of the last move.
     back: u16,
 }
 
@@ -35,7 +35,7 @@ pub type Rows<const WIDTH: usize> = Vec<Vec<Row<WIDTH, Arrival>>>;
 /// `most_moves` says after how many moves a path may still be in a vertex.
 pub fn search<const WIDTH: usize>(
     (moves, origins): (&Moves, &Origins),
-    homes: &[Slot],
+    homes: &[RegionSlot],
     radius: u32,
     most_moves: impl Fn(Vertex) -> u32,
     stop: &Stop,

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::forest::trees_by_region;
-use super::graph::Graph;
-use super::moves::{Move, Slot, Vertex};
+use super::graph::ModeGraph;
+use super::moves::{RegionMove, RegionSlot, Vertex};
 use super::pass::{Pass, Passes, Route};
 use crate::job::JobError;
 use crate::puzzle::{Mode, allocated};
@@ -46,7 +46,7 @@ struct RegionCost {
     seconds_per_ball: f64,
 }
 
-impl Graph {
+impl ModeGraph {
     /// The set-up of a pass, and of the `passes` before it. One by a base has no regions.
     pub fn set_up(&self, last: Pass, passes: Passes) -> Result<SetUp, JobError> {
         if last.method.by_base {
@@ -104,9 +104,10 @@ impl Graph {
                 false => (moves.len().min(modes.len() - 1), 2),
             };
             // Each move is there forwards and backwards, and its changes once more while they are made.
-            let each = 2 * (size_of::<Move>() + size_of::<(Vertex, usize)>() + allocated(degree))
+            let each = 2
+                * (size_of::<RegionMove>() + size_of::<(Vertex, usize)>() + allocated(degree))
                 + (2 + usize::from(self.has_one_region))
-                    * allocated(changes * size_of::<[Slot; 2]>());
+                    * allocated(changes * size_of::<[RegionSlot; 2]>());
             let (count, pairs) = (degree as f64, (degree * degree) as f64);
             let slowness = if has_blank && changes > 2 { SLOW_LINES } else { 1.0 };
             cost.bytes += count * each as f64 + 200.0;

@@ -13,7 +13,7 @@ use std::hint::select_unpredictable;
 use bytemuck::{Pod, Zeroable, cast_slice};
 
 use super::encoding::{FREE_CELLS, KEYS_PER_LINE, Pair, nibble_shift};
-use super::moves::{Slot, Vertex};
+use super::moves::{RegionSlot, Vertex};
 use super::table::Table;
 use crate::engine::memory::prefetch;
 
@@ -67,7 +67,7 @@ impl Node {
 #[repr(C)]
 pub struct Shortcut {
     /// The sources of the last levels, its own first. Near the root, level 0 fills the rest.
-    pub sources: [Slot; SHORTCUT_LEVELS],
+    pub sources: [RegionSlot; SHORTCUT_LEVELS],
     /// The openings that its tails have.
     pub openings: [u8; 16],
     /// Where a leaf's records start and end; its free slots come just before. A node has its
@@ -139,7 +139,7 @@ impl<'a> Tails<'a> {
 
     /// Cuts a pair with `level` levels fixed by the source of the next. The pieces have no head.
     #[inline(always)]
-    pub fn cut(&self, pair: Pair, level: usize, mut piece: impl FnMut(Slot, Pair)) {
+    pub fn cut(&self, pair: Pair, level: usize, mut piece: impl FnMut(RegionSlot, Pair)) {
         let Some(free_fixed) = level.checked_sub(self.trie_levels) else {
             return self.children(pair, level + 1 == self.trie_levels, piece);
         };
@@ -156,7 +156,7 @@ impl<'a> Tails<'a> {
 
     /// The piece of [`Tails::cut`] with this source, if there is one.
     #[inline(always)]
-    pub fn piece(&self, pair: Pair, level: usize, source: Slot) -> Option<Pair> {
+    pub fn piece(&self, pair: Pair, level: usize, source: RegionSlot) -> Option<Pair> {
         if let Some(free_fixed) = level.checked_sub(self.trie_levels) {
             let wanted = self.free_slots(&pair)[..self.free_cells]
                 .iter()
@@ -180,14 +180,14 @@ impl<'a> Tails<'a> {
     }
 
     #[inline(always)]
-    fn children(&self, pair: Pair, are_leaves: bool, mut child: impl FnMut(Slot, Pair)) {
+    fn children(&self, pair: Pair, are_leaves: bool, mut child: impl FnMut(RegionSlot, Pair)) {
         if are_leaves {
             let leaves = &self.shortcuts[pair.range()];
             return leaves.iter().for_each(|leaf| child(leaf.sources[0], leaf.leaf(0)));
         }
         let two = &self.nodes[pair.node as usize..][..2];
         for node in two[0].first_child..two[1].first_child {
-            child(self.nodes[node as usize].source as Slot, self.node(node, 0));
+            child(self.nodes[node as usize].source as RegionSlot, self.node(node, 0));
         }
     }
 
@@ -210,7 +210,7 @@ impl<'a> Tails<'a> {
 
     /// The slots that the nibbles of a pair at or below a leaf stand for.
     #[inline(always)]
-    pub fn free_slots(&self, pair: &Pair) -> [Slot; FREE_CELLS] {
+    pub fn free_slots(&self, pair: &Pair) -> [RegionSlot; FREE_CELLS] {
         let words = &self.records[pair.node as usize..pair.node as usize + SLOT_WORDS];
         bytemuck::cast([words[0], words[1]])
     }

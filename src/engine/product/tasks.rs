@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::ball::Ball;
 use super::bounds::Bounds;
-use super::moves::{Label, Move, Slot};
+use super::moves::{RegionMove, RegionSlot, RegionTile};
 use super::order::{drop_implied_sides, exchange_at_leaves, orbits_in_order, tail_moves};
 use super::origins::Origin;
 use super::pass::{Method, Route};
@@ -27,12 +27,12 @@ pub type SymmetrySet = u128;
 pub const NO_SYMMETRY: SymmetrySet = 1;
 
 /// Where a sampled walk begins, and its moves.
-type Walk<'a> = (&'a Origin, Vec<&'a Move>);
+type Walk<'a> = (&'a Origin, Vec<&'a RegionMove>);
 
 pub struct TaskList {
     /// Every slot but the blanks at the end and those that others imply, whole orbits together. A slot's place
     /// here is its *level*.
-    pub order: Vec<Slot>,
+    pub order: Vec<RegionSlot>,
     /// Symmetry is used on the levels before this one, where an orbit ends.
     pub symmetric_levels: usize,
     /// For each of those levels, the one that began its orbit.
@@ -50,7 +50,7 @@ pub struct TaskList {
 /// A symmetry, as it acts on words.
 struct WordSymmetry {
     /// The class of each tile's image.
-    labels: Vec<Label>,
+    labels: Vec<RegionTile>,
     /// The level from which each level of the image takes its tile.
     sources: Vec<usize>,
 }
@@ -58,9 +58,9 @@ struct WordSymmetry {
 impl WordSymmetry {
     /// How the image of a word compares with that under the `identity` from level `start`, as far as
     /// its prefix tells.
-    fn compare(&self, identity: &Self, prefix: &[Label], start: usize) -> Ordering {
+    fn compare(&self, identity: &Self, prefix: &[RegionTile], start: usize) -> Ordering {
         let image = self.sources[start..].iter().map_while(|&source| prefix.get(source));
-        let order = |(&tile, &own): (&Label, &Label)| {
+        let order = |(&tile, &own): (&RegionTile, &RegionTile)| {
             self.labels[usize::from(tile)].cmp(&identity.labels[usize::from(own)])
         };
         let mut orders = image.zip(&prefix[start..]).map(order);
@@ -113,12 +113,13 @@ impl TaskList {
         }
         let symmetric_levels = orbit_starts.len();
         drop_implied_sides(region, &mut order, symmetric_levels);
-        let on_words = |(images, names): (&[Slot], &[Label])| {
-            let source = |&slot: &Slot| {
+        let on_words = |(images, names): (&[RegionSlot], &[RegionTile])| {
+            let source = |&slot: &RegionSlot| {
                 order.iter().take_while(|&&other| images[usize::from(other)] != slot).count()
             };
             let sources = order[..symmetric_levels].iter().map(source).collect();
-            let class = |&image: &Slot| ball.slot_classes[usize::from(names[usize::from(image)])];
+            let class =
+                |&image: &RegionSlot| ball.slot_classes[usize::from(names[usize::from(image)])];
             WordSymmetry { labels: images.iter().map(class).collect(), sources }
         };
         let symmetries = renamed_symmetries(ball).map(on_words).collect();
@@ -180,7 +181,7 @@ impl TaskList {
 
     /// Of the symmetries that may keep `prefix` without its last tile, those that still may. `None`
     /// if one makes it smaller: that image is counted in its place.
-    pub fn narrow(&self, mut keeping: SymmetrySet, prefix: &[Label]) -> Option<SymmetrySet> {
+    pub fn narrow(&self, mut keeping: SymmetrySet, prefix: &[RegionTile]) -> Option<SymmetrySet> {
         let Some(&start) = self.orbit_starts.get(prefix.len() - 1) else {
             return Some(keeping);
         };
@@ -198,8 +199,8 @@ impl TaskList {
     }
 
     /// The least image of the position that a walk leads to.
-    fn word(&self, ball: &Ball, (origin, walk): &Walk) -> Vec<Label> {
-        let mut tiles: Vec<Label> = ball.region.slots().collect();
+    fn word(&self, ball: &Ball, (origin, walk): &Walk) -> Vec<RegionTile> {
+        let mut tiles: Vec<RegionTile> = ball.region.slots().collect();
         let mut before = tiles.clone();
         for changes in [&origin.changes].into_iter().chain(walk.iter().map(|step| &step.changes)) {
             before.copy_from_slice(&tiles);
@@ -207,22 +208,22 @@ impl TaskList {
                 tiles[usize::from(place)] = before[usize::from(source)];
             }
         }
-        let image = |(images, names): (&[Slot], &[Label])| {
+        let image = |(images, names): (&[RegionSlot], &[RegionTile])| {
             for (&place, &tile) in images.iter().zip(&tiles) {
                 before[usize::from(place)] = names[usize::from(images[usize::from(tile)])];
             }
             self.order.iter().map(|&slot| before[usize::from(slot)]).collect()
         };
-        let classes = |word: &[Label]| {
+        let classes = |word: &[RegionTile]| {
             word.iter().map(|&tile| ball.slot_classes[usize::from(tile)]).collect::<Vec<_>>()
         };
         let images = renamed_symmetries(ball).map(image);
-        images.min_by_key(|word: &Vec<Label>| classes(word)).unwrap_or_default()
+        images.min_by_key(|word: &Vec<RegionTile>| classes(word)).unwrap_or_default()
     }
 }
 
 /// Where each symmetry of a ball sends the slots, with each renaming of the tiles. The identity comes first.
-fn renamed_symmetries(ball: &Ball) -> impl Iterator<Item = (&[Slot], &[Label])> {
+fn renamed_symmetries(ball: &Ball) -> impl Iterator<Item = (&[RegionSlot], &[RegionTile])> {
     let symmetries = ball.symmetries.iter();
     symmetries.flat_map(|images| ball.renamings.iter().map(move |names| (&images[..], &names[..])))
 }

@@ -8,9 +8,9 @@ use super::costs::{Costs, Resources, Split, out_of_reach};
 use super::descent::Counter;
 use super::encoding::Pair;
 use super::forest::trees_by_region;
-use super::graph::Graph;
+use super::graph::ModeGraph;
 use super::heads::Heads;
-use super::moves::{MAX_SLOTS, Slot};
+use super::moves::{MAX_SLOTS, RegionSlot};
 use super::openings::Openings;
 use super::pass::{Pass, Passes, Route};
 use super::sizing::Sizes;
@@ -33,7 +33,7 @@ pub struct TreePlan {
 impl TreePlan {
     /// If the balls' own regions take more than `seconds` to build, each gets the whole board.
     pub fn new(
-        (graph, walks, density): (&Graph, &[f64], &Density),
+        (graph, walks, density): (&ModeGraph, &[f64], &Density),
         (pass, route, passes): (Pass, Route, Passes),
         (resources, seconds): (Resources, f64),
         stop: &Stop,
@@ -88,7 +88,7 @@ impl TreePlan {
 
     fn tables(
         &self,
-        (ball, order): (&Ball, &[Slot]),
+        (ball, order): (&Ball, &[RegionSlot]),
         split: Split,
         cache: &mut Cache,
         stop: &Stop,

@@ -6,7 +6,7 @@ use super::ball::Ball;
 use super::batches::{Row, shared_places};
 use super::encoding::{FREE_CELLS, LANES, OPENING_SHIFT, Pair};
 use super::layers::{Layers, Leaves};
-use super::moves::{Slot, Vertex};
+use super::moves::{RegionSlot, Vertex};
 use super::openings::{Opening, Openings};
 use super::region::with_width;
 use super::table::Table;
@@ -29,7 +29,7 @@ pub struct TailsSize {
 
 /// Builds a ball's tails, whose levels are in `order`, on the threads of the current pool.
 pub fn build_tails(
-    (ball, order): (&Ball, &[Slot]),
+    (ball, order): (&Ball, &[RegionSlot]),
     size: TailsSize,
     (openings, vectors): (&Openings, bool),
     stop: &Stop,
@@ -123,7 +123,7 @@ impl<const WIDTH: usize> Trie<WIDTH> {
                 let first_new =
                     last.replace(*places).map_or(0, |last| shared_places(&last, places) + 1);
                 (first_new..=fixed).for_each(|level| self.add_branch(level, places));
-                let slots: [Slot; FREE_CELLS] = array::from_fn(|index| places[fixed + index]);
+                let slots: [RegionSlot; FREE_CELLS] = array::from_fn(|index| places[fixed + index]);
                 let records = &records[*start as usize..*end as usize];
                 self.records.extend(bytemuck::cast::<_, [u64; SLOT_WORDS]>(slots));
                 self.records.extend_from_slice(records);
@@ -143,7 +143,7 @@ impl<const WIDTH: usize> Trie<WIDTH> {
     }
 
     /// Begins the node or leaf that has the first `level` of these places.
-    fn add_branch(&mut self, level: usize, places: &[Slot; WIDTH]) {
+    fn add_branch(&mut self, level: usize, places: &[RegionSlot; WIDTH]) {
         let height = self.nodes.len() - level;
         if height.is_multiple_of(SHORTCUT_LEVELS) && (level > 0 || height == 0) {
             let start = self.nodes.get(level).map_or(self.records.len() + SLOT_WORDS, Vec::len);
@@ -162,7 +162,7 @@ impl<const WIDTH: usize> Trie<WIDTH> {
         (self.nodes.len() - level - 1) / SHORTCUT_LEVELS
     }
 
-    fn add_node(&mut self, level: usize, source: Slot) {
+    fn add_node(&mut self, level: usize, source: RegionSlot) {
         let first_shortcut = self.shortcuts[self.shortcuts_from(level)].len() as u32;
         let first_child = self.nodes.get(level + 1).map_or(0, Vec::len) as u32;
         self.nodes[level].push(Node { source: source.into(), first_child, first_shortcut });

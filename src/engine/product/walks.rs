@@ -5,8 +5,8 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::graph::Graph;
-use super::moves::{Move, Moves, Vertex};
+use super::graph::ModeGraph;
+use super::moves::{Moves, RegionMove, Vertex};
 use super::pass::Route;
 use crate::engine::reference;
 use crate::job::{JobError, Stop};
@@ -88,8 +88,14 @@ impl<'a> Walks<'a> {
     }
 
     /// One of the walks that [`Walks::allowed_from`] counts, drawn evenly by `seed`. There must be one.
-    pub fn draw(&self, mut vertex: Vertex, first: &[bool], moves: u32, seed: u64) -> Vec<&'a Move> {
-        let mut walk: Vec<&Move> = Vec::new();
+    pub fn draw(
+        &self,
+        mut vertex: Vertex,
+        first: &[bool],
+        moves: u32,
+        seed: u64,
+    ) -> Vec<&'a RegionMove> {
+        let mut walk: Vec<&RegionMove> = Vec::new();
         for length in (1..=moves).rev() {
             let ways =
                 || self.after(walk.last().map_or(first, |last| last.walks_on()), vertex, length);
@@ -126,7 +132,7 @@ fn sum_of_allowed(counts: &[f64], allows: &[bool]) -> f64 {
 }
 
 /// How many walks there are from the start in the whole model, of each length up to `longest`.
-pub fn walks_by_length(graph: &Graph, longest: u32, stop: &Stop) -> Result<Vec<f64>, JobError> {
+pub fn walks_by_length(graph: &ModeGraph, longest: u32, stop: &Stop) -> Result<Vec<f64>, JobError> {
     if !graph.has_one_region {
         let mut walks = EdgeWalks::new(&graph.model, graph.start);
         return totals(|| walks.lengthen(), longest, stop);
@@ -203,7 +209,7 @@ impl Density {
     const STEPS: f64 = 5e7;
     const BYTES: usize = 2 << 20;
 
-    pub fn measure(graph: &Graph, walks: &[f64]) -> Self {
+    pub fn measure(graph: &ModeGraph, walks: &[f64]) -> Self {
         let (mut measured, model) = (Vec::new(), &graph.model);
         let widest = model.changes().map(<[_]>::len).max().unwrap_or(0) as f64;
         let most = Self::POSITIONS.min((Self::STEPS / (model.degree() * widest * widest)) as u64);

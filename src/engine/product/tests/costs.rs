@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::catalogue;
 use crate::engine::Workload;
+use crate::engine::product::plan::Balls;
 use crate::engine::product::{self, KeptGraph, Options};
 use crate::job::Stop;
 use crate::puzzle::Model;
@@ -22,6 +23,11 @@ fn workload<'a>(model: &'a Model, layers: &'a [f64], threads: usize, memory: u64
 fn the_tables_of_real_runs_have_about_the_expected_size() {
     for (flags, depth, split) in [
         ("--family pancake --size 24", 4, 1),
+        ("--family pancake --size 24", 6, 2),
+        ("--family pancake --size 14", 7, 2),
+        ("--family rubiks-cube", 6, 2),
+        ("--family rubiks-cube", 7, 2),
+        ("--family lrx --size 20", 26, 8),
         ("--board 3x3x3", 14, 5),
         ("--board 5x5", 17, 5),
         ("--board 6x6", 16, 5),
@@ -31,11 +37,8 @@ fn the_tables_of_real_runs_have_about_the_expected_size() {
         let largest = Arc::new(AtomicUsize::new(0));
         let seen = largest.clone();
         (trial.depth, trial.tuning.split) = (Some(depth), Some(split));
-        trial.tuning.tamper = Arc::new(move |ball, counter| {
-            seen.fetch_max(
-                if ball.pass.depth == depth { counter.table_bytes() } else { 0 },
-                Relaxed,
-            );
+        trial.tuning.tamper = Arc::new(move |_, counter| {
+            seen.fetch_max(counter.table_bytes(), Relaxed);
         });
         finished(&trial);
         let (model, layers) = (trial.identity.puzzle.model(true), vec![1.0; depth as usize + 1]);
@@ -45,10 +48,19 @@ fn the_tables_of_real_runs_have_about_the_expected_size() {
             &KeptGraph::default(),
         );
         let last = &last.unwrap()[0];
-        let ratio = last.plan.costs().table_bytes(last.split) / largest.load(Relaxed) as f64;
-        // For a permutation puzzle the size is an upper bound.
-        let expected = if flags.contains("family") { 1.0..6.0 } else { 0.5..2.0 };
-        assert!(expected.contains(&ratio), "{flags}: {ratio}");
+        let real = largest.load(Relaxed) as f64;
+        let ratio = last.plan.costs().table_bytes(last.split) / real;
+        match &last.plan.balls {
+            Balls::Trees(_) => assert!((1.0..1.6).contains(&ratio), "{flags}: {ratio}"),
+            // The budget must hold the largest indexes, but the rows are most of what is used.
+            Balls::Group(plan) => {
+                let of_rows = plan.row_bytes(last.split) / real;
+                assert!(
+                    ratio >= 1.0 && (0.6..1.2).contains(&of_rows),
+                    "{flags}: {ratio}, {of_rows}"
+                );
+            }
+        }
     }
 }
 
