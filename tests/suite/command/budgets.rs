@@ -52,16 +52,10 @@ fn a_whole_4x4_that_cannot_fit_is_refused_and_leaves_no_directory() {
     assert!(!sandbox.path("d").exists());
 }
 
-/// The most memory that a command was seen to hold, in MiB, less its code. That is far larger in a
-/// test build than the 8 MiB that a budget allows for it.
+/// The most memory that a command was seen to hold, in MiB, without the program's code, which is far
+/// larger in a test build than the 8 MiB that a budget allows. The command must exit with `code`.
 #[cfg(target_os = "linux")]
-fn peak_memory(sandbox: &Sandbox, arguments: &str) -> f64 {
-    peak_memory_until(&[0, 5, 75], sandbox, arguments)
-}
-
-/// The peak of a command that must exit with one of `codes`.
-#[cfg(target_os = "linux")]
-fn peak_memory_until(codes: &[i32], sandbox: &Sandbox, arguments: &str) -> f64 {
+fn peak_memory(code: i32, sandbox: &Sandbox, arguments: &str) -> f64 {
     use std::process::Stdio;
     let mut command = sandbox.command(arguments);
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -75,17 +69,19 @@ fn peak_memory_until(codes: &[i32], sandbox: &Sandbox, arguments: &str) -> f64 {
             .max(line.map_or(0, |line| line.split_whitespace().nth(1).unwrap().parse().unwrap()));
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
-    assert!(child.wait().unwrap().code().is_some_and(|code| codes.contains(&code)), "{arguments}");
+    assert_eq!(child.wait().unwrap().code(), Some(code), "{arguments}");
     f64::from(peak) / 1024.0
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn the_whole_process_keeps_a_small_memory_budget() {
-    for wanted in ["A090573 --depth 15 --engine frontier", "--board 3x4 --engine bitmap"] {
-        let arguments = format!("run {wanted} --memory 16M --threads 8 --time-limit 1s");
-        let peak = peak_memory(&Sandbox::new(), &arguments);
-        assert!((1.0..=8.0).contains(&peak), "{wanted}: {peak} MiB");
+    for (name, depth, engine) in [("A090573", 15, "frontier"), ("A090166", 30, "bitmap")] {
+        let sandbox = Sandbox::new();
+        let flags = format!("--depth {depth} --engine {engine} --memory 16M --threads 8 --dir d");
+        let peak = peak_memory(0, &sandbox, &format!("run {name} {flags}"));
+        assert!((1.0..=8.0).contains(&peak), "{engine}: {peak} MiB");
+        assert_eq!(sandbox.run("resume d").out, published(name, depth));
     }
     Sandbox::new().run("run A090034 --memory 16M --threads 8").notes("room for only 2 threads");
 }
@@ -106,7 +102,7 @@ fn with_complete_graphs() -> Sandbox {
 fn assert_budgets_hold(sandbox: &Sandbox, commands: &[(&str, u32, i32)]) {
     for (index, &(command, memory, code)) in commands.iter().enumerate() {
         let arguments = format!("{command} --memory {memory}M --threads 2 --dir d{index}");
-        let peak = peak_memory_until(&[code], sandbox, &arguments);
+        let peak = peak_memory(code, sandbox, &arguments);
         assert!(peak + 9.0 <= f64::from(memory), "{arguments}: {peak} MiB");
     }
 }
