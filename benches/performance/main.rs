@@ -1,0 +1,55 @@
+//! Times every workload of `workloads.toml` through the command, beside the peers that it is given.
+//! docs/performance.md has the method.
+
+mod measure;
+mod page;
+mod peers;
+mod plot;
+mod row;
+mod workload;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+
+use row::Row;
+
+/// Times slidecount's workloads. Use an idle machine.
+#[derive(Parser)]
+pub struct Options {
+    /// Time only the workloads whose name or group contains this word.
+    #[arg(conflicts_with = "write")]
+    word: Option<String>,
+    /// The twsearch program, to time beside slidecount.
+    #[arg(long, value_name = "PROGRAM")]
+    twsearch: Option<PathBuf>,
+    /// The slidy program of the crate slidy-cli, to time beside slidecount.
+    #[arg(long, value_name = "PROGRAM")]
+    slidy: Option<PathBuf>,
+    /// The folder of other people's puzzles and positions. A workload whose file is absent is skipped.
+    #[arg(long, value_name = "FOLDER", default_value = "../shared")]
+    shared: PathBuf,
+    /// Replace the figures and the plot of docs/performance.md.
+    #[arg(long)]
+    write: bool,
+    /// `cargo bench` passes this flag.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let mut rows = Vec::new();
+    for workload in workload::chosen(&options)? {
+        eprintln!("timing {}", workload.name);
+        rows.push(Row::measure(workload, &options)?);
+    }
+    let figures = page::figures(&rows)?;
+    println!("{figures}");
+    if options.write {
+        page::replace_figures("docs/performance.md", &figures)?;
+        plot::draw("docs/pictures/performance.svg", &rows)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! Everything that is measured for one workload.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::thread::available_parallelism;
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use serde::Deserialize;
+
+use crate::Options;
+use crate::measure::{Measurement, best, number, once};
+use crate::peers::PeerTime;
+use crate::workload::Workload;
+
+const SLIDECOUNT: &str = env!("CARGO_BIN_EXE_slidecount");
+
+/// One line of the tables.
+pub struct Row {
+    pub workload: Workload,
+    /// How many positions were counted or solved.
+    pub positions: u64,
+    pub one_thread: Measurement,
+    /// The seconds on the clock with a thread for each core.
+    pub threads_seconds: f64,
+    /// The seconds on the clock with a rank for each core.
+    pub ranks_seconds: Option<f64>,
+    pub forecast: Option<Forecast>,
+    pub peer: Option<PeerTime>,
+}
+
+/// What `plan` says of a count on one thread.
+#[derive(Deserialize)]
+pub struct Forecast {
+    pub engine: String,
+    pub cpu_seconds: f64,
+}
+
+impl Row {
+    pub fn measure(workload: Workload, options: &Options) -> Result<Self> {
+        let (cores, cache) = (available_parallelism()?.to_string(), tempfile::tempdir()?);
+        let input = workload.positions.as_deref().map(korf_positions).transpose()?;
+        let (is_count, input) = (input.is_none(), input.unwrap_or_default());
+        let (verb, arguments) = (if is_count { "run" } else { "solve" }, workload.arguments()?);
+        let run = |mut command: Command, verb: &str, threads: &str| {
+            command.args(verb.split(' ')).args(&arguments).args(["--threads", threads]);
+            once(command.env("XDG_CACHE_HOME", cache.path()), &input, |_| false)
+        };
+        let alone = |verb, threads| run(Command::new(SLIDECOUNT), verb, threads);
+        if !is_count {
+            // The first run builds the tables.
+            alone(verb, &cores)?;
+        }
+
+        let one_thread = best(|| alone(verb, "1"))?;
+        let results = |run: &Measurement| -> Result<Vec<u64>> {
+            run.lines.iter().map(|line| number(line, usize::from(is_count))).collect()
+        };
+        let expected = results(&one_thread)?;
+        let agreeing = |run: Measurement| {
+            ensure!(results(&run)? == expected, "{}: two runs disagree", workload.name);
+            Ok(run.seconds)
+        };
+        let threads_seconds = agreeing(best(|| alone(verb, &cores))?)?;
+        let ranks_seconds = (workload.ranks && cfg!(feature = "mpi"))
+            .then(|| agreeing(best(|| run(mpirun(&cores), verb, "1"))?));
+        let plan = is_count.then(|| alone("plan --json", "1")).transpose()?;
+        let peer = workload.peer.as_ref().map(|peer| peer.measure(options, &input, &expected));
+        Ok(Self {
+            positions: if is_count { expected.iter().sum() } else { expected.len() as u64 },
+            threads_seconds,
+            ranks_seconds: ranks_seconds.transpose()?,
+            forecast: plan.map(|plan| serde_json::from_str(&plan.lines.concat())).transpose()?,
+            peer: peer.transpose()?.flatten(),
+            one_thread,
+            workload,
+        })
+    }
+
+    /// Positions counted or solved in a CPU second on one thread.
+    pub fn rate(&self) -> f64 {
+        self.positions as f64 / self.one_thread.cpu_seconds
+    }
+}
+
+fn mpirun(ranks: &str) -> Command {
+    let mut command = Command::new("mpirun");
+    command.args(["--oversubscribe", "--bind-to", "none", "-np", ranks, SLIDECOUNT]);
+    command
+}
+
+/// Korf's positions, a line each, for the goal that has the blank last.
+///
+/// A line of the file has a number, a length and 16 tiles, for the goal with the blank first. Half a turn of
+/// the board, with tile t renamed 16 - t, gives the same problem for the other goal.
+fn korf_positions(file: &Path) -> Result<String> {
+    let position = |line: &str| {
+        let tiles = (2..18).rev().map(|index| Ok((16 - number(line, index)?) % 16));
+        let tiles = tiles.collect::<Result<Vec<_>>>()?;
+        Ok(tiles.chunks(4).map(|row| row.iter().join(" ")).join("/") + "\n")
+    };
+    fs::read_to_string(file)?.lines().map(position).collect()
+}
