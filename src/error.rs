@@ -19,6 +19,9 @@ macro_rules! refuse {
 }
 pub(crate) use refuse;
 
+/// The result of a command, or of a part of one.
+pub(crate) type Result<T, E = RunError> = std::result::Result<T, E>;
+
 /// Why a command failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -38,7 +41,7 @@ pub enum RunError {
     /// The search for a row of a transposition was stopped.
     #[error("row {row} has at least {at_least} moves")]
     UnfinishedRow {
-        /// Its number, from 1.
+        /// The row's number, from 1.
         row: usize,
         /// No shorter row exists.
         at_least: usize,
@@ -51,7 +54,7 @@ pub enum RunError {
     /// A position was not solved.
     #[error(transparent)]
     Solve(#[from] SolveError),
-    /// A failure, and the words after it that say what to do next.
+    /// A failure, followed by words that say what to do next.
     #[error("{0}{1}")]
     Advised(Box<RunError>, String),
 }
@@ -101,12 +104,12 @@ impl RunError {
         JobError::Disagreement(problem.to_string()).into()
     }
 
-    /// The error, with `advice` after it if it is of this `kind`.
+    /// Appends `advice` to the error if the error is of this `kind`.
     pub(crate) fn advising(self, kind: FaultKind, advice: impl ToString) -> Self {
         if self.kind() == kind { Self::Advised(self.into(), advice.to_string()) } else { self }
     }
 
-    /// The error, and if it is a disagreement that can be resolved, how to do that.
+    /// Appends the remedy to a disagreement that can be resolved.
     pub(crate) fn with_remedy(self) -> Self {
         match self {
             Self::Job(JobError::Contradicted(_)) => self,

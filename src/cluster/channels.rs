@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use super::{ClusterError, Rank, Transport};
+use super::{ClusterError, Rank, Result, Transport};
 
 /// Transports for `ranks` threads of one process, to run cluster code without a launcher.
 pub fn threads_as_ranks(ranks: usize) -> Vec<impl Transport + Send + 'static> {
@@ -33,7 +33,7 @@ impl Transport for Channels {
         self.to.len()
     }
 
-    fn all_to_all(&self, outgoing: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>, ClusterError> {
+    fn all_to_all(&self, outgoing: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
         let gone = |rank| ClusterError::Broken(format!("rank {rank} has gone"));
         for (rank, message) in outgoing.into_iter().enumerate() {
             self.to[rank].send(message).map_err(|_| gone(rank))?;

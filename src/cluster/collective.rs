@@ -7,19 +7,19 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{ClusterError, Fault, FaultKind, Pointers, Rank, Transport};
+use super::{ClusterError, Fault, FaultKind, Pointers, Rank, Result, Transport};
 
 /// The most bulk data that a rank should send, or be sent, in one exchange. Larger rounds wait
 /// for each other less often, and take more memory.
 pub(crate) const MAX_ROUND_BYTES: usize = 8 << 20;
 
-/// Each message ends in two numbers: that of the call, counted from 0, and a tag. The tag is one of
+/// Each message ends in two numbers: the call's number, counted from 0, and a tag. The tag is one of
 /// these two, or else a hash of the line that made the call, so that ranks which have taken
 /// different paths through the program never read each other's values.
 const FAULT: u64 = 0;
 const LEAVING: u64 = 1;
 
-/// The ranks of a job, as one of them sees it. Only its coordinator thread may use it.
+/// The ranks of a job, as one rank sees them. Only that rank's coordinator thread may use a cluster.
 ///
 /// All ranks must make each collective call from the same line of code.
 pub struct Cluster {
@@ -61,7 +61,7 @@ impl Cluster {
 
     /// Sends `outgoing[r]` to each rank r and returns what each rank sent here.
     #[track_caller]
-    pub fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>, ClusterError> {
+    pub fn exchange(&self, outgoing: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
         let caller = Location::caller();
         let tag = xxh3_64_with_seed(caller.file().as_bytes(), caller.line().into());
         self.exchange_or_fail(outgoing, tag.max(LEAVING + 1), caller)
@@ -69,10 +69,7 @@ impl Cluster {
 
     /// Every rank's `value`, in order of rank.
     #[track_caller]
-    pub fn gather<T: Serialize + DeserializeOwned>(
-        &self,
-        value: T,
-    ) -> Result<Vec<T>, ClusterError> {
+    pub fn gather<T: Serialize + DeserializeOwned>(&self, value: T) -> Result<Vec<T>> {
         if self.ranks() == 1 {
             return Ok(vec![value]);
         }
@@ -80,22 +77,22 @@ impl Cluster {
         incoming.iter().map(|bytes| decode(bytes)).collect()
     }
 
-    /// Rank `from`'s bytes, on every rank. Those of the other ranks are ignored.
+    /// Rank `from`'s bytes, on every rank. The bytes of the other ranks are ignored.
     #[track_caller]
-    pub(crate) fn broadcast(&self, from: Rank, bytes: Vec<u8>) -> Result<Vec<u8>, ClusterError> {
+    pub(crate) fn broadcast(&self, from: Rank, bytes: Vec<u8>) -> Result<Vec<u8>> {
         let message = if self.rank() == from { bytes } else { Vec::new() };
         Ok(self.exchange(vec![message; self.ranks()])?.swap_remove(from))
     }
 
     /// Whether `flag` holds on any rank. Ranks agree through this on whatever a clock decides.
     #[track_caller]
-    pub fn any(&self, flag: bool) -> Result<bool, ClusterError> {
+    pub fn any(&self, flag: bool) -> Result<bool> {
         Ok(self.gather(flag)?.contains(&true))
     }
 
     /// Returns once every rank has got this far without an error.
     #[track_caller]
-    pub(crate) fn barrier(&self) -> Result<(), ClusterError> {
+    pub(crate) fn barrier(&self) -> Result<()> {
         self.gather(()).map(drop)
     }
 
@@ -103,9 +100,8 @@ impl Cluster {
     /// next. Returns the error that all ranks now have: the gravest, if several failed at once.
     pub(crate) fn share_fault(&self, kind: FaultKind, message: String) -> ClusterError {
         let fault = Fault { rank: self.rank(), kind, message };
-        let shared = encode(&fault).and_then(|bytes| {
-            self.exchange_or_fail(vec![bytes; self.ranks()], FAULT, Location::caller())
-        });
+        let send = |it| self.exchange_or_fail(vec![it; self.ranks()], FAULT, Location::caller());
+        let shared = encode(&fault).and_then(send);
         shared.err().unwrap_or(ClusterError::Shared(fault))
     }
 
@@ -114,7 +110,7 @@ impl Cluster {
     pub(crate) fn leave<T: Serialize + DeserializeOwned>(
         &self,
         failure: Option<T>,
-    ) -> Result<Option<(Rank, T)>, ClusterError> {
+    ) -> Result<Option<(Rank, T)>> {
         let own = encode(&(self.has_lost_rank.get(), failure))?;
         let mut incoming = Vec::new();
         while incoming.is_empty() || incoming.iter().any(|&(tag, _)| tag != LEAVING) {
@@ -135,7 +131,7 @@ impl Cluster {
         outgoing: Vec<Vec<u8>>,
         tag: u64,
         caller: &Location,
-    ) -> Result<Vec<Vec<u8>>, ClusterError> {
+    ) -> Result<Vec<Vec<u8>>> {
         let incoming = self.exchange_tagged(outgoing, tag)?;
         if let Some(rank) = incoming.iter().position(|message| message.0 == LEAVING) {
             self.has_lost_rank.set(true);
@@ -154,11 +150,7 @@ impl Cluster {
     }
 
     /// Exchanges messages, checks their sequence numbers, and returns each with its tag.
-    fn exchange_tagged(
-        &self,
-        mut outgoing: Vec<Vec<u8>>,
-        tag: u64,
-    ) -> Result<Vec<(u64, Vec<u8>)>, ClusterError> {
+    fn exchange_tagged(&self, mut outgoing: Vec<Vec<u8>>, tag: u64) -> Result<Vec<(u64, Vec<u8>)>> {
         let Some(transport) = &self.transport else {
             return Ok(outgoing.into_iter().map(|message| (tag, message)).collect());
         };
@@ -169,9 +161,8 @@ impl Cluster {
                 self.bytes_sent.set(self.bytes_sent() + message.len() as u64);
             }
         }
-        let untag = |(rank, mut message)| match (pop_number(&mut message), pop_number(&mut message))
-        {
-            (Some(tag), Some(number)) if number == call => Ok((tag, message)),
+        let untag = |(rank, mut bytes)| match (pop_number(&mut bytes), pop_number(&mut bytes)) {
+            (Some(tag), Some(number)) if number == call => Ok((tag, bytes)),
             _ => Err(out_of_step(rank, format_args!("call {call}"))),
         };
         transport.all_to_all(outgoing)?.into_iter().enumerate().map(untag).collect()
@@ -190,15 +181,13 @@ fn out_of_step(rank: Rank, call: std::fmt::Arguments) -> ClusterError {
     ))
 }
 
-fn encode(value: &impl Serialize) -> Result<Vec<u8>, ClusterError> {
+fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     postcard::to_stdvec(value)
         .map_err(|error| ClusterError::Broken(format!("a message cannot be encoded: {error}")))
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ClusterError> {
-    postcard::from_bytes(bytes).map_err(|error| {
-        ClusterError::Broken(format!(
-            "a rank's message cannot be read ({error}); do all ranks run the same build?"
-        ))
-    })
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let hint = "do all ranks run the same build?";
+    let broken = |error| format!("a rank's message cannot be read ({error}); {hint}");
+    postcard::from_bytes(bytes).map_err(broken).map_err(ClusterError::Broken)
 }

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::store::{FileName, StoreError};
 
+pub(super) type Result<T, E = ClusterError> = std::result::Result<T, E>;
+
 /// The number of a process in a job, from 0.
 pub type Rank = usize;
 
-/// What sort of thing ended a job, mildest first. It decides the exit code.
+/// What sort of thing ended a job, mildest first. The kind decides the exit code.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum FaultKind {
     /// A signal or the time limit.
@@ -50,11 +52,11 @@ impl From<&StoreError> for FaultKind {
 /// One rank's error, known to all ranks.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
-    /// Where it happened.
+    /// The rank that failed.
     pub rank: Rank,
-    /// What sort it is.
+    /// What sort of failure it was.
     pub kind: FaultKind,
-    /// That rank's message.
+    /// The failing rank's message.
     pub message: String,
 }
 
@@ -102,9 +104,9 @@ pub enum ClusterError {
     Elsewhere {
         /// The hosts of the last start.
         hosts: Vec<String>,
-        /// The run directory on them.
+        /// The run directory on those hosts.
         dir: String,
-        /// The file that says so.
+        /// The pointer file that names the hosts.
         pointer: PathBuf,
     },
 }

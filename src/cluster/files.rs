@@ -31,7 +31,7 @@ impl Cluster {
         let mut sending: Vec<_> = (0..self.ranks()).map(|_| Stream::default()).collect();
         let mut receiving: Vec<_> = (0..self.ranks()).map(|_| Stream::default()).collect();
         for (index, (file, ranks)) in files.values().enumerate() {
-            // If no rank has it, rank 0 fails to open it and so names it as damaged.
+            // If no rank has the file, rank 0 fails to open it and so names it as damaged.
             let source = held.iter().position(|held| held[index]).unwrap_or(0);
             for &target in ranks.iter().filter(|&&rank| !held[rank][index] && rank != source) {
                 if source == self.rank() {
@@ -44,9 +44,9 @@ impl Cluster {
         let chunk = (MAX_ROUND_BYTES / self.ranks()).max(MIN_CHUNK_BYTES);
         while self.any(receiving.iter().any(|stream| !stream.files.is_empty()))? {
             interrupt()?;
-            let outgoing: Result<_, _> =
-                sending.iter_mut().map(|stream| stream.read(store, chunk)).collect();
-            for (stream, bytes) in receiving.iter_mut().zip(self.exchange(outgoing?)?) {
+            let chunks = sending.iter_mut().map(|stream| stream.read(store, chunk));
+            let incoming = self.exchange(chunks.collect::<Result<_, _>>()?)?;
+            for (stream, bytes) in receiving.iter_mut().zip(incoming) {
                 stream.write(store, &bytes)?;
             }
         }
@@ -86,10 +86,10 @@ impl<'a> Stream<'a> {
 
     fn write(&mut self, store: &'a Store, mut bytes: &[u8]) -> Result<(), StoreError> {
         while let Some(file) = self.files.front().filter(|f| !bytes.is_empty() || f.bytes == 0) {
-            let mut copy =
-                self.copy.take().map_or_else(|| store.create_named(file.name.clone()), Ok)?;
-            let (head, rest) =
-                bytes.split_at((file.bytes - copy.bytes()).min(bytes.len() as u64) as usize);
+            let begin = || store.create_named(file.name.clone());
+            let mut copy = self.copy.take().map_or_else(begin, Ok)?;
+            let length = (file.bytes - copy.bytes()).min(bytes.len() as u64);
+            let (head, rest) = bytes.split_at(length as usize);
             copy.append(head)?;
             bytes = rest;
             if copy.bytes() == file.bytes {

@@ -5,7 +5,7 @@ use std::{env, fmt, fs};
 use super::Rank;
 
 /// The variables in which MPI launchers give a process's rank, and the number of ranks if they do.
-/// They count before Slurm's, since such a launcher may run inside a Slurm step.
+/// These variables count before Slurm's, since such a launcher may run inside a Slurm step.
 const VARIABLES: [(&str, Option<&str>); 7] = [
     ("OMPI_COMM_WORLD_RANK", Some("OMPI_COMM_WORLD_SIZE")),
     ("MV2_COMM_WORLD_RANK", Some("MV2_COMM_WORLD_SIZE")),
@@ -16,21 +16,20 @@ const VARIABLES: [(&str, Option<&str>); 7] = [
     ("ALPS_APP_PE", None),
 ];
 
-/// Only `srun` sets it: a batch script or a task of a job array is one process, whatever
+/// Only `srun` sets this variable: a batch script or a task of a job array is one process, whatever
 /// `SLURM_NTASKS` says.
 const STEP_SIZE: &str = "SLURM_STEP_NUM_TASKS";
 
-/// Set to anything but 0, it makes a process ignore its launcher.
+/// Set to anything but 0, this variable makes a process ignore its launcher.
 const ALONE: &str = "SLIDECOUNT_ALONE";
 
 /// What a launcher says of this process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Launch {
-    /// This process's rank.
     pub rank: Rank,
     /// How many ranks were started, unless only MPI can tell.
     pub ranks: Option<usize>,
-    /// The variable that gave their number, or else the rank.
+    /// The variable that gave the number of ranks, or else the rank.
     pub variable: &'static str,
 }
 
@@ -47,26 +46,18 @@ impl fmt::Display for Launch {
 /// Why the ranks that a launcher started cannot work together.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum LaunchError {
-    /// The cargo feature `mpi` is off.
     #[cfg(not(feature = "mpi"))]
     #[error(
         "{0}, but this slidecount was built without MPI. Build it with `--features mpi`, or start \
          one process; if each has a run of its own, set {ALONE}=1"
     )]
     NoMpi(Launch),
-    /// MPI does not see the ranks that the launcher started.
     #[cfg(feature = "mpi")]
     #[error(
         "{launch}, but MPI sees {seen}. Use the mpirun of the MPI that slidecount was built with, \
          or `srun --mpi=pmix`"
     )]
-    OtherLauncher {
-        /// What the launcher says.
-        launch: Launch,
-        /// How many ranks MPI has.
-        seen: usize,
-    },
-    /// MPI cannot be used, for this reason.
+    OtherLauncher { launch: Launch, seen: usize },
     #[cfg(feature = "mpi")]
     #[error("cannot start MPI: {0}")]
     Unusable(String),
@@ -84,11 +75,9 @@ impl Launch {
             return None;
         }
         let number = |name: &str| value(name)?.parse::<usize>().ok();
-        let step = number(STEP_SIZE).map(|ranks| Self {
-            rank: number("SLURM_PROCID").unwrap_or(0),
-            ranks: Some(ranks),
-            variable: STEP_SIZE,
-        });
+        let rank = number("SLURM_PROCID").unwrap_or(0);
+        let step =
+            number(STEP_SIZE).map(|ranks| Self { rank, ranks: Some(ranks), variable: STEP_SIZE });
         // `srun` sets some of MPI's variables too, and they then say no more than its own.
         let is_from_srun = |variable| match variable {
             "PMI_RANK" => value("PMI_JOBID").is_some() && value("MPI_LOCALRANKID").is_none(),
@@ -125,8 +114,8 @@ impl Launch {
         })
     }
 
-    /// If Open MPI's launcher bound this host's ranks to fewer processors than it has itself, how
-    /// many they have and how many it has.
+    /// How many processors this host's ranks have and how many Open MPI's launcher has, if the
+    /// launcher bound the ranks to fewer.
     pub fn narrow_binding(self) -> Option<(u32, u32)> {
         let ranks_here: u32 = env::var("OMPI_COMM_WORLD_LOCAL_SIZE").ok()?.parse().ok()?;
         let bound = ranks_here.saturating_mul(processors(std::process::id())?);

@@ -21,6 +21,7 @@ mod transport;
 pub(crate) use channels::threads_as_ranks;
 pub use collective::Cluster;
 pub(crate) use collective::MAX_ROUND_BYTES;
+use error::Result;
 pub use error::{ClusterError, Fault, FaultKind, Rank};
 pub(crate) use launch::Launch;
 pub(crate) use pointer::Pointers;

@@ -11,7 +11,7 @@ use std::{env, fs};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::ClusterError;
+use super::{ClusterError, Result};
 use crate::store::{Disk, Identity, StoreError};
 
 /// The folder of pointers.
@@ -32,8 +32,8 @@ pub(super) struct Pointer {
 }
 
 impl Pointers {
-    /// Under Slurm it is in the directory that the job was submitted from, and otherwise in the
-    /// user's home.
+    /// Under Slurm the folder is in the directory that the job was submitted from. Otherwise it is
+    /// in the user's home.
     pub fn detect() -> Option<Self> {
         let submitted =
             env::var_os("SLURM_SUBMIT_DIR").map(|dir| Path::new(&dir).join(".slidecount"));
@@ -42,13 +42,13 @@ impl Pointers {
     }
 
     /// Fails if the run has got further on hosts that this job lacks. `found` describes this job.
-    /// Returns a note if the run has vanished from hosts that it has.
+    /// Returns a note if the run has vanished from this job's hosts.
     pub(super) fn check(
         &self,
         disk: &dyn Disk,
         identity: &Identity,
         found: &Pointer,
-    ) -> Result<Option<String>, ClusterError> {
+    ) -> Result<Option<String>> {
         use ErrorKind::{NotADirectory, NotFound, PermissionDenied};
         let path = self.path(identity, found);
         let bytes = match disk.read(&path) {
@@ -57,10 +57,8 @@ impl Pointers {
             other => other.map_err(StoreError::at(&path))?,
         };
         let last = serde_json::from_slice::<Pointer>(&bytes).ok();
-        let Some(Pointer { hosts, dir, .. }) = last.filter(|it| it.generation > found.generation)
-        else {
-            return Ok(None);
-        };
+        let newer = last.filter(|last| last.generation > found.generation);
+        let Some(Pointer { hosts, dir, .. }) = newer else { return Ok(None) };
         if hosts.is_subset(&found.hosts) && !self.is_requeued {
             return Ok(Some(format!("the last checkpoint in {dir} has been deleted")));
         }
@@ -68,7 +66,7 @@ impl Pointers {
     }
 
     /// Fails if `dir`, where this host finds no run, was last written on other hosts.
-    pub fn check_absent(&self, dir: &Path) -> Result<(), ClusterError> {
+    pub fn check_absent(&self, dir: &Path) -> Result<()> {
         let here = Pointer::new(vec![host()], dir, 0);
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let bytes = fs::read(entry.path()).unwrap_or_default();
@@ -125,9 +123,8 @@ fn may_be_node_local(dir: &Path, pointers: &Path) -> bool {
         [0x6969, 0xbd00bd0, 0x47504653, 0x19830326, 0xc36400, 0xaad7aaea, 0xff534d42, 0xfe534d42];
     let mount = |path: &Path| {
         let stat = |path| statx(CWD, path, AtFlags::empty(), StatxFlags::MNT_ID).ok();
-        path.ancestors()
-            .find_map(stat)
-            .map(|it| (it.stx_dev_major, it.stx_dev_minor, it.stx_mnt_id))
+        let found = path.ancestors().find_map(stat)?;
+        Some((found.stx_dev_major, found.stx_dev_minor, found.stx_mnt_id))
     };
     mount(dir).is_none_or(|own| Some(own) != mount(pointers))
         && !statfs(dir).is_ok_and(|found| NETWORKED.contains(&(found.f_type as u32)))

@@ -5,22 +5,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::pointer::{Pointer, host};
-use super::{Cluster, ClusterError, Pointers};
+use super::{Cluster, ClusterError, Pointers, Result};
 use crate::store::{
     Disk, FileName, Identity, Manifest, RankDir, RankDirRecord, RunDirectory, Store, StoreError,
     rank_dirs,
 };
 
 impl Cluster {
-    /// Locks this rank's directory in `dir`. Each one that an earlier start left goes to the lowest
-    /// rank that can reach it.
+    /// Locks this rank's directory in `dir`. Each rank directory that an earlier start left goes to
+    /// the lowest rank that can reach it.
     pub(crate) fn open_store(
         &self,
         disk: Arc<dyn Disk>,
         dir: &Path,
         identity: &Identity,
         budget: Option<u64>,
-    ) -> Result<Store, ClusterError> {
+    ) -> Result<Store> {
         RunDirectory::admit_on(&*disk, dir, identity)?;
         self.barrier()?;
         let own = RankDir::of_rank(&*disk, dir, self.rank())?;
@@ -59,7 +59,7 @@ impl Cluster {
 
     /// The newest checkpoint that any rank has. Any copy is whole, since none is written before
     /// every rank has synced its files.
-    pub(crate) fn newest_manifest(&self, store: &Store) -> Result<Option<Manifest>, ClusterError> {
+    pub(crate) fn newest_manifest(&self, store: &Store) -> Result<Option<Manifest>> {
         let own = store.newest_manifest()?;
         let generations = self.gather(own.as_ref().map(|manifest| manifest.generation))?;
         let newest = (0..self.ranks()).rev().max_by_key(|&rank| generations[rank]).unwrap_or(0);
@@ -75,50 +75,40 @@ impl Cluster {
         disk: &dyn Disk,
         dir: &Path,
         manifest: &Manifest,
-    ) -> Result<Option<String>, ClusterError> {
+    ) -> Result<Option<String>> {
         let Some((pointers, found)) = self.pointer(dir, manifest)? else { return Ok(None) };
         pointers.check(disk, &manifest.identity, &found)
     }
 
-    /// Records that this job's hosts have `manifest`. Returns a warning if it cannot.
-    pub(crate) fn write_pointer(
-        &self,
-        dir: &Path,
-        manifest: &Manifest,
-    ) -> Result<Option<String>, ClusterError> {
+    /// Records that this job's hosts have `manifest`. Returns a warning if that fails.
+    pub(crate) fn write_pointer(&self, dir: &Path, manifest: &Manifest) -> Result<Option<String>> {
         let Some((pointers, pointer)) = self.pointer(dir, manifest)? else { return Ok(None) };
-        Ok(pointers.write(&manifest.identity, &pointer).err().map(|error| {
-            format!("warning: {error}; a start on other hosts will not learn of this run")
-        }))
+        let warn = |it| format!("warning: {it}; a start on other hosts will not learn of this run");
+        Ok(pointers.write(&manifest.identity, &pointer).err().map(warn))
     }
 
     /// What a pointer to this job would say, on the rank that keeps the pointers.
-    fn pointer(
-        &self,
-        dir: &Path,
-        manifest: &Manifest,
-    ) -> Result<Option<(&Pointers, Pointer)>, ClusterError> {
+    fn pointer(&self, dir: &Path, manifest: &Manifest) -> Result<Option<(&Pointers, Pointer)>> {
         let pointer = Pointer::new(self.gather(host())?, dir, manifest.generation);
         Ok(self.pointers.as_ref().filter(|_| self.rank() == 0).zip(Some(pointer)))
     }
 
     /// Every rank directory that some rank has locked.
-    pub(crate) fn rank_dirs(&self, store: &Store) -> Result<Vec<RankDirRecord>, ClusterError> {
-        let own: Vec<_> = store.dirs().iter().map(RankDir::record).collect();
+    pub(crate) fn rank_dirs(&self, store: &Store) -> Result<Vec<RankDirRecord>> {
+        let own: Vec<_> = store.dirs.iter().map(RankDir::record).collect();
         Ok(self.gather(own)?.concat())
     }
 
-    /// The files of a checkpoint that no rank has. They count as lost only if all its rank
-    /// directories are here; otherwise they are likely intact on a host that this job lacks.
+    /// The files of a checkpoint that no rank has. The files count as lost only if every rank
+    /// directory is here. Otherwise they are likely intact on a host that this job lacks.
     pub(crate) fn missing_files(
         &self,
         store: &Store,
         manifest: &Manifest,
-    ) -> Result<Vec<FileName>, ClusterError> {
+    ) -> Result<Vec<FileName>> {
         let names = || manifest.files.iter().map(|file| &file.name);
         let held = self.gather(names().map(|name| store.holds(name)).collect::<Vec<_>>())?;
-        let missing =
-            names().enumerate().filter(|&(index, _)| !held.iter().any(|held| held[index]));
+        let missing = names().enumerate().filter(|&(at, _)| !held.iter().any(|held| held[at]));
         let files: Vec<_> = missing.map(|(_, name)| name.clone()).collect();
         let present: HashSet<_> = self.rank_dirs(store)?.into_iter().map(|dir| dir.id).collect();
         let absent = manifest.rank_dirs.iter().filter(|dir| !present.contains(&dir.id));

@@ -5,20 +5,20 @@ use std::time::{Duration, Instant};
 
 use super::clock::process_seconds;
 use super::error::agree;
-use super::{Engine, Job, JobError, Observer, Progress};
+use super::{Engine, Job, JobError, Observer, Progress, Result};
 use crate::puzzle::Layer;
 use crate::store::{Effort, EngineState, Heartbeat, Manifest, StepProgress, StoreError};
 
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(1);
 
-/// The manifest of a running job, and the only way to write it.
+/// The manifest of a running job, and the only way to write the manifest.
 pub(super) struct Checkpointer<'a> {
     pub job: &'a Job<'a>,
     pub observer: &'a mut dyn Observer,
     pub manifest: Manifest,
     /// How many layers the observer has accepted.
     accepted: usize,
-    /// Whether it has rejected the next.
+    /// Whether the observer has rejected the next layer.
     pub has_rejected_layer: bool,
     has_written_pointer: bool,
     earlier_effort: Effort,
@@ -63,10 +63,9 @@ impl<'a> Checkpointer<'a> {
 
     fn write_heartbeat(&mut self) {
         self.last_heartbeat = Instant::now();
-        self.job.store.write_heartbeat(&Heartbeat {
-            layers: self.manifest.layers[..self.accepted].to_vec(),
-            progress: self.manifest.progress.clone(),
-        });
+        let layers = self.manifest.layers[..self.accepted].to_vec();
+        let progress = self.manifest.progress.clone();
+        self.job.store.write_heartbeat(&Heartbeat { layers, progress });
     }
 
     /// Whether the layers that were asked for are all known.
@@ -76,8 +75,8 @@ impl<'a> Checkpointer<'a> {
             || depth.is_some_and(|depth| self.manifest.layers.len() > depth as usize)
     }
 
-    /// Takes in an engine's layers, checks those that were known, and shows the observer the rest.
-    pub fn add_layers(&mut self, layers: &[Layer]) -> Result<(), JobError> {
+    /// Takes in an engine's layers, checks the known ones, and shows the observer the rest.
+    pub fn add_layers(&mut self, layers: &[Layer]) -> Result<()> {
         for (depth, layer) in layers.iter().enumerate() {
             match self.manifest.layers.get(depth) {
                 Some(known) if known == layer => {}
@@ -119,7 +118,7 @@ impl<'a> Checkpointer<'a> {
     }
 
     /// Saves the disagreement that ends the job, unless one that is harder to resolve is there.
-    pub fn save_disagreement(&mut self, error: &JobError) -> Result<(), JobError> {
+    pub fn save_disagreement(&mut self, error: &JobError) -> Result<()> {
         let rejected = self.has_rejected_layer.then_some(self.accepted as u32);
         let rejected = self.job.cluster.gather(rejected)?.into_iter().flatten().max();
         let difficulty = |rejected: Option<u32>| rejected.unwrap_or(u32::MAX);
@@ -138,21 +137,20 @@ impl<'a> Checkpointer<'a> {
     }
 
     /// Takes a checkpoint of the engine as it stands. Returns whether that freed any disk.
-    pub fn checkpoint(&mut self, engine: &impl Engine) -> Result<bool, JobError> {
+    pub fn checkpoint(&mut self, engine: &impl Engine) -> Result<bool> {
         self.copy_state(engine)?;
         self.commit()
     }
 
     /// Puts the engine's state and files in the manifest, for the next commit.
-    pub fn copy_state(&mut self, engine: &impl Engine) -> Result<(), JobError> {
-        let state =
-            EngineState::new(&engine.state()).map_err(|error| self.unwritable(error.into()))?;
+    pub fn copy_state(&mut self, engine: &impl Engine) -> Result<()> {
+        let state = EngineState::new(&engine.state()).map_err(|it| self.unwritable(it.into()))?;
         (self.manifest.state, self.manifest.files) = (Some(state), engine.files());
         Ok(())
     }
 
     /// Like [`Checkpointer::write_manifest`], with this start's effort added.
-    pub fn commit(&mut self) -> Result<bool, JobError> {
+    pub fn commit(&mut self) -> Result<bool> {
         let (store, cluster) = (&self.job.store, self.job.cluster);
         let mut effort = self.earlier_effort;
         effort.starts += 1;
@@ -167,16 +165,15 @@ impl<'a> Checkpointer<'a> {
         self.manifest.effort = effort;
         let sampler = &self.job.sampler;
         if sampler.is_on() {
-            let own = sampler.samples().clone();
+            let own = sampler.samples.lock().clone();
             cluster.gather(own)?.into_iter().for_each(|samples| sampler.merge(samples));
-            self.manifest.samples = Some(sampler.samples().clone());
+            self.manifest.samples = Some(sampler.samples.lock().clone());
         }
         self.write_manifest()
     }
 
-    /// Makes the manifest durable, with the files that it names. Returns whether that freed any
-    /// disk.
-    pub fn write_manifest(&mut self) -> Result<bool, JobError> {
+    /// Makes the manifest and the files that it names durable. Returns whether that freed any disk.
+    pub fn write_manifest(&mut self) -> Result<bool> {
         let (store, cluster) = (&self.job.store, self.job.cluster);
         self.manifest.generation += 1;
         // After an error the ranks' engines may differ, so rank 0's is the one that counts.

@@ -11,8 +11,8 @@ pub fn process_seconds() -> f64 {
 
 /// The part of [`process_seconds`] that was not spent in the kernel.
 pub fn user_seconds() -> f64 {
-    getrusage(UsageWho::RUSAGE_SELF)
-        .map_or(0.0, |it| it.user_time().num_microseconds() as f64 * 1e-6)
+    let usage = getrusage(UsageWho::RUSAGE_SELF);
+    usage.map_or(0.0, |usage| usage.user_time().num_microseconds() as f64 * 1e-6)
 }
 
 /// The seconds that this thread has taken.

@@ -11,20 +11,20 @@ use serde::{Deserialize, Serialize};
 use super::checkpoint::Checkpointer;
 use super::error::agree;
 use super::queue::{CancelOnDrop, TaskQueue};
-use super::{Engine, JobError, Progress, Step, Stop, Work};
+use super::{Engine, JobError, Progress, Result, Step, Stop, Work};
 
-/// Between reports. Shorter reacts sooner and keeps ranks busy, but wakes the coordinator more.
+/// The time between reports. A shorter tick reacts sooner and keeps ranks busy, but costs more wake-ups.
 const TICK: Duration = Duration::from_millis(50);
 /// A rank that runs out of tasks waits for the next tick, so a step begins with ticks this short.
 const FIRST_TICK: Duration = Duration::from_millis(4);
-/// They lengthen to this fraction of the step so far, which is then the most that a wait can cost.
+/// Ticks lengthen to this fraction of the step so far, which is then the most that a wait can cost.
 const TICKS_PER_STEP: u32 = 100;
 
 /// What a rank tells the others at each tick.
 #[derive(Serialize, Deserialize)]
 struct Report<O> {
     finished: Vec<(usize, O)>,
-    /// How many more of the tasks that any rank may do it wants.
+    /// How many more tasks the rank wants, of the tasks that any rank may do.
     tasks_wanted: usize,
     is_idle: bool,
     must_halt: bool,
@@ -39,7 +39,7 @@ pub(super) fn run_step<E: Engine>(
     engine: &mut E,
     step: &Step<E::Work>,
     stop: &Stop,
-) -> Result<(), JobError> {
+) -> Result<()> {
     let job = checkpointer.job;
     let queue = TaskQueue::new(&step.work, &job.store, &job.sampler);
     let result = job.pool.in_place_scope(|scope| {
@@ -58,7 +58,7 @@ fn coordinate<E: Engine>(
     step: &Step<E::Work>,
     stop: &Stop,
     queue: &TaskQueue<E::Work>,
-) -> Result<(), JobError> {
+) -> Result<()> {
     let job = checkpointer.job;
     let (me, alone) = (job.cluster.rank(), job.cluster.ranks() == 1);
     let ids =
@@ -90,15 +90,12 @@ fn coordinate<E: Engine>(
         if halting {
             queue.cancel();
         } else {
-            queue.assign(distribute(
-                &mut unassigned,
-                reports.iter().map(|report| report.tasks_wanted).collect(),
-                me,
-            ));
+            let wanted = Vec::from_iter(reports.iter().map(|report| report.tasks_wanted));
+            queue.assign(distribute(&mut unassigned, &wanted, me));
         }
         for (task, outcome) in reports.into_iter().flat_map(|report| report.finished) {
             engine.record(job, task, outcome)?;
-            meter.finish(task);
+            meter.finished += meter.pending.remove(&task).unwrap_or(0.0);
         }
         checkpointer.report(&meter.progress(step, disk_used));
         if halting && all_idle && !meter.pending.is_empty() {
@@ -112,10 +109,9 @@ fn coordinate<E: Engine>(
     Ok(())
 }
 
-/// Hands tasks round the ranks, one at a time, until each has all it wants. Returns those of `me`.
-fn distribute(unassigned: &mut VecDeque<usize>, wanted: Vec<usize>, me: usize) -> Vec<usize> {
+/// Hands tasks round the ranks, one at a time, until each has all it wants. Returns the tasks of `me`.
+fn distribute(unassigned: &mut VecDeque<usize>, wanted: &[usize], me: usize) -> Vec<usize> {
     let rounds = 0..wanted.iter().copied().max().unwrap_or(0);
-    let wanted = &wanted;
     let takers =
         rounds.flat_map(|round| (0..wanted.len()).filter(move |&rank| wanted[rank] > round));
     let assigned = takers.map_while(|rank| Some((rank, unassigned.pop_front()?)));
@@ -134,10 +130,6 @@ impl Meter {
     fn new<W: Work>(step: &Step<W>) -> Self {
         let pending: HashMap<_, _> = step.tasks.iter().map(|task| (task.id, task.weight)).collect();
         Self { weight: pending.values().sum(), pending, finished: 0.0, began: Instant::now() }
-    }
-
-    fn finish(&mut self, task: usize) {
-        self.finished += self.pending.remove(&task).unwrap_or(0.0);
     }
 
     fn progress<'a, W>(&self, step: &'a Step<W>, disk_used: u64) -> Progress<'a> {

@@ -5,7 +5,7 @@ use super::checkpoint::Checkpointer;
 use super::error::agree;
 use super::steps::run_with_repairs;
 use super::{
-    Engine, Job, JobError, Observer, Sampler, Settings, release_freed_memory, thread_pool,
+    Engine, Job, JobError, Observer, Result, Sampler, Settings, release_freed_memory, thread_pool,
 };
 use crate::cluster::{Cluster, FaultKind};
 use crate::puzzle::Model;
@@ -13,14 +13,14 @@ use crate::store::{Manifest, Samples};
 
 /// Runs or resumes the job that `settings` describe, and returns its last checkpoint.
 ///
-/// Every rank of `cluster` calls it, and gets the same result. After any error, the same call
+/// Every rank of `cluster` calls this, and gets the same result. After any error, the same call
 /// goes on from the last checkpoint. A new run that is refused leaves no directory.
 pub fn drive<E: Engine>(
     settings: &Settings,
     tuning: &E::Tuning,
     cluster: &Cluster,
     observer: &mut dyn Observer,
-) -> Result<Manifest, JobError> {
+) -> Result<Manifest> {
     suit_allocator_to(settings.memory);
     let model = agree(cluster, build_model(settings))?;
     release_freed_memory();
@@ -39,10 +39,7 @@ pub fn drive<E: Engine>(
         agree(cluster, resume::<E>(&mut checkpointer, tuning, is_new))
     });
     let Err(error) = result else {
-        return match checkpointer.lasting_disagreement() {
-            Some(error) => Err(error),
-            None => Ok(checkpointer.manifest),
-        };
+        return checkpointer.lasting_disagreement().map_or(Ok(checkpointer.manifest), Err);
     };
     let is_refused = error.kind() == FaultKind::BadRequest && checkpointer.manifest.state.is_none();
     if error.kind() == FaultKind::Disagreement {
@@ -55,7 +52,7 @@ pub fn drive<E: Engine>(
     Err(error)
 }
 
-fn build_model(Settings { identity, depth, .. }: &Settings) -> Result<Model, JobError> {
+fn build_model(Settings { identity, depth, .. }: &Settings) -> Result<Model> {
     let renumbered = identity.is_renumbered.then(|| identity.puzzle.renumbered()).flatten();
     let model = renumbered.as_ref().unwrap_or(&identity.puzzle).model(identity.symmetry);
     if let Some(most) = model.max_depth().filter(|&most| depth.is_none_or(|depth| depth > most)) {
@@ -66,24 +63,20 @@ fn build_model(Settings { identity, depth, .. }: &Settings) -> Result<Model, Job
     Ok(model)
 }
 
-fn open_job<'a>(
-    settings: &'a Settings,
-    model: Model,
-    cluster: &'a Cluster,
-) -> Result<Job<'a>, JobError> {
+fn open_job<'a>(settings: &'a Settings, model: Model, cluster: &'a Cluster) -> Result<Job<'a>> {
     let Settings { identity, dir, threads, disk, file_system, .. } = settings;
     let pool = thread_pool(*threads)?;
     let mut store = cluster.open_store(file_system.clone(), dir, identity, *disk)?;
-    store.set_threads(*threads);
+    store.threads = *threads;
     Ok(Job { settings, model, store, cluster, pool, sampler: Sampler::new(identity) })
 }
 
-/// Shows the observer the layers that are known, and counts those that are not.
+/// Shows the observer the known layers, and counts the rest.
 fn resume<E: Engine>(
     checkpointer: &mut Checkpointer,
     tuning: &E::Tuning,
     is_new: bool,
-) -> Result<(), JobError> {
+) -> Result<()> {
     let Job { settings, store, cluster, sampler, model, .. } = checkpointer.job;
     let saved = checkpointer.manifest.clone();
     if sampler.is_on() {

@@ -1,13 +1,16 @@
 //! Why a job ended early.
 
-use crate::cluster::{Cluster, ClusterError, FaultKind};
+use crate::cluster::ClusterError::{self, Broken, Shared};
+use crate::cluster::{Cluster, FaultKind};
 use crate::store::StoreError;
+
+pub(super) type Result<T, E = JobError> = std::result::Result<T, E>;
 
 /// Why a job ended before its depth. The last checkpoint is intact in every case.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JobError {
-    /// A signal or the time limit stopped it.
+    /// A signal or the time limit stopped the job.
     #[error("stopped at a checkpoint")]
     Stopped,
     /// A time slice ended before any work could be kept.
@@ -67,15 +70,10 @@ impl JobError {
 
 /// Makes the ranks agree on `result`: all go on, or all get the same error.
 #[track_caller]
-pub(super) fn agree<T>(
-    cluster: &Cluster,
-    result: Result<T, impl Into<JobError>>,
-) -> Result<T, JobError> {
+pub(super) fn agree<T>(cluster: &Cluster, result: Result<T, impl Into<JobError>>) -> Result<T> {
     match result.map_err(Into::into) {
         Ok(value) => Ok(cluster.barrier().map(|()| value)?),
-        Err(error @ JobError::Cluster(ClusterError::Shared(_) | ClusterError::Broken(_))) => {
-            Err(error)
-        }
+        Err(error @ JobError::Cluster(Shared(_) | Broken(_))) => Err(error),
         Err(error) if cluster.ranks() == 1 => Err(error),
         Err(error) => Err(cluster.share_fault(error.kind(), error.to_string()).into()),
     }

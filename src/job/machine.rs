@@ -32,9 +32,8 @@ pub struct Machine {
 impl Machine {
     /// What this process may use on its own.
     pub fn detect() -> Self {
-        let wanted = RefreshKind::nothing()
-            .with_cpu(CpuRefreshKind::nothing())
-            .with_memory(MemoryRefreshKind::nothing().with_ram());
+        let ram = MemoryRefreshKind::nothing().with_ram();
+        let wanted = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(ram);
         let mut system = System::new_with_specifics(wanted).ok();
         let memory = system.as_mut().and_then(free_memory).unwrap_or(UNKNOWN_MEMORY);
         let ulimits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
@@ -48,19 +47,16 @@ impl Machine {
         }
     }
 
-    /// What this rank may use, beside the other ranks on its host. Every rank must call it.
+    /// What this rank may use, beside the other ranks on its host. Every rank must call this.
     pub(crate) fn of_rank(cluster: &Cluster) -> Result<Self, ClusterError> {
         let whole = Self::detect();
         let own = (gethostname::gethostname().display().to_string(), affinity_mask());
         let all = cluster.gather(own.clone())?;
         let on_this_host = all.iter().filter(|other| other.0 == own.0).count();
         let on_these_processors = all.iter().filter(|&other| *other == own).count();
-        Ok(Self {
-            threads: (whole.threads / on_these_processors).max(1),
-            memory: whole.memory / on_this_host as u64,
-            ranks: cluster.ranks(),
-            ..whole
-        })
+        let threads = (whole.threads / on_these_processors).max(1);
+        let memory = whole.memory / on_this_host as u64;
+        Ok(Self { threads, memory, ranks: cluster.ranks(), ..whole })
     }
 
     /// How many threads to start when the user has `asked` for some. Thousands more than there are
@@ -90,13 +86,12 @@ fn free_memory(system: &mut System) -> Option<u64> {
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, only_the_process);
     let cgroup = system.process(pid).and_then(|process| process.cgroup_limits());
     let in_cgroup = cgroup.map_or(u64::MAX, |limit| limit.total_memory.saturating_sub(limit.rss));
-    let in_cgroup =
-        in_cgroup.min(room_below_memory_high("/proc/self".as_ref()).unwrap_or(u64::MAX));
+    let below_high = room_below_memory_high("/proc/self".as_ref()).unwrap_or(u64::MAX);
     let total = system.total_memory();
-    (total > 0).then(|| total.saturating_sub(system.used_memory()).min(in_cgroup))
+    (total > 0).then(|| total.saturating_sub(system.used_memory()).min(in_cgroup).min(below_high))
 }
 
-/// The processors that this process may run on. It tells ranks that share processors from those
+/// The processors that this process may run on. The mask tells ranks that share processors from ranks
 /// bound to their own. Only Linux binds processes.
 fn affinity_mask() -> Option<String> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;

@@ -26,6 +26,7 @@ pub(crate) use context::{Job, Settings, TaskContext};
 pub(crate) use driver::drive;
 pub(crate) use engine::{Engine, Saved, Step, Task, Work};
 pub use error::JobError;
+use error::Result;
 pub use machine::Machine;
 pub use observer::{Control, Observer, Progress, Silent};
 pub(crate) use sampler::Sampler;

@@ -26,6 +26,10 @@ impl Control<'_> {
     pub(crate) fn note(&mut self, text: impl ToString) {
         self.observer.note(&text.to_string());
     }
+
+    pub(crate) fn note_each(&mut self, texts: impl IntoIterator<Item: ToString>) {
+        texts.into_iter().for_each(|text| self.note(text));
+    }
 }
 
 /// Hears of a job's results and progress, on the coordinator thread of every rank.
@@ -36,7 +40,7 @@ pub trait Observer {
         Ok(())
     }
 
-    /// Where the current step stands. It comes several times a second.
+    /// Where the current step stands. This is called several times a second.
     fn progress(&mut self, _progress: &Progress) {}
 
     /// Something that the user should know, such as a repair.
@@ -55,15 +59,15 @@ impl Observer for Silent {}
 pub struct Progress<'a> {
     /// The step's name.
     pub step: &'a str,
-    /// How much of it is done, from 0 to 1.
+    /// How much of the step is done, from 0 to 1.
     pub fraction: f64,
-    /// About how many positions a second it deals with.
+    /// About how many positions a second the step deals with.
     pub rate: f64,
-    /// An estimate of the time until it ends.
+    /// An estimate of the time until the step ends.
     pub step_left: Option<Duration>,
-    /// How much of its layer is done, from 0 to 1.
+    /// How much of the step's layer is done, from 0 to 1.
     pub layer_fraction: f64,
-    /// An estimate of the time until its layer is done.
+    /// An estimate of the time until the step's layer is done.
     pub layer_left: Option<Duration>,
     /// An estimate of the time until the run ends.
     pub run_left: Option<Duration>,

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
 
 use super::{JobError, Sampler, Stop, TaskContext, Work};
 use crate::store::Store;
@@ -37,27 +38,19 @@ pub(super) struct Status<O> {
 
 impl<'a, W: Work> TaskQueue<'a, W> {
     pub fn new(work: &'a W, store: &'a Store, sampler: &'a Sampler) -> Self {
-        let tasks =
-            Tasks { waiting: VecDeque::new(), running: 0, finished: Vec::new(), error: None };
-        Self {
-            work,
-            store,
-            sampler,
-            stop: Stop::new(),
-            tasks: Mutex::new(tasks),
-            has_work: Condvar::new(),
-            is_idle: Condvar::new(),
-        }
+        let tasks = Tasks { waiting: VecDeque::new(), running: 0, finished: vec![], error: None };
+        let (stop, has_work, is_idle) = Default::default();
+        Self { work, store, sampler, stop, tasks: Mutex::new(tasks), has_work, is_idle }
     }
 
     pub fn assign(&self, ids: impl IntoIterator<Item = usize>) {
-        self.tasks().waiting.extend(ids);
+        self.tasks.lock().waiting.extend(ids);
         self.has_work.notify_all();
     }
 
     /// Drops the waiting tasks, interrupts the running ones, and ends the workers' loops.
     pub fn cancel(&self) {
-        let mut tasks = self.tasks();
+        let mut tasks = self.tasks.lock();
         tasks.waiting.clear();
         self.stop.request();
         self.has_work.notify_all();
@@ -66,15 +59,15 @@ impl<'a, W: Work> TaskQueue<'a, W> {
     /// Waits until the workers are idle, for at most `timeout`.
     pub fn status(&self, timeout: Duration) -> Status<W::Outcome> {
         let is_busy = |tasks: &mut Tasks<_>| tasks.running + tasks.waiting.len() > 0;
-        let waited = self.is_idle.wait_timeout_while(self.tasks(), timeout, is_busy);
-        let mut tasks = waited.unwrap_or_else(PoisonError::into_inner).0;
+        let mut tasks = self.tasks.lock();
+        self.is_idle.wait_while_for(&mut tasks, is_busy, timeout);
         let backlog = tasks.running + tasks.waiting.len();
         Status { finished: mem::take(&mut tasks.finished), backlog, failed: tasks.error.is_some() }
     }
 
     /// The gravest error of any task.
     pub fn take_error(&self) -> Option<JobError> {
-        self.tasks().error.take()
+        self.tasks.lock().error.take()
     }
 
     /// A worker's loop.
@@ -83,10 +76,9 @@ impl<'a, W: Work> TaskQueue<'a, W> {
         let context = TaskContext { store: self.store, stop: &self.stop, sampler: self.sampler };
         while let Some(task) = self.next_task() {
             let perform = AssertUnwindSafe(|| self.work.perform(task, &mut scratch, context));
-            let result = catch_unwind(perform).unwrap_or_else(|_| {
-                Err(JobError::Failed(format!("task {task} panicked, which is a bug")))
-            });
-            let mut tasks = self.tasks();
+            let bug = |_| Err(JobError::Failed(format!("task {task} panicked, which is a bug")));
+            let result = catch_unwind(perform).unwrap_or_else(bug);
+            let mut tasks = self.tasks.lock();
             tasks.running -= 1;
             match result {
                 Ok(outcome) => tasks.finished.push((task, outcome)),
@@ -106,19 +98,12 @@ impl<'a, W: Work> TaskQueue<'a, W> {
     }
 
     fn next_task(&self) -> Option<usize> {
-        let must_wait =
-            |tasks: &mut Tasks<_>| tasks.waiting.is_empty() && !self.stop.is_requested();
-        let mut tasks = self
-            .has_work
-            .wait_while(self.tasks(), must_wait)
-            .unwrap_or_else(PoisonError::into_inner);
+        let must_wait = |it: &mut Tasks<_>| it.waiting.is_empty() && !self.stop.is_requested();
+        let mut tasks = self.tasks.lock();
+        self.has_work.wait_while(&mut tasks, must_wait);
         let task = tasks.waiting.pop_front()?;
         tasks.running += 1;
         Some(task)
-    }
-
-    fn tasks(&self) -> MutexGuard<'_, Tasks<W::Outcome>> {
-        self.tasks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

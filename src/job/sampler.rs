@@ -1,14 +1,14 @@
 //! Drawing some positions of each layer, without bias, while an engine counts them.
 //!
-//! Every position gets a random key, and a layer's sample is those with the least keys. An engine
-//! offers positions in groups, and only those that get in are ever named. A group's keys depend on
-//! its seed alone, so a task that is done twice changes nothing, and samples merge across ranks.
+//! Every position gets a random key, and a layer's sample is the positions with the least keys. An
+//! engine offers positions in groups, and only a position that gets in is named. A group's keys depend
+//! on its seed alone, so a task that is done twice changes nothing, and samples merge across ranks.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::puzzle::{Label, Names};
@@ -18,10 +18,11 @@ use crate::store::{Identity, Samples};
 const OPTION: &str = "sample";
 
 /// The samples of one rank.
+#[derive(Default)]
 pub struct Sampler {
     size: usize,
     names: Option<Names>,
-    samples: Mutex<Samples>,
+    pub(super) samples: Mutex<Samples>,
     seed: AtomicU64,
     /// The depth of the last full sample in the low half, and its largest key in the high half,
     /// rounded up. Most groups need no more than this to be turned down.
@@ -41,13 +42,7 @@ impl Sampler {
     pub(super) fn new(identity: &Identity) -> Self {
         let size = Self::size(identity).unwrap_or(0);
         let names = (size > 0).then(|| Names::new(&identity.puzzle));
-        Self {
-            size,
-            names,
-            samples: Mutex::default(),
-            seed: AtomicU64::new(0),
-            bound: AtomicU64::new(u64::MAX),
-        }
+        Self { size, names, bound: AtomicU64::new(u64::MAX), ..Self::default() }
     }
 
     pub fn is_on(&self) -> bool {
@@ -59,10 +54,8 @@ impl Sampler {
     pub fn draw(&self, depth: usize, seed: &[u8], count: u64) -> Vec<(u64, u64)> {
         let bound = Some(self.bound.load(Relaxed)).filter(|&bound| bound as u32 == depth as u32);
         let bound = bound.map_or(1.0, |bound| f64::from(f32::from_bits((bound >> 32) as u32)));
-        let mut random = fastrand::Rng::with_seed(xxh3_64_with_seed(
-            seed,
-            self.seed.load(Relaxed) ^ depth as u64,
-        ));
+        let seed = xxh3_64_with_seed(seed, self.seed.load(Relaxed) ^ depth as u64);
+        let mut random = fastrand::Rng::with_seed(seed);
         // The keys come in order, each the least of those left, and go to a shuffle of the group.
         let (mut drawn, mut key, mut swapped) = (Vec::new(), 0.0, HashMap::new());
         for at in 0..count.min(self.size as u64) {
@@ -90,7 +83,7 @@ impl Sampler {
     }
 
     fn insert(&self, depth: usize, entry: (u64, String)) {
-        let layers = &mut self.samples().layers;
+        let layers = &mut self.samples.lock().layers;
         layers.resize(layers.len().max(depth + 1), Vec::new());
         let sample = &mut layers[depth];
         let at = sample.partition_point(|other| *other < entry);
@@ -107,13 +100,9 @@ impl Sampler {
     /// Takes in the samples of a checkpoint or of a rank, and their seed.
     pub(super) fn merge(&self, other: Samples) {
         self.seed.store(other.seed, Relaxed);
-        self.samples().seed = other.seed;
+        self.samples.lock().seed = other.seed;
         for (depth, sample) in other.layers.into_iter().enumerate() {
             sample.into_iter().for_each(|entry| self.insert(depth, entry));
         }
-    }
-
-    pub(super) fn samples(&self) -> MutexGuard<'_, Samples> {
-        self.samples.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::checkpoint::Checkpointer;
 use super::coordinator::run_step;
 use super::error::agree;
-use super::{Engine, Job, JobError, Saved, Stop};
+use super::{Engine, Job, JobError, Result, Saved, Stop};
 use crate::cluster::FaultKind;
 use crate::store::{EngineState, FileName, Manifest, SealedFile};
 
@@ -16,16 +16,16 @@ const MAX_FRESH_DAMAGE: usize = 3;
 pub(super) fn run_with_repairs<E: Engine>(
     checkpointer: &mut Checkpointer,
     tuning: &E::Tuning,
-) -> Result<(), JobError> {
-    let job = checkpointer.job;
+) -> Result<()> {
+    let Job { settings, cluster, store, .. } = checkpointer.job;
     let mut inherited = file_names(&checkpointer.manifest);
     let known_layers = checkpointer.manifest.layers.len();
     let (mut fresh_damage, mut opened_with, mut has_kept_work) = (0, None, false);
     let result = loop {
-        let (error, freed_disk) = match agree(job.cluster, open_engine::<E>(checkpointer, tuning)) {
+        let (error, freed_disk) = match agree(cluster, open_engine::<E>(checkpointer, tuning)) {
             Ok(mut engine) => {
                 let opened_with = opened_with.get_or_insert_with(|| kept_work(&engine));
-                let result = agree(job.cluster, run_steps(checkpointer, &mut engine));
+                let result = agree(cluster, run_steps(checkpointer, &mut engine));
                 let Err(error) = result else { break Ok(()) };
                 let saved = checkpoint_after(error, checkpointer, &mut engine)?;
                 has_kept_work = kept_work(&engine) != *opened_with;
@@ -39,17 +39,15 @@ pub(super) fn run_with_repairs<E: Engine>(
                 if fresh_damage > MAX_FRESH_DAMAGE {
                     return Err(JobError::Unrepairable(error.to_string()));
                 }
-                checkpointer
-                    .observer
-                    .note(&format!("{error}; redoing the work that depended on it"));
+                let note = format!("{error}; redoing the work that depended on it");
+                checkpointer.observer.note(&note);
                 checkpointer.manifest.files.retain(|file| file.name != name);
             }
             FaultKind::NoDisk if freed_disk => {}
             FaultKind::Stopped => {
                 let has_gained = has_kept_work || checkpointer.manifest.layers.len() > known_layers;
-                let is_futile =
-                    !job.cluster.any(has_gained || job.settings.stop.is_interrupted())?
-                        && job.cluster.any(job.settings.stop.is_out_of_time())?;
+                let is_futile = !cluster.any(has_gained || settings.stop.is_interrupted())?
+                    && cluster.any(settings.stop.is_out_of_time())?;
                 break Err(if is_futile { JobError::NoProgress } else { error });
             }
             // Nothing is deleted after an error that leaves the state of the disk in doubt.
@@ -58,8 +56,7 @@ pub(super) fn run_with_repairs<E: Engine>(
         }
     };
     // The files of tasks that no checkpoint recorded. If this fails, the next start deletes them.
-    let _ =
-        job.store.locate(&checkpointer.manifest.files).and_then(|()| job.store.delete_unnamed());
+    let _ = store.locate(&checkpointer.manifest.files).and_then(|()| store.delete_unnamed());
     result
 }
 
@@ -72,11 +69,8 @@ fn kept_work(engine: &impl Engine) -> (Option<EngineState>, Vec<SealedFile>) {
     (EngineState::new(&engine.state()).ok(), engine.files())
 }
 
-/// Opens the engine on the last checkpoint, and those of its files that are left.
-fn open_engine<E: Engine>(
-    checkpointer: &mut Checkpointer,
-    tuning: &E::Tuning,
-) -> Result<E, JobError> {
+/// Opens the engine on the last checkpoint, with the checkpoint's files that are left.
+fn open_engine<E: Engine>(checkpointer: &mut Checkpointer, tuning: &E::Tuning) -> Result<E> {
     let Checkpointer { job, manifest, observer, .. } = checkpointer;
     job.store.locate(&manifest.files)?;
     let missing = job.cluster.missing_files(&job.store, manifest)?;
@@ -104,7 +98,7 @@ fn open_engine<E: Engine>(
     Ok(engine)
 }
 
-fn run_steps<E: Engine>(checkpointer: &mut Checkpointer, engine: &mut E) -> Result<(), JobError> {
+fn run_steps<E: Engine>(checkpointer: &mut Checkpointer, engine: &mut E) -> Result<()> {
     let job = checkpointer.job;
     // At once, so that the directory records the new depth and settings.
     let mut checkpoint_now = checkpointer.manifest.state.is_some();
@@ -126,18 +120,18 @@ fn run_steps<E: Engine>(checkpointer: &mut Checkpointer, engine: &mut E) -> Resu
     }
 }
 
-/// Saves what can be saved after `error`. Returns it, and whether the checkpoint freed any disk.
-/// If it takes no checkpoint the job ends here, with no file deleted.
+/// Saves what can be saved after `error`. Returns the error, and whether the checkpoint freed any
+/// disk. If no checkpoint is taken, the job ends here with no file deleted.
 fn checkpoint_after<E: Engine>(
     error: JobError,
     checkpointer: &mut Checkpointer,
     engine: &mut E,
-) -> Result<(JobError, bool), JobError> {
+) -> Result<(JobError, bool)> {
     let Job { cluster, store, .. } = checkpointer.job;
     match error.kind() {
         FaultKind::Failed => return Err(error),
         FaultKind::Disagreement => {
-            // The driver commits it. An engine that has failed a check of its own is not kept.
+            // The driver commits the state. An engine that has failed a check of its own is not kept.
             if checkpointer.has_rejected_layer {
                 let _ = checkpointer.copy_state(engine);
             }
@@ -159,10 +153,7 @@ fn checkpoint_after<E: Engine>(
 }
 
 /// Lets a stopped engine save what it has only in memory, however long that takes.
-fn run_save_steps<E: Engine>(
-    checkpointer: &mut Checkpointer,
-    engine: &mut E,
-) -> Result<(), JobError> {
+fn run_save_steps<E: Engine>(checkpointer: &mut Checkpointer, engine: &mut E) -> Result<()> {
     let job = checkpointer.job;
     while let Some(step) = agree(job.cluster, engine.save_step(job))? {
         run_step(checkpointer, engine, &step, &Stop::new())?;

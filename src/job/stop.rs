@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::JobError;
+use super::{JobError, Result};
 use crate::cluster::{Cluster, ClusterError};
 
 /// A request to stop that a signal handler or another thread can make, and perhaps a deadline.
@@ -26,12 +26,11 @@ impl Stop {
 
     /// A stop with this one's flag, and a deadline no later than `limit` from now.
     pub fn within(&self, limit: Duration) -> Self {
-        let deadline =
-            [self.deadline, Instant::now().checked_add(limit)].into_iter().flatten().min();
-        Self { deadline, ..self.clone() }
+        let deadlines = self.deadline.into_iter().chain(Instant::now().checked_add(limit));
+        Self { deadline: deadlines.min(), ..self.clone() }
     }
 
-    /// A stop that an interrupt requests as it does this one, but not the end of the time slice.
+    /// A stop that shares this stop's interrupts, but ignores the end of the time slice.
     pub(crate) fn interrupts_only(&self) -> Self {
         Self { flag: self.flag(), ..Self::default() }
     }
@@ -46,13 +45,13 @@ impl Stop {
         Arc::clone(&self.flag)
     }
 
-    /// Ends the planning, during which a signal may end the process at once. Every rank calls it, so
-    /// that none saves work while another may vanish.
+    /// Ends the planning, during which a signal may end the process at once. Every rank calls this, so
+    /// that no rank saves work while another may vanish.
     pub(crate) fn begin_work(&self, cluster: &Cluster) -> Result<(), ClusterError> {
         cluster.barrier().map(|()| self.has_work_begun.store(true, Relaxed))
     }
 
-    /// Whether there may be work to save. A signal handler may call it.
+    /// Whether there may be work to save. A signal handler may call this.
     pub(crate) fn has_work_begun(&self) -> bool {
         self.has_work_begun.load(Relaxed)
     }
@@ -90,7 +89,7 @@ impl Stop {
     }
 
     /// Fails with [`JobError::Stopped`] once the work should stop.
-    pub fn check(&self) -> Result<(), JobError> {
+    pub fn check(&self) -> Result<()> {
         if self.is_requested() { Err(JobError::Stopped) } else { Ok(()) }
     }
 }

@@ -2,10 +2,10 @@
 
 use rayon::ThreadPool;
 
-use super::JobError;
+use super::{JobError, Result};
 
 /// A pool of exactly this many threads.
-pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool, JobError> {
+pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool> {
     if threads == 0 {
         return Err(JobError::Unfit("a run needs at least one thread".into()));
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::StoreError;
+use super::{Result, StoreError};
 
 /// Left free for the last checkpoint and for other programs; a fiftieth of a smaller disk.
 const RESERVE_BYTES: u64 = 256 << 20;
@@ -12,7 +12,7 @@ const RESERVE_BYTES: u64 = 256 << 20;
 const MAX_UNCHECKED_BYTES: u64 = 64 << 20;
 
 /// The disk that one rank's files take, and may take.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct DiskBudget {
     dir: PathBuf,
     limit: u64,
@@ -24,8 +24,7 @@ pub(crate) struct DiskBudget {
 
 impl DiskBudget {
     pub(super) fn new(dir: &Path, limit: Option<u64>) -> Self {
-        let [used, written, unchecked] = [0; 3].map(AtomicU64::new);
-        Self { dir: dir.to_owned(), limit: limit.unwrap_or(u64::MAX), used, written, unchecked }
+        Self { dir: dir.to_owned(), limit: limit.unwrap_or(u64::MAX), ..Self::default() }
     }
 
     /// The bytes that the files take now.
@@ -44,12 +43,12 @@ impl DiskBudget {
     }
 
     /// Counts `bytes` more as used, if the budget and the disk allow them.
-    pub(super) fn claim(&self, bytes: u64) -> Result<(), StoreError> {
+    pub(super) fn claim(&self, bytes: u64) -> Result<()> {
         self.require(bytes).map(|()| self.count_used(bytes))
     }
 
     /// Fails as a write of `bytes` more would.
-    pub fn require(&self, bytes: u64) -> Result<(), StoreError> {
+    pub fn require(&self, bytes: u64) -> Result<()> {
         if self.unchecked.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).is_err() {
             let left = self.free().checked_sub(bytes);
             let left = left.ok_or_else(|| StoreError::DiskFull { path: self.dir.clone() })?;
@@ -77,8 +76,7 @@ impl DiskBudget {
     /// A file system that cannot tell is taken to have room; its writes will say otherwise.
     fn free(&self) -> u64 {
         let known = fs4::statvfs(&self.dir).ok().filter(|stats| stats.total_space() > 0);
-        known.map_or(u64::MAX, |stats| {
-            stats.available_space().saturating_sub(RESERVE_BYTES.min(stats.total_space() / 50))
-        })
+        let Some(stats) = known else { return u64::MAX };
+        stats.available_space().saturating_sub(RESERVE_BYTES.min(stats.total_space() / 50))
     }
 }

@@ -18,17 +18,14 @@ pub trait Disk: Send + Sync {
         fs::metadata(path)
     }
 
-    /// The paths in a directory.
     fn list(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
         fs::read_dir(dir)?.map(|entry| Ok(entry?.path())).collect()
     }
 
-    /// Reads a whole file.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         fs::read(path)
     }
 
-    /// Opens a file for reading.
     fn open(&self, path: &Path) -> io::Result<File> {
         File::open(path)
     }
@@ -81,7 +78,6 @@ pub trait Disk: Send + Sync {
         fs::rename(from, to)
     }
 
-    /// Deletes a file.
     fn remove(&self, path: &Path) -> io::Result<()> {
         fs::remove_file(path)
     }
@@ -93,7 +89,7 @@ pub(crate) struct RealDisk;
 
 impl Disk for RealDisk {}
 
-/// A hint that changes nothing, so a failure is ignored.
+/// Starts writing a file out. This is only a hint, so a failure is ignored.
 pub(super) fn start_writeback(_path: &Path) {
     #[cfg(target_os = "linux")]
     if let Ok(file) = File::open(_path) {
@@ -117,7 +113,7 @@ pub(super) fn prefault(_map: &Mmap, _part: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes a call for each item, on up to `threads` threads. It does without any that cannot start.
+/// Makes a call for each item, on up to `threads` threads. A thread that cannot start is left out.
 pub(super) fn in_parallel<T: Sync, E: Send>(
     items: &[T],
     threads: usize,
@@ -132,8 +128,7 @@ pub(super) fn in_parallel<T: Sync, E: Send>(
             .filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok())
             .collect();
         let own = work();
-        let theirs =
-            helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|p| resume_unwind(p)));
+        let theirs = helpers.into_iter().map(|it| it.join().unwrap_or_else(|p| resume_unwind(p)));
         theirs.fold(own, Result::and)
     })
 }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-/// What an engine keeps in a checkpoint. It stays JSON text, since a tree of values would take
+/// What an engine keeps in a checkpoint. The state stays JSON text, since a tree of values would take
 /// many times the memory of the engine's own long lists.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(transparent)]
 pub(crate) struct EngineState(Arc<Box<RawValue>>);
 
 impl EngineState {
@@ -24,17 +25,5 @@ impl EngineState {
 impl PartialEq for EngineState {
     fn eq(&self, other: &Self) -> bool {
         self.0.get() == other.0.get()
-    }
-}
-
-impl Serialize for EngineState {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for EngineState {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Box::deserialize(deserializer).map(|text| Self(Arc::new(text)))
     }
 }

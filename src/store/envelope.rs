@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// The version of the run directory's format that this release writes. It reads all earlier ones.
+/// The version of the run directory's format that this release writes. All earlier ones can be read.
 pub(super) const FORMAT_VERSION: u64 = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -21,8 +21,8 @@ struct Envelope<'a> {
 pub(super) fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let body = serde_json::value::to_raw_value(value)?;
     let checksum = checksum(&body, FORMAT_VERSION);
-    let mut bytes =
-        serde_json::to_vec_pretty(&Envelope { format: FORMAT_VERSION, checksum, body: &body })?;
+    let envelope = Envelope { format: FORMAT_VERSION, checksum, body: &body };
+    let mut bytes = serde_json::to_vec_pretty(&envelope)?;
     bytes.push(b'\n');
     Ok(bytes)
 }
@@ -39,7 +39,7 @@ pub(super) fn stated_format(bytes: &[u8]) -> Option<u64> {
     serde_json::from_slice::<serde_json::Value>(bytes).ok()?["format"].as_u64()
 }
 
-/// The known version under which the checksum holds. It exposes a damaged version number.
+/// The known version under which the checksum holds. This exposes a damaged version number.
 pub(super) fn format_by_checksum(bytes: &[u8]) -> Option<u64> {
     let envelope: Envelope = serde_json::from_slice(bytes).ok()?;
     (1..=FORMAT_VERSION).rfind(|&format| envelope.checksum == checksum(envelope.body, format))

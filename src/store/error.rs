@@ -8,6 +8,8 @@ use bytesize::ByteSize;
 use super::FileName;
 use super::envelope::FORMAT_VERSION;
 
+pub(super) type Result<T, E = StoreError> = std::result::Result<T, E>;
+
 /// A failure to read or write a run directory, with the path concerned.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -45,9 +47,9 @@ pub enum StoreError {
     Damaged {
         /// Where the file is, or should be.
         path: PathBuf,
-        /// Its name in the manifest.
+        /// The file's name in the manifest.
         name: FileName,
-        /// What is wrong with it.
+        /// What is wrong with the file.
         reason: &'static str,
     },
     /// No copy of the manifest can be trusted.
@@ -67,7 +69,7 @@ pub enum StoreError {
     NewerFormat {
         /// The manifest.
         path: PathBuf,
-        /// Its format version.
+        /// The manifest's format version.
         found: u64,
     },
     /// Another process holds the lock.
@@ -111,11 +113,10 @@ pub enum StoreError {
 impl StoreError {
     /// A function that gives an I/O error its path, and tells a full disk from other failures.
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self + '_ {
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
         move |source| match source.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                Self::DiskFull { path: path.to_owned() }
-            }
-            io::ErrorKind::FileTooLarge => Self::FileTooLarge { path: path.to_owned() },
+            StorageFull | QuotaExceeded => Self::DiskFull { path: path.to_owned() },
+            FileTooLarge => Self::FileTooLarge { path: path.to_owned() },
             _ => Self::Io { path: path.to_owned(), source },
         }
     }

@@ -1,13 +1,13 @@
 //! Plain files outside a run directory.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 
-use super::StoreError;
+use super::{Result, StoreError, if_found};
 
 /// Writes a file of the program's own, and its folder. A crash leaves the old text or the new.
-pub fn replace_file(path: &Path, text: &str) -> Result<(), StoreError> {
+pub fn replace_file(path: &Path, text: &str) -> Result<()> {
     let write = || {
         let folder = path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
@@ -21,9 +21,6 @@ pub fn replace_file(path: &Path, text: &str) -> Result<(), StoreError> {
 }
 
 /// What is at `path`, after any links. Only "not found" gives `None`.
-pub fn metadata(path: &Path) -> Result<Option<fs::Metadata>, StoreError> {
-    match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        found => found.map(Some).map_err(StoreError::at(path)),
-    }
+pub fn metadata(path: &Path) -> Result<Option<fs::Metadata>> {
+    if_found(path, fs::metadata(path))
 }

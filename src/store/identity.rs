@@ -14,7 +14,7 @@ use crate::puzzle::Puzzle;
 pub struct Identity {
     /// What is counted.
     pub puzzle: Puzzle,
-    /// The name of the engine that counts it.
+    /// The name of the engine that counts the puzzle.
     pub engine: String,
     /// Whether the engine may use the puzzle's symmetry.
     pub symmetry: bool,

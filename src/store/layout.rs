@@ -1,18 +1,18 @@
 //! The names in a run directory, and looking for them.
 //!
-//! The rank directory of rank 0, or of a lone process, is the run directory itself. That of rank k
-//! is `rank-k` inside it. Each has a lock, two copies of the manifest and a `data` folder.
+//! The rank directory of rank 0, or of a lone process, is the run directory itself. Rank k has
+//! `rank-k` inside the run directory. Each has a lock, two copies of the manifest and a `data` folder.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Disk, FileName, StoreError};
+use super::{Disk, FileName, Result, StoreError};
 
 pub(super) const LOCK_FILE: &str = "slidecount.lock";
 /// Two copies, so that damage to one loses nothing.
 pub(super) const MANIFEST_FILES: [&str; 2] = ["manifest.json", "manifest.backup.json"];
 pub(super) const HEARTBEAT_FILE: &str = "heartbeat.json";
-/// Made only after the first manifest, so it proves that there has been one.
+/// This folder is made only after the first manifest, so it proves that there has been a manifest.
 pub(super) const DATA_DIR: &str = "data";
 pub(super) const TABLES_DIR: &str = "tables";
 pub(super) const RANK_PREFIX: &str = "rank-";
@@ -24,7 +24,7 @@ pub(super) fn data_path(rank_dir: &Path, name: &FileName, extension: &str) -> Pa
     rank_dir.join(DATA_DIR).join(format!("{name}.{extension}"))
 }
 
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found == extension)
 }
 
@@ -33,27 +33,27 @@ pub(super) fn is_data_file(path: &Path) -> bool {
 }
 
 /// The result of a call on `path`; `None` if, and only if, the system says that it does not exist.
-pub(super) fn if_found<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>, StoreError> {
+pub(crate) fn if_found<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some).map_err(StoreError::at(path)),
     }
 }
 
-pub(super) fn file_length(disk: &dyn Disk, path: &Path) -> Result<Option<u64>, StoreError> {
+pub(super) fn file_length(disk: &dyn Disk, path: &Path) -> Result<Option<u64>> {
     Ok(if_found(path, disk.metadata(path))?.map(|metadata| metadata.len()))
 }
 
-pub(super) fn exists(disk: &dyn Disk, path: &Path) -> Result<bool, StoreError> {
+pub(super) fn exists(disk: &dyn Disk, path: &Path) -> Result<bool> {
     Ok(file_length(disk, path)?.is_some())
 }
 
-pub(super) fn is_dir(disk: &dyn Disk, path: &Path) -> Result<bool, StoreError> {
+pub(super) fn is_dir(disk: &dyn Disk, path: &Path) -> Result<bool> {
     Ok(if_found(path, disk.metadata(path))?.is_some_and(|metadata| metadata.is_dir()))
 }
 
 /// The paths in a directory, sorted; none if it does not exist.
-pub(super) fn entries(disk: &dyn Disk, dir: &Path) -> Result<Vec<PathBuf>, StoreError> {
+pub(super) fn entries(disk: &dyn Disk, dir: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = match disk.list(dir) {
         Err(error) if error.kind() == io::ErrorKind::NotADirectory => {
             return Err(StoreError::Foreign { path: dir.to_owned() });
@@ -65,12 +65,12 @@ pub(super) fn entries(disk: &dyn Disk, dir: &Path) -> Result<Vec<PathBuf>, Store
 }
 
 /// The total length of the files in a directory.
-pub(super) fn bytes_in(disk: &dyn Disk, dir: &Path) -> Result<u64, StoreError> {
+pub(super) fn bytes_in(disk: &dyn Disk, dir: &Path) -> Result<u64> {
     entries(disk, dir)?.iter().map(|path| Ok(file_length(disk, path)?.unwrap_or(0))).sum()
 }
 
 /// The rank directories of `run_dir` that this process can reach.
-pub(crate) fn rank_dirs(disk: &dyn Disk, run_dir: &Path) -> Result<Vec<PathBuf>, StoreError> {
+pub(crate) fn rank_dirs(disk: &dyn Disk, run_dir: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for dir in [run_dir.to_owned()].into_iter().chain(numbered_dirs(disk, run_dir)?) {
         let mut is_ours = false;
@@ -85,13 +85,13 @@ pub(crate) fn rank_dirs(disk: &dyn Disk, run_dir: &Path) -> Result<Vec<PathBuf>,
 }
 
 /// Whether a rank directory has held a checkpoint, whatever has become of its manifest.
-pub(super) fn has_had_checkpoint(disk: &dyn Disk, rank_dir: &Path) -> Result<bool, StoreError> {
+pub(super) fn has_had_checkpoint(disk: &dyn Disk, rank_dir: &Path) -> Result<bool> {
     Ok(exists(disk, &rank_dir.join(DATA_DIR))?
         && (exists(disk, &rank_dir.join(LOCK_FILE))? || has_sealed_files(disk, rank_dir)?))
 }
 
 /// The first thing that slidecount did not put in `dir`, which has never held a checkpoint.
-pub(super) fn first_foreign(disk: &dyn Disk, dir: &Path) -> Result<Option<PathBuf>, StoreError> {
+pub(super) fn first_foreign(disk: &dyn Disk, dir: &Path) -> Result<Option<PathBuf>> {
     let (paths, numbered) = (entries(disk, dir)?, numbered_dirs(disk, dir)?);
     // Without the lock beside it, even a file with one of our names is some other program's. The
     // lock is made first, so it is looked for last.
@@ -113,12 +113,12 @@ pub(super) fn first_foreign(disk: &dyn Disk, dir: &Path) -> Result<Option<PathBu
     Ok(None)
 }
 
-fn has_sealed_files(disk: &dyn Disk, dir: &Path) -> Result<bool, StoreError> {
+fn has_sealed_files(disk: &dyn Disk, dir: &Path) -> Result<bool> {
     Ok(entries(disk, &dir.join(DATA_DIR))?.iter().any(|path| has_extension(path, SEALED)))
 }
 
 /// The folders `rank-k` in `dir`.
-fn numbered_dirs(disk: &dyn Disk, dir: &Path) -> Result<Vec<PathBuf>, StoreError> {
+fn numbered_dirs(disk: &dyn Disk, dir: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for path in entries(disk, dir)? {
         let rank = path.file_name().and_then(|name| name.to_str()?.strip_prefix(RANK_PREFIX));

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::envelope::{self, FORMAT_VERSION};
 use super::layout::{MANIFEST_FILES, if_found};
-use super::{Disk, EngineState, Identity, SealedFile, StoreError};
+use super::{Disk, EngineState, Identity, Result, SealedFile, StoreError};
 use crate::puzzle::Layer;
 
 /// A checkpoint.
@@ -49,14 +49,14 @@ pub struct Manifest {
     pub(crate) rank_dirs: Vec<RankDirRecord>,
     /// The files that the engine needs to go on.
     pub files: Vec<SealedFile>,
-    /// The engine's own state, once it has one.
+    /// The engine's own state, once there is one.
     pub(crate) state: Option<EngineState>,
 }
 
 /// Positions drawn from the layers.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Samples {
-    /// What their random keys come from.
+    /// What the positions' random keys come from.
     pub seed: u64,
     /// For each layer, each position as text after its key, in order.
     pub layers: Vec<Vec<(u64, String)>>,
@@ -65,10 +65,10 @@ pub(crate) struct Samples {
 /// Which rank directory held some of a checkpoint's files.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RankDirRecord {
-    /// The random id in its lock file, which stays when it is moved or mounted elsewhere.
+    /// The random id in the directory's lock file, which stays when the directory is moved or remounted.
     #[serde(rename = "mark")]
     pub id: String,
-    /// Its host and path when the checkpoint was taken.
+    /// The directory's host and path when the checkpoint was taken.
     #[serde(rename = "place")]
     pub location: String,
 }
@@ -160,15 +160,14 @@ impl Manifest {
     pub(super) fn newest<'a>(
         disk: &dyn Disk,
         dirs: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<Option<Self>, StoreError> {
+    ) -> Result<Option<Self>> {
         let (mut intact, mut failure) = (Vec::new(), None);
         for path in dirs.into_iter().flat_map(|dir| MANIFEST_FILES.map(|name| dir.join(name))) {
             let Some(bytes) = if_found(&path, disk.read(&path))? else { continue };
+            let is_newer = |&format: &u64| format > FORMAT_VERSION;
             if let Some(manifest) = Self::decode(&bytes) {
                 intact.push(manifest);
-            } else if let Some(found) =
-                envelope::stated_format(&bytes).filter(|&n| n > FORMAT_VERSION)
-            {
+            } else if let Some(found) = envelope::stated_format(&bytes).filter(is_newer) {
                 let newer = StoreError::NewerFormat { path, found };
                 if envelope::format_by_checksum(&bytes).is_none() {
                     return Err(newer);

@@ -12,8 +12,8 @@ use memmap2::Mmap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::StoreError;
 use super::disk::prefault;
+use super::{Result, StoreError};
 
 const MAGIC: [u8; 8] = *b"slidemap";
 const ALIGNMENT: usize = 64;
@@ -32,7 +32,7 @@ pub(crate) struct MappedFile {
 impl MappedFile {
     /// Writes a file, making its directory if need be. `key` says what the sections hold and in
     /// which format. A crash leaves the old file or the new one, and writers may race.
-    pub fn write(path: &Path, key: impl AsRef<[u8]>, sections: &[&[u8]]) -> Result<(), StoreError> {
+    pub fn write(path: &Path, key: impl AsRef<[u8]>, sections: &[&[u8]]) -> Result<()> {
         let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let write = || {
             let header = header(key.as_ref(), sections, |_| Ok(()))?;
@@ -61,7 +61,7 @@ impl MappedFile {
     }
 
     /// Maps and checks a file. `None` if it is missing or damaged, or was written with another key.
-    pub fn open(path: &Path, key: impl AsRef<[u8]>) -> Result<Option<Self>, StoreError> {
+    pub fn open(path: &Path, key: impl AsRef<[u8]>) -> Result<Option<Self>> {
         Self::map(path, key.as_ref()).map_err(StoreError::at(path))
     }
 

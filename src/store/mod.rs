@@ -28,10 +28,11 @@ mod writer;
 
 pub(crate) use disk::{Disk, RealDisk};
 pub(crate) use engine_state::EngineState;
+use error::Result;
 pub use error::StoreError;
 pub(crate) use files::{metadata, replace_file};
 pub use identity::Identity;
-pub(crate) use layout::rank_dirs;
+pub(crate) use layout::{has_extension, if_found, rank_dirs};
 pub use manifest::{Effort, Manifest, StepProgress};
 pub(crate) use manifest::{Heartbeat, RankDirRecord, Samples};
 pub(crate) use mapped::MappedFile;

@@ -8,23 +8,23 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::layout::{
-    DATA_DIR, LOCK_FILE, MANIFEST_FILES, RANK_PREFIX, TEMPORARY, bytes_in, if_found, is_dir,
+    DATA_DIR, LOCK_FILE, MANIFEST_FILES, RANK_PREFIX, TEMPORARY, if_found, is_dir,
 };
-use super::{Disk, RankDirRecord, StoreError};
+use super::{Disk, RankDirRecord, Result, StoreError};
 
 /// A locked rank directory. The lock ends with the value, or with the process.
 #[derive(Debug)]
 pub(crate) struct RankDir {
     path: PathBuf,
     id: String,
-    /// The outermost directory that had to be made for it.
+    /// The outermost directory that had to be made for the rank directory.
     created: Option<PathBuf>,
     lock: File,
 }
 
 impl RankDir {
     /// Locks the directory of `rank` in `run_dir`, making it if need be.
-    pub fn of_rank(disk: &dyn Disk, run_dir: &Path, rank: usize) -> Result<Self, StoreError> {
+    pub fn of_rank(disk: &dyn Disk, run_dir: &Path, rank: usize) -> Result<Self> {
         match rank {
             0 => Self::lock(disk, run_dir),
             _ => Self::lock(disk, &run_dir.join(format!("{RANK_PREFIX}{rank}"))),
@@ -32,7 +32,7 @@ impl RankDir {
     }
 
     /// Locks the rank directory at `path`, making it if need be.
-    pub fn lock(disk: &dyn Disk, path: &Path) -> Result<Self, StoreError> {
+    pub fn lock(disk: &dyn Disk, path: &Path) -> Result<Self> {
         let created = create_dirs(disk, path)?;
         let lock_path = path.join(LOCK_FILE);
         let opened = File::options().read(true).append(true).create(true).open(&lock_path);
@@ -51,7 +51,7 @@ impl RankDir {
     }
 
     /// The random id that the rank directory at `path` keeps in its lock file.
-    pub fn id_at(disk: &dyn Disk, path: &Path) -> Result<Option<String>, StoreError> {
+    pub fn id_at(disk: &dyn Disk, path: &Path) -> Result<Option<String>> {
         let path = path.join(LOCK_FILE);
         Ok(id_in(&if_found(&path, disk.read(&path))?.unwrap_or_default()))
     }
@@ -62,22 +62,14 @@ impl RankDir {
 
     /// How a manifest names this directory.
     pub fn record(&self) -> RankDirRecord {
-        let host = gethostname::gethostname();
         let path = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
-        RankDirRecord {
-            id: self.id.clone(),
-            location: format!("{}:{}", host.display(), path.display()),
-        }
+        let location = format!("{}:{}", gethostname::gethostname().display(), path.display());
+        RankDirRecord { id: self.id.clone(), location }
     }
 
-    /// The number that this host gives its file system.
-    pub fn device(&self) -> Result<u64, StoreError> {
+    /// The number that this host gives the directory's file system.
+    pub fn device(&self) -> Result<u64> {
         Ok(self.lock.metadata().map_err(StoreError::at(&self.path))?.dev())
-    }
-
-    /// The bytes that its data files take.
-    pub fn data_bytes(&self, disk: &dyn Disk) -> Result<u64, StoreError> {
-        bytes_in(disk, &self.data_dir())
     }
 
     pub(super) fn data_dir(&self) -> PathBuf {
@@ -85,10 +77,10 @@ impl RankDir {
     }
 
     /// Replaces both copies of the manifest, so that a crash leaves each old or new.
-    pub(super) fn write_manifest(&self, disk: &dyn Disk, encoded: &[u8]) -> Result<(), StoreError> {
+    pub(super) fn write_manifest(&self, disk: &dyn Disk, encoded: &[u8]) -> Result<()> {
         for name in MANIFEST_FILES {
-            let (path, temporary) =
-                (self.path.join(name), self.path.join(format!("{name}.{TEMPORARY}")));
+            let path = self.path.join(name);
+            let temporary = self.path.join(format!("{name}.{TEMPORARY}"));
             let write = || {
                 disk.write(&disk.create(&temporary)?, encoded)?;
                 disk.sync(&temporary)?;
@@ -100,7 +92,7 @@ impl RankDir {
         create_dirs(disk, &self.data_dir()).map(drop)
     }
 
-    /// Deletes what a run that never began has put here, and the directories made for it. Those
+    /// Deletes what a run that never began has put here, and the directories made for the run. These
     /// may hold other ranks' directories, which are gone once `wait_for_ranks` returns.
     pub(super) fn delete(self, wait_for_ranks: impl FnOnce()) {
         // In this order, a crash leaves a directory in which a run can start.
@@ -125,8 +117,8 @@ fn id_in(lock_file: &[u8]) -> Option<String> {
     Some(String::from_utf8_lossy(lock_file).trim().to_owned()).filter(|id| !id.is_empty())
 }
 
-/// Takes the lock. It retries, since `status` holds it for an instant to see if it is free.
-fn acquire(disk: &dyn Disk, lock: &File, dir: &Path) -> Result<(), StoreError> {
+/// Takes the lock, with retries, since `status` holds the lock for an instant to test it.
+fn acquire(disk: &dyn Disk, lock: &File, dir: &Path) -> Result<()> {
     let path = dir.to_owned();
     for _ in 0..20 {
         match disk.try_lock(lock) {
@@ -145,7 +137,7 @@ fn acquire(disk: &dyn Disk, lock: &File, dir: &Path) -> Result<(), StoreError> {
 }
 
 /// Makes a directory and its missing parents, durably. Returns the outermost that was missing.
-fn create_dirs(disk: &dyn Disk, path: &Path) -> Result<Option<PathBuf>, StoreError> {
+fn create_dirs(disk: &dyn Disk, path: &Path) -> Result<Option<PathBuf>> {
     if is_dir(disk, path)? {
         return Ok(None);
     }

@@ -3,32 +3,35 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::budget::DiskBudget;
 use super::disk::{in_parallel, start_writeback};
 use super::layout::{
-    HEARTBEAT_FILE, SEALED, TABLES_DIR, TEMPORARY, data_path, entries, exists, file_length,
-    has_extension, if_found, is_data_file,
+    HEARTBEAT_FILE, SEALED, TABLES_DIR, TEMPORARY, bytes_in, data_path, entries, exists,
+    file_length, has_extension, if_found, is_data_file,
 };
 use super::{
-    Disk, FileName, Heartbeat, Manifest, RankDir, SealedFile, SealedReader, StoreError, envelope,
+    Disk, FileName, Heartbeat, Manifest, RankDir, Result, SealedFile, SealedReader, StoreError,
+    envelope,
 };
 
 /// Syncs that wait together share one commit of the file system's journal.
 const SYNCS_AT_ONCE: usize = 8;
 
-/// One rank's files in a run directory, open for writing. Tasks share it across threads.
+/// One rank's files in a run directory, open for writing. Tasks share the store across threads.
 pub struct Store {
     pub(super) disk: Arc<dyn Disk>,
     pub(super) budget: Arc<DiskBudget>,
     run_dir: PathBuf,
-    /// This rank's own directory, then those that it adopted from the ranks of earlier starts.
-    dirs: Vec<RankDir>,
+    /// This rank's own directory, then the directories adopted from the ranks of earlier starts.
+    pub(crate) dirs: Vec<RankDir>,
     /// How many threads may delete files, which takes processor time.
-    threads: usize,
+    pub(crate) threads: usize,
     next_serial: AtomicU64,
     files: Mutex<Files>,
 }
@@ -63,25 +66,17 @@ impl Store {
 
     /// Limits the files to `bytes`, or else to what they take now and a part of the free space
     /// that leaves the same to each of the `ranks` on this file system.
-    pub(crate) fn limit_disk(
-        &mut self,
-        bytes: Option<u64>,
-        ranks: usize,
-    ) -> Result<(), StoreError> {
-        let held: Result<u64, _> = self.dirs.iter().map(|dir| dir.data_bytes(&*self.disk)).sum();
-        let (held, free) = (held?, self.budget.room());
+    pub(crate) fn limit_disk(&mut self, bytes: Option<u64>, ranks: usize) -> Result<()> {
+        let bytes_of = |dir: &RankDir| bytes_in(&*self.disk, &dir.data_dir());
+        let held = self.dirs.iter().map(bytes_of).sum::<Result<u64>>()?;
+        let free = self.budget.room();
         let limit = bytes.unwrap_or(held + free / 10 * 9 / ranks as u64);
         self.budget = Arc::new(DiskBudget::new(self.dir(), Some(limit)));
         Ok(())
     }
 
-    /// Allows files to be deleted on this many threads.
-    pub(crate) fn set_threads(&mut self, threads: usize) {
-        self.threads = threads;
-    }
-
     /// Opens a file that this rank holds.
-    pub fn open(&self, file: &SealedFile) -> Result<SealedReader, StoreError> {
+    pub fn open(&self, file: &SealedFile) -> Result<SealedReader> {
         let path = self.path_of(&file.name);
         let path = path.unwrap_or_else(|| data_path(self.dir(), &file.name, SEALED));
         // A checkpoint may have renamed the file since the look-up.
@@ -98,13 +93,13 @@ impl Store {
 
     /// Whether this rank has the file.
     pub(crate) fn holds(&self, name: &FileName) -> bool {
-        self.files().held.contains_key(name)
+        self.files.lock().held.contains_key(name)
     }
 
-    /// Says that this rank no longer needs the file. It is deleted as soon as no checkpoint does;
-    /// a file that only other ranks hold is ignored.
+    /// Says that this rank no longer needs the file. The file is deleted as soon as no checkpoint
+    /// needs it. A file that only other ranks hold is ignored.
     pub fn discard(&self, name: &FileName) {
-        let mut files = self.files();
+        let mut files = self.files.lock();
         if files.held.contains_key(name) {
             files.discarded.insert(name.clone());
         }
@@ -112,12 +107,12 @@ impl Store {
 
     /// Takes back a discard, for a file that is needed here after all.
     pub(crate) fn keep(&self, name: &FileName) {
-        self.files().discarded.remove(name);
+        self.files.lock().discarded.remove(name);
     }
 
     /// Takes back every pending discard, since ranks that failed may not have made it.
     pub(crate) fn keep_all(&self) {
-        self.files().discarded.clear();
+        self.files.lock().discarded.clear();
     }
 
     /// The disk that the files take, and may take.
@@ -136,19 +131,14 @@ impl Store {
         self.dirs[0].path()
     }
 
-    /// Every rank directory that this rank has locked.
-    pub(crate) fn dirs(&self) -> &[RankDir] {
-        &self.dirs
-    }
-
-    /// The newest checkpoint in those directories.
-    pub(crate) fn newest_manifest(&self) -> Result<Option<Manifest>, StoreError> {
+    /// The newest checkpoint in this rank's directories.
+    pub(crate) fn newest_manifest(&self) -> Result<Option<Manifest>> {
         Manifest::newest(&*self.disk, self.dirs.iter().map(RankDir::path))
     }
 
     /// Gives this rank's directory a copy of the run's checkpoint if it is new, so that it can
     /// take files. Also deletes the tables that a crash left half-written.
-    pub(crate) fn join_run(&self, manifest: &Manifest) -> Result<(), StoreError> {
+    pub(crate) fn join_run(&self, manifest: &Manifest) -> Result<()> {
         if !exists(&*self.disk, &self.dirs[0].data_dir())? {
             let encoded = manifest.encode().map_err(StoreError::at(self.dir()))?;
             self.dirs[0].write_manifest(&*self.disk, &encoded)?;
@@ -157,7 +147,7 @@ impl Store {
     }
 
     /// Finds which of a checkpoint's files are here with the right length, and forgets all others.
-    pub(crate) fn locate(&self, named: &[SealedFile]) -> Result<(), StoreError> {
+    pub(crate) fn locate(&self, named: &[SealedFile]) -> Result<()> {
         let mut held = HashMap::new();
         for file in named {
             for path in self.dirs.iter().map(|dir| data_path(dir.path(), &file.name, SEALED)) {
@@ -167,7 +157,7 @@ impl Store {
                 }
             }
         }
-        let mut files = self.files();
+        let mut files = self.files.lock();
         self.budget.release(files.held.values().map(|held| held.bytes).sum());
         self.budget.count_used(held.values().map(|held| held.bytes).sum());
         *files = Files { pinned: held.keys().cloned().collect(), held, discarded: HashSet::new() };
@@ -175,14 +165,15 @@ impl Store {
     }
 
     /// Deletes the data files that [`Store::locate`] passed over. No task may be running.
-    pub(crate) fn delete_unnamed(&self) -> Result<(), StoreError> {
-        let kept: HashSet<_> = self.files().held.values().map(|held| held.path.clone()).collect();
+    pub(crate) fn delete_unnamed(&self) -> Result<()> {
+        let kept: HashSet<_> =
+            self.files.lock().held.values().map(|held| held.path.clone()).collect();
         let is_unnamed = |path: &Path| is_data_file(path) && !kept.contains(path);
         self.dirs.iter().try_for_each(|dir| self.delete_in(&dir.data_dir(), is_unnamed))
     }
 
-    /// First stage of a checkpoint: makes those of the named files that are here durable.
-    pub(crate) fn sync(&self, named: &[SealedFile]) -> Result<(), StoreError> {
+    /// First stage of a checkpoint: makes the named files that are here durable.
+    pub(crate) fn sync(&self, named: &[SealedFile]) -> Result<()> {
         let here: Vec<_> =
             named.iter().filter_map(|file| Some((file, self.path_of(&file.name)?))).collect();
         in_parallel(&here, SYNCS_AT_ONCE, |(file, path)| {
@@ -192,7 +183,7 @@ impl Store {
                 synced.map_err(StoreError::at(path))?;
                 self.register(file, sealed);
             }
-            self.files().pinned.insert(file.name.clone());
+            self.files.lock().pinned.insert(file.name.clone());
             Ok::<_, StoreError>(())
         })?;
         let data = self.dirs[0].data_dir();
@@ -200,15 +191,15 @@ impl Store {
     }
 
     /// Second stage, once every rank has synced: replaces the manifest in each directory.
-    pub(crate) fn write_manifest(&self, encoded: &[u8]) -> Result<(), StoreError> {
+    pub(crate) fn write_manifest(&self, encoded: &[u8]) -> Result<()> {
         self.dirs.iter().try_for_each(|dir| dir.write_manifest(&*self.disk, encoded))
     }
 
     /// Last stage, once every rank has the manifest: deletes what only earlier checkpoints needed,
     /// and returns how many bytes that freed.
-    pub(crate) fn delete_superseded(&self, named: &[SealedFile]) -> Result<u64, StoreError> {
+    pub(crate) fn delete_superseded(&self, named: &[SealedFile]) -> Result<u64> {
         let named: HashSet<_> = named.iter().map(|file| &file.name).collect();
-        let mut files = self.files();
+        let mut files = self.files.lock();
         let Files { pinned, discarded, .. } = &mut *files;
         // A discarded file that is still named has moved to a rank that has now synced it.
         discarded.extend(pinned.extract_if(|name| !named.contains(name)));
@@ -218,8 +209,8 @@ impl Store {
     }
 
     /// Deletes the discarded files that no checkpoint needs, and returns how many bytes that freed.
-    pub(crate) fn delete_discarded(&self) -> Result<u64, StoreError> {
-        let mut files = self.files();
+    pub(crate) fn delete_discarded(&self) -> Result<u64> {
+        let mut files = self.files.lock();
         let Files { held, pinned, discarded } = &mut *files;
         let unpinned = discarded.extract_if(|name| !pinned.contains(name));
         let unneeded: Vec<_> = unpinned.filter_map(|name| held.remove(&name)).collect();
@@ -237,7 +228,7 @@ impl Store {
         self.dirs.remove(0).delete(wait_for_ranks);
     }
 
-    /// Tells other commands how far the run has got. No run reads it, so a failure is ignored.
+    /// Tells other commands how far the run has got. No run reads the heartbeat, so a failure is ignored.
     pub(crate) fn write_heartbeat(&self, heartbeat: &Heartbeat) {
         let path = self.dir().join(HEARTBEAT_FILE);
         let temporary = path.with_extension(TEMPORARY);
@@ -249,7 +240,7 @@ impl Store {
         &self,
         folder: &Path,
         is_unwanted: impl Fn(&Path) -> bool,
-    ) -> Result<(), StoreError> {
+    ) -> Result<()> {
         for path in entries(&*self.disk, folder)?.iter().filter(|path| is_unwanted(path)) {
             if_found(path, self.disk.remove(path))?;
         }
@@ -262,15 +253,11 @@ impl Store {
     }
 
     pub(super) fn register(&self, file: &SealedFile, path: PathBuf) {
-        self.files().held.insert(file.name.clone(), Held { path, bytes: file.bytes });
+        self.files.lock().held.insert(file.name.clone(), Held { path, bytes: file.bytes });
     }
 
     fn path_of(&self, name: &FileName) -> Option<PathBuf> {
-        self.files().held.get(name).map(|held| held.path.clone())
-    }
-
-    fn files(&self) -> MutexGuard<'_, Files> {
-        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+        self.files.lock().held.get(name).map(|held| held.path.clone())
     }
 }
 

@@ -10,7 +10,7 @@ use zstd::zstd_safe::DCtx;
 
 use super::layout::if_found;
 use super::sealed::{HEADER_BYTES, Header, MAX_FRAME_BYTES};
-use super::{Disk, FrameOffset, SealedFile, StoreError};
+use super::{Disk, FrameOffset, Result, SealedFile, StoreError};
 
 thread_local! {
     // One context and buffer a thread, so that an open reader costs no memory.
@@ -31,7 +31,7 @@ impl SealedReader {
         disk: Arc<dyn Disk>,
         paths: impl IntoIterator<Item = PathBuf>,
         expected: &SealedFile,
-    ) -> Result<Self, StoreError> {
+    ) -> Result<Self> {
         let mut missing = PathBuf::new();
         for path in paths {
             let Some(file) = if_found(&path, disk.open(&path))? else {
@@ -45,11 +45,8 @@ impl SealedReader {
             }
             return Ok(reader);
         }
-        Err(StoreError::Damaged {
-            path: missing,
-            name: expected.name.clone(),
-            reason: "it is missing",
-        })
+        let name = expected.name.clone();
+        Err(StoreError::Damaged { path: missing, name, reason: "it is missing" })
     }
 
     /// The offset just past the last frame.
@@ -58,17 +55,13 @@ impl SealedReader {
     }
 
     /// Replaces `plain` with the frame at `offset`, and returns the offset of the next frame.
-    pub fn read_frame(
-        &self,
-        offset: FrameOffset,
-        plain: &mut Vec<u8>,
-    ) -> Result<FrameOffset, StoreError> {
+    pub fn read_frame(&self, offset: FrameOffset, plain: &mut Vec<u8>) -> Result<FrameOffset> {
         let header = self.header(offset)?;
         if header.stored == header.plain {
-            self.checked_bytes(offset, &header, plain)?;
+            self.read_checked(offset, &header, plain)?;
         } else {
             DECODER.with_borrow_mut(|(context, stored)| {
-                self.checked_bytes(offset, &header, stored)?;
+                self.read_checked(offset, &header, stored)?;
                 plain.clear();
                 plain.reserve(header.plain);
                 match context.decompress(plain, stored) {
@@ -81,11 +74,11 @@ impl SealedReader {
     }
 
     /// Checks every frame, and the whole against the manifest's hash.
-    pub fn verify(&self) -> Result<(), StoreError> {
+    pub fn verify(&self) -> Result<()> {
         let (mut offset, mut hash, mut stored) = (0, 0, Vec::new());
         while offset < self.end() {
             let header = self.header(offset)?;
-            self.checked_bytes(offset, &header, &mut stored)?;
+            self.read_checked(offset, &header, &mut stored)?;
             hash = header.chain(hash);
             offset += (HEADER_BYTES + header.stored) as u64;
         }
@@ -101,14 +94,14 @@ impl SealedReader {
     }
 
     /// Reads bytes as they are on disk, unchecked: a copy's reader checks them.
-    pub(crate) fn read_raw(&self, offset: u64, bytes: &mut [u8]) -> Result<(), StoreError> {
+    pub(crate) fn read_raw(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
         self.disk.read_at(&self.file, bytes, offset).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => self.damage("it is cut short"),
             _ => StoreError::at(&self.path)(error),
         })
     }
 
-    fn header(&self, offset: FrameOffset) -> Result<Header, StoreError> {
+    fn header(&self, offset: FrameOffset) -> Result<Header> {
         let mut bytes = [0; HEADER_BYTES];
         self.read_raw(offset, &mut bytes)?;
         let header = Header::from_bytes(bytes);
@@ -119,17 +112,16 @@ impl SealedReader {
         Ok(header)
     }
 
-    fn checked_bytes(
+    fn read_checked(
         &self,
         offset: FrameOffset,
         header: &Header,
-        stored: &mut Vec<u8>,
-    ) -> Result<(), StoreError> {
-        stored.resize(header.stored, 0);
-        self.read_raw(offset + HEADER_BYTES as u64, stored)?;
-        if Header::new(&self.expected.name, offset, stored, header.plain).checksum
-            != header.checksum
-        {
+        bytes: &mut Vec<u8>,
+    ) -> Result<()> {
+        bytes.resize(header.stored, 0);
+        self.read_raw(offset + HEADER_BYTES as u64, bytes)?;
+        let found = Header::new(&self.expected.name, offset, bytes, header.plain);
+        if found.checksum != header.checksum {
             return Err(self.damage("a frame fails its checksum"));
         }
         Ok(())

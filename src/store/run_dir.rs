@@ -9,8 +9,8 @@ use super::layout::{
     exists, first_foreign, has_had_checkpoint, if_found, rank_dirs,
 };
 use super::{
-    Disk, Heartbeat, Identity, Manifest, RankDir, RealDisk, SealedFile, SealedReader, Store,
-    StoreError, envelope,
+    Disk, Heartbeat, Identity, Manifest, RankDir, RealDisk, Result, SealedFile, SealedReader,
+    Store, StoreError, envelope,
 };
 
 /// A run directory, read without taking its lock.
@@ -23,23 +23,25 @@ pub struct RunDirectory {
 
 impl RunDirectory {
     /// Reads the newest checkpoint in `path`.
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::open_if_any(path)?.ok_or_else(|| StoreError::NoRun { path: path.to_owned() })
+    }
+
+    /// Like [`RunDirectory::open`], but `None` if `path` holds no run.
+    pub(crate) fn open_if_any(path: &Path) -> Result<Option<Self>> {
         match Self::find(path) {
-            Ok(None) | Err(StoreError::Foreign { .. }) => {
-                Err(StoreError::NoRun { path: path.to_owned() })
-            }
-            Ok(Some(run)) => Ok(run),
-            Err(error) => Err(error),
+            Err(StoreError::Foreign { .. }) => Ok(None),
+            found => found,
         }
     }
 
     /// Like [`RunDirectory::open`], but `None` where a new run could start. Someone's files are
     /// an error.
-    pub fn find(path: &Path) -> Result<Option<Self>, StoreError> {
+    pub fn find(path: &Path) -> Result<Option<Self>> {
         Self::find_on(&RealDisk, path)
     }
 
-    fn find_on(disk: &dyn Disk, path: &Path) -> Result<Option<Self>, StoreError> {
+    fn find_on(disk: &dyn Disk, path: &Path) -> Result<Option<Self>> {
         let rank_dirs = rank_dirs(disk, path)?;
         // Before the manifest is read, since a run that is just starting writes that first.
         let (mut had_checkpoint, mut has_lock) = (false, false);
@@ -64,15 +66,11 @@ impl RunDirectory {
     }
 
     /// Fails unless the run `wanted` may start or go on in `path`. Nothing is touched.
-    pub(crate) fn admit(path: &Path, wanted: &Identity) -> Result<(), StoreError> {
+    pub(crate) fn admit(path: &Path, wanted: &Identity) -> Result<()> {
         Self::admit_on(&RealDisk, path, wanted)
     }
 
-    pub(crate) fn admit_on(
-        disk: &dyn Disk,
-        path: &Path,
-        wanted: &Identity,
-    ) -> Result<(), StoreError> {
+    pub(crate) fn admit_on(disk: &dyn Disk, path: &Path, wanted: &Identity) -> Result<()> {
         match Self::find_on(disk, path)? {
             Some(run) if run.manifest.identity != *wanted => Err(StoreError::OtherRun {
                 path: run.path,
@@ -88,7 +86,7 @@ impl RunDirectory {
         &self.path
     }
 
-    /// Its newest checkpoint.
+    /// The newest checkpoint.
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
     }
@@ -109,14 +107,13 @@ impl RunDirectory {
         manifest
     }
 
-    /// Whether a process is seen to be working in it now. Nothing is deleted on the strength of it.
+    /// Whether a process is seen to be working in the directory now. No deletion relies on the answer.
     pub fn is_live(&self) -> bool {
-        let mut locks =
-            self.rank_dirs.iter().filter_map(|dir| File::open(dir.join(LOCK_FILE)).ok());
+        let mut locks = self.rank_dirs.iter().flat_map(|dir| File::open(dir.join(LOCK_FILE)));
         locks.any(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
-    /// The bytes that its data files and tables take, in the folders that can be read.
+    /// The bytes that the run's data files and tables take, in the folders that can be read.
     pub fn disk_used(&self) -> u64 {
         let folders = self.rank_dirs.iter().map(|dir| dir.join(DATA_DIR));
         let folders = folders.chain([self.path.join(TABLES_DIR)]);
@@ -124,17 +121,15 @@ impl RunDirectory {
     }
 
     /// Opens one of the manifest's files, in whichever rank directory has it.
-    pub(crate) fn open_file(&self, file: &SealedFile) -> Result<SealedReader, StoreError> {
+    pub(crate) fn open_file(&self, file: &SealedFile) -> Result<SealedReader> {
         let paths = self.rank_dirs.iter().map(|dir| data_path(dir, &file.name, SEALED));
         SealedReader::open(Arc::new(RealDisk), paths, file)
     }
 
     /// The copies of the manifest that are damaged or unreadable. Some other copy is intact.
     pub(crate) fn damaged_manifests(&self) -> Vec<PathBuf> {
-        let copies =
-            self.rank_dirs.iter().flat_map(|dir| MANIFEST_FILES.map(|name| dir.join(name)));
-        let is_sound =
-            |bytes: Option<Vec<u8>>| bytes.is_none_or(|b| Manifest::decode(&b).is_some());
+        let copies = self.rank_dirs.iter().flat_map(|dir| MANIFEST_FILES.map(|it| dir.join(it)));
+        let is_sound = |copy: Option<Vec<u8>>| copy.is_none_or(|b| Manifest::decode(&b).is_some());
         copies.filter(|path| !if_found(path, fs::read(path)).is_ok_and(is_sound)).collect()
     }
 
@@ -145,7 +140,7 @@ impl RunDirectory {
 
     /// Makes `manifest` the next checkpoint in `path`, with no job running: for a run that was put
     /// together from others, or one whose counts stay as they are.
-    pub(crate) fn write(path: &Path, manifest: &mut Manifest) -> Result<(), StoreError> {
+    pub(crate) fn write(path: &Path, manifest: &mut Manifest) -> Result<()> {
         Self::admit(path, &manifest.identity)?;
         let store = Store::new(Arc::new(RealDisk), path, vec![RankDir::lock(&RealDisk, path)?]);
         // A run that got in before the lock was taken has work that this would lose.
@@ -156,8 +151,8 @@ impl RunDirectory {
         store.write_manifest(&manifest.encode().map_err(StoreError::at(path))?)
     }
 
-    /// Saves a contradiction that a later check found in its counts, so that no command forgets it.
-    pub(crate) fn save_disagreement(&self, problem: &str) -> Result<(), StoreError> {
+    /// Saves a contradiction that a later check found in the counts, so that no command forgets it.
+    pub(crate) fn save_disagreement(&self, problem: &str) -> Result<()> {
         let mut manifest = self.manifest.clone();
         (manifest.disagreement, manifest.rejected_layer) = (Some(problem.to_owned()), None);
         Self::write(&self.path, &mut manifest)
@@ -165,10 +160,9 @@ impl RunDirectory {
 
     /// Deletes the bulk data, keeps the counts, and returns how many bytes that freed. A later
     /// resume recomputes what it needs.
-    pub fn clean(self) -> Result<u64, StoreError> {
-        let locked: Result<_, _> =
-            self.rank_dirs.iter().map(|dir| RankDir::lock(&RealDisk, dir)).collect();
-        let store = Store::new(Arc::new(RealDisk), &self.path, locked?);
+    pub fn clean(self) -> Result<u64> {
+        let locks = self.rank_dirs.iter().map(|dir| RankDir::lock(&RealDisk, dir));
+        let store = Store::new(Arc::new(RealDisk), &self.path, locks.collect::<Result<_>>()?);
         // Read again, now under the lock.
         let manifest = store.newest_manifest()?;
         let mut manifest = manifest.ok_or_else(|| StoreError::NoRun { path: self.path.clone() })?;

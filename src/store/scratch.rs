@@ -1,9 +1,9 @@
 //! A file that stands in for memory.
 //!
-//! It is allocated in full when it is made. It is read through short-lived mappings but written
-//! with ordinary calls, so a full disk is an error and never a SIGBUS, even where the file system
-//! copies on write. No checkpoint names it: it goes when it is dropped, or after a crash at the
-//! next start. What is written must be given back with its checksum to be read.
+//! The file is allocated in full when it is made. Reads go through short-lived mappings, but writes
+//! are ordinary calls. So a full disk is an error and never a SIGBUS, even where the file system
+//! copies on write. No checkpoint names the file: it goes when dropped, or after a crash at the
+//! next start. Reading a segment takes the checksum that its write returned.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::budget::DiskBudget;
 use super::disk::prefault;
 use super::layout::{TEMPORARY, data_path};
-use super::{Disk, FileName, Store, StoreError};
+use super::{Disk, FileName, Result, Store, StoreError};
 
 /// Writes of whole pages spare the kernel from reading what they replace.
 const PAGE_BYTES: usize = 4096;
@@ -51,7 +51,7 @@ impl ScratchFile {
     }
 
     /// Allocates `segments` segments that can each hold `bytes`.
-    pub fn create(store: &Store, segments: u64, bytes: usize) -> Result<Self, StoreError> {
+    pub fn create(store: &Store, segments: u64, bytes: usize) -> Result<Self> {
         let name = store.new_name("scratch");
         let path = data_path(store.dir(), &name, TEMPORARY);
         let (disk, budget) = (store.disk.clone(), store.budget.clone());
@@ -70,16 +70,15 @@ impl ScratchFile {
     ///
     /// # Panics
     /// If there is no such segment, or the bytes do not fit in it.
-    pub fn write(&self, segment: u64, bytes: &mut Vec<u8>) -> Result<SegmentChecksum, StoreError> {
+    pub fn write(&self, segment: u64, bytes: &mut Vec<u8>) -> Result<SegmentChecksum> {
         assert!(segment < self.segments && bytes.len() as u64 <= self.segment_bytes);
         let checksum = SegmentChecksum { bytes: bytes.len(), hash: xxh3_64(bytes) };
         bytes.resize(bytes.len().next_multiple_of(PAGE_BYTES), 0);
         let length = bytes.len() as u64;
         self.budget.count_written(length);
         let mut result = self.disk.write_at(&self.file, bytes, segment * self.segment_bytes);
-        if self.written.fetch_add(length, Relaxed) % WRITE_BEHIND_BYTES + length
-            >= WRITE_BEHIND_BYTES
-        {
+        let waiting = self.written.fetch_add(length, Relaxed) % WRITE_BEHIND_BYTES + length;
+        if waiting >= WRITE_BEHIND_BYTES {
             result = result.and_then(|()| system::write_behind(&self.file));
         }
         result.map(|()| checksum).map_err(StoreError::at(&self.path))
@@ -90,7 +89,7 @@ impl ScratchFile {
         system::read_ahead(&self.file, segment * self.segment_bytes, checksum.bytes);
     }
 
-    /// Lends `reader` the bytes of the write that gave `checksum`, once they have passed it.
+    /// Lends `reader` the bytes of the write that gave `checksum`, once the bytes have been checked.
     ///
     /// # Safety
     /// The segment must not be written until this returns.
@@ -99,7 +98,7 @@ impl ScratchFile {
         segment: u64,
         checksum: SegmentChecksum,
         reader: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T, StoreError> {
+    ) -> Result<T> {
         let offset = segment * self.segment_bytes;
         let length = self.file.metadata().map_err(StoreError::at(&self.path))?.len();
         if length < offset + checksum.bytes as u64 {

@@ -26,11 +26,10 @@ impl TryFrom<String> for FileName {
     /// Accepts only what cannot lead out of the data directory.
     fn try_from(name: String) -> Result<Self, String> {
         let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-        if !name.is_empty() && name.bytes().all(plain) {
-            Ok(Self(name))
-        } else {
-            Err(format!("{name:?} is not the name of a sealed file"))
+        if name.is_empty() || !name.bytes().all(plain) {
+            return Err(format!("{name:?} is not the name of a sealed file"));
         }
+        Ok(Self(name))
     }
 }
 
@@ -46,13 +45,13 @@ pub(crate) type FrameOffset = u64;
 /// A finished file, as the manifest lists it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SealedFile {
-    /// Its name.
+    /// The file's name.
     pub name: FileName,
-    /// Its length on disk.
+    /// The file's length on disk.
     pub bytes: u64,
-    /// How many records its writer put in it.
+    /// How many records the file holds.
     pub records: u64,
-    /// The hash of its frames' checksums, in order.
+    /// The hash of the frames' checksums, in order.
     pub hash: u64,
 }
 
@@ -75,14 +74,11 @@ impl Header {
 
     pub fn from_bytes(bytes: [u8; HEADER_BYTES]) -> Self {
         let bits = u128::from_le_bytes(bytes);
-        Self {
-            stored: bits as u32 as usize,
-            plain: (bits >> 32) as u32 as usize,
-            checksum: (bits >> 64) as u64,
-        }
+        let (stored, plain) = (bits as u32 as usize, (bits >> 32) as u32 as usize);
+        Self { stored, plain, checksum: (bits >> 64) as u64 }
     }
 
-    /// The hash of a file after this frame, from its hash before it.
+    /// The hash of a file after this frame, from the hash before this frame.
     pub fn chain(&self, hash: u64) -> u64 {
         xxh3_64_with_seed(&self.checksum.to_le_bytes(), hash)
     }

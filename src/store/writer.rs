@@ -9,14 +9,13 @@ use zstd::zstd_safe::{self, CCtx};
 
 use super::layout::{TEMPORARY, data_path};
 use super::sealed::{HEADER_BYTES, Header, MAX_FRAME_BYTES};
-use super::{FileName, FrameOffset, SealedFile, Store, StoreError};
+use super::{FileName, FrameOffset, Result, SealedFile, Store, StoreError};
 
 /// How a frame is stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Compression {
-    /// As it is.
     None,
-    /// By zstd at this level, if that makes it shorter. Negative levels are the fastest.
+    /// By zstd at this level, if that makes the frame shorter. Negative levels are the fastest.
     Zstd(i32),
 }
 
@@ -25,7 +24,7 @@ thread_local! {
     static ENCODER: RefCell<(CCtx<'static>, Vec<u8>)> = RefCell::new((CCtx::create(), Vec::new()));
 }
 
-/// A file being written. Dropping it before [`SealedWriter::seal`] deletes it.
+/// A file being written. Dropping the writer before [`SealedWriter::seal`] deletes the file.
 pub struct SealedWriter<'a> {
     store: &'a Store,
     file: File,
@@ -36,12 +35,12 @@ pub struct SealedWriter<'a> {
 
 impl Store {
     /// Begins a file. `stem`, of letters, digits and dashes, tells people what it holds.
-    pub fn create(&self, stem: &str) -> Result<SealedWriter<'_>, StoreError> {
+    pub fn create(&self, stem: &str) -> Result<SealedWriter<'_>> {
         self.create_named(self.new_name(stem))
     }
 
     /// Begins a file with this very name, such as a copy of another rank's.
-    pub(crate) fn create_named(&self, name: FileName) -> Result<SealedWriter<'_>, StoreError> {
+    pub(crate) fn create_named(&self, name: FileName) -> Result<SealedWriter<'_>> {
         let path = data_path(self.dir(), &name, TEMPORARY);
         let file = self.disk.create(&path).map_err(StoreError::at(&path))?;
         let so_far = SealedFile { name, bytes: 0, records: 0, hash: 0 };
@@ -56,7 +55,7 @@ impl SealedWriter<'_> {
         plain: &[u8],
         records: u64,
         compression: Compression,
-    ) -> Result<FrameOffset, StoreError> {
+    ) -> Result<FrameOffset> {
         if plain.len() > MAX_FRAME_BYTES {
             return Err(StoreError::at(&self.path)(io::Error::other("a frame is too long")));
         }
@@ -77,8 +76,8 @@ impl SealedWriter<'_> {
                 frame.truncate(HEADER_BYTES);
                 frame.extend_from_slice(plain);
             }
-            let header =
-                Header::new(&self.so_far.name, offset, &frame[HEADER_BYTES..], plain.len());
+            let stored = &frame[HEADER_BYTES..];
+            let header = Header::new(&self.so_far.name, offset, stored, plain.len());
             frame[..HEADER_BYTES].copy_from_slice(&header.to_bytes());
             self.so_far.hash = header.chain(self.so_far.hash);
             self.so_far.records += records;
@@ -92,7 +91,7 @@ impl SealedWriter<'_> {
         self.so_far.bytes
     }
 
-    /// Finishes the file. It can be read at once, and is durable once a checkpoint names it.
+    /// Finishes the file, which can then be read at once. The file is durable once a checkpoint names it.
     pub fn seal(mut self) -> SealedFile {
         self.sealed = true;
         self.store.register(&self.so_far, self.path.clone());
@@ -100,7 +99,7 @@ impl SealedWriter<'_> {
     }
 
     /// Appends bytes as they are: a frame, or part of another rank's copy of this file.
-    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<(), StoreError> {
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.store.usage().claim(bytes.len() as u64)?;
         self.so_far.bytes += bytes.len() as u64;
         self.store.usage().count_written(bytes.len() as u64);

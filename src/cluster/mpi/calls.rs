@@ -1,12 +1,12 @@
 //! Sending and receiving without blocking, from any thread.
 
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use mpi::request::{Request, Scope, scope};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Destination, Source};
+use parking_lot::Mutex;
 
 use crate::cluster::Rank;
 
@@ -24,7 +24,7 @@ pub const KEEPALIVE_TAG: i32 = 1;
 /// Calls MPI, which allows one thread at a time.
 pub fn with_world<T>(call: impl FnOnce(&SimpleCommunicator) -> T) -> T {
     static LOCK: Mutex<()> = Mutex::new(());
-    let _guard = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
+    let _guard = LOCK.lock();
     call(&SimpleCommunicator::world())
 }
 

@@ -15,27 +15,21 @@ const ALIVE: &[u8] = &[0];
 /// A rank's last keepalive, since MPI may end only when every message has been received.
 const LAST: &[u8] = &[1];
 
-/// The thread that sends and receives keepalives. Dropping it waits for every rank's last.
-pub struct Keepalive {
-    _ticker: Ticker,
-}
-
-impl Keepalive {
-    pub fn start(rank: Rank, ranks: usize, leases: Arc<Leases>) -> io::Result<Self> {
-        let ticker = Ticker::spawn("keepalive", move |next_tick| {
-            let mut peers = Peers { rank, ranks, leases, unsent: Vec::new(), ended: 0 };
-            while next_tick() {
-                peers.send(ALIVE);
-                peers.listen();
-            }
-            peers.send(LAST);
-            while peers.ended < ranks - 1 || !peers.unsent.is_empty() {
-                peers.listen();
-                sleep(LONGEST_SLEEP);
-            }
-        })?;
-        Ok(Self { _ticker: ticker })
-    }
+/// Starts the thread that sends and receives keepalives. Dropping the ticker waits for every
+/// rank's last keepalive.
+pub fn start(rank: Rank, ranks: usize, leases: Arc<Leases>) -> io::Result<Ticker> {
+    Ticker::spawn("keepalive", move |next_tick| {
+        let mut peers = Peers { rank, ranks, leases, unsent: Vec::new(), ended: 0 };
+        while next_tick() {
+            peers.send(ALIVE);
+            peers.listen();
+        }
+        peers.send(LAST);
+        while peers.ended < ranks - 1 || !peers.unsent.is_empty() {
+            peers.listen();
+            sleep(LONGEST_SLEEP);
+        }
+    })
 }
 
 struct Peers {

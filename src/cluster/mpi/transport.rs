@@ -10,8 +10,8 @@ use mpi::request::scope;
 use mpi::traits::Communicator;
 
 use super::calls::{DATA_TAG, PIECE_BYTES, complete, receive, send, with_world};
-use super::keepalive::Keepalive;
-use super::watchdog::{Watchdog, abort};
+use super::keepalive;
+use super::watchdog::{Ticker, Watchdog, abort};
 use crate::cluster::launch::LaunchError;
 use crate::cluster::{ClusterError, Launch, Rank, Transport};
 
@@ -20,7 +20,7 @@ pub struct Mpi {
     rank: Rank,
     ranks: usize,
     // In the order in which they must end.
-    _keepalive: Keepalive,
+    _keepalive: Ticker,
     _universe: Universe,
     _watchdog: Watchdog,
 }
@@ -40,9 +40,9 @@ impl Mpi {
             return Err(LaunchError::OtherLauncher { launch, seen: ranks });
         }
         let watchdog = Watchdog::start(rank, ranks, patience).map_err(no_thread)?;
-        let leases = watchdog.leases();
+        let leases = watchdog.leases.clone();
         (0..ranks).for_each(|rank| leases.renew(rank));
-        let keepalive = Keepalive::start(rank, ranks, leases).map_err(no_thread)?;
+        let keepalive = keepalive::start(rank, ranks, leases).map_err(no_thread)?;
         Ok(Self { rank, ranks, _keepalive: keepalive, _universe: universe, _watchdog: watchdog })
     }
 }

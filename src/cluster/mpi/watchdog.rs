@@ -1,7 +1,7 @@
 //! Ending this process when another rank falls silent.
 //!
-//! The watchdog never calls MPI, so it also ends a process that is stuck in there. It counts its
-//! own ticks instead of reading a clock, so a job that is suspended as a whole blames no rank.
+//! The watchdog never calls MPI, so it also ends a process that is stuck in MPI. The watchdog counts
+//! its own ticks instead of reading a clock, so a job that is suspended as a whole blames no rank.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use crate::cluster::Rank;
 
-/// Between keepalives.
+/// The time between keepalives.
 const TICK: Duration = Duration::from_millis(500);
 /// A keepalive can take a tick to leave and a tick to be noticed.
 const LEAST_TICKS: u64 = 4;
@@ -41,7 +41,7 @@ impl Leases {
 
 /// The thread that watches the leases, until it is dropped.
 pub struct Watchdog {
-    leases: Arc<Leases>,
+    pub leases: Arc<Leases>,
     _ticker: Ticker,
 }
 
@@ -65,10 +65,6 @@ impl Watchdog {
             }
         })?;
         Ok(Self { leases, _ticker: ticker })
-    }
-
-    pub fn leases(&self) -> Arc<Leases> {
-        Arc::clone(&self.leases)
     }
 }
 
