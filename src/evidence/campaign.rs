@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::RunError;
 use crate::config::read_text;
+use crate::error::Result;
 use crate::store::replace_file;
 
 /// The folder of a sequence's directory that holds its submission. The names of the withdrawn one
@@ -20,13 +20,13 @@ pub const PLAN_FILE: &str = "plan.toml";
 pub struct SavedPlan {
     /// The stage that the last start aimed at.
     pub(crate) stage: usize,
-    /// That stage in words.
+    /// The stage that the last start aimed at, in words.
     pub goal: String,
     /// The last confirmed stage in words.
     pub confirmed: String,
-    /// The time between the two.
+    /// The time from the confirmed stage to the goal.
     pub seconds_left: f64,
-    /// How many times their estimates the stages so far have taken.
+    /// The real time of the stages so far, divided by their estimates.
     pub(crate) pace: Option<f64>,
     pub(crate) author: Option<String>,
     /// The seconds of a `--time` that a time slice cut short, and how many of them are left.
@@ -34,16 +34,15 @@ pub struct SavedPlan {
 }
 
 impl SavedPlan {
-    /// The plan in `dir`, if there is one that can be read. It holds no count, so none is lost with it.
+    /// The plan in `dir`, if there is a readable one. A plan holds no count, so losing it loses no work.
     pub(crate) fn read(dir: &Path) -> Option<Self> {
         let plan: Self = toml::from_str(&read_text(&dir.join(PLAN_FILE)).ok()?).ok()?;
-        let mut figures =
-            plan.unused_time.into_iter().flatten().chain(plan.pace).chain([plan.seconds_left]);
-        (figures.all(|figure| figure.is_finite() && figure >= 0.0) && plan.pace != Some(0.0))
-            .then_some(plan)
+        let times = plan.unused_time.into_iter().flatten().chain([plan.seconds_left]);
+        let is_sound = times.chain(plan.pace).all(|figure| figure.is_finite() && figure >= 0.0);
+        (is_sound && plan.pace != Some(0.0)).then_some(plan)
     }
 
-    pub(crate) fn write(&self, dir: &Path) -> Result<(), RunError> {
+    pub(crate) fn write(&self, dir: &Path) -> Result<()> {
         Ok(replace_file(&dir.join(PLAN_FILE), &toml::to_string(self).unwrap_or_default())?)
     }
 

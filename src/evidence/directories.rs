@@ -8,15 +8,15 @@ use super::Evidence;
 use super::survey::is_shared_tables;
 use crate::config::{Config, RunOptions};
 use crate::engine::{Share, delete_shared_tables};
-use crate::error::{RunError, refuse};
+use crate::error::{Result, refuse};
 use crate::job::Control;
 use crate::notation::figures::bytes;
 use crate::run::{Outcome, Run, run_prepared};
 use crate::store::RunDirectory;
 
-/// Goes on with a run, with the options that it had except where `changes` differ. A puzzle's name stands
-/// for its unfinished run in `runs/`. Every rank calls it.
-pub fn resume(run: &Path, changes: RunOptions, control: &mut Control) -> Result<Outcome, RunError> {
+/// Goes on with a run, with its earlier options except where `changes` differ. A puzzle's name stands
+/// for the puzzle's unfinished run in `runs/`. Every rank calls this function.
+pub fn resume(run: &Path, changes: RunOptions, control: &mut Control) -> Result<Outcome> {
     let pointers = control.cluster.pointers.clone();
     let find = || {
         let found = directory_at(run);
@@ -27,16 +27,13 @@ pub fn resume(run: &Path, changes: RunOptions, control: &mut Control) -> Result<
 }
 
 /// Frees the bulk data of some runs, and keeps their counts. Returns the bytes that were freed.
-pub fn clean(runs: &[PathBuf], control: &mut Control) -> Result<u64, RunError> {
+pub fn clean(runs: &[PathBuf], control: &mut Control) -> Result<u64> {
     let clean = |run: RunDirectory| {
         let (dir, identity) = (run.path().to_owned(), run.manifest().identity.clone());
         let freed = run.clean()?
             + Share::of(&identity).map_or(Ok(0), |_| delete_shared_tables(&dir, &identity))?;
-        control.note(format_args!(
-            "{}: freed {}, and kept the counts",
-            dir.display(),
-            bytes(freed as f64)
-        ));
+        let size = bytes(freed as f64);
+        control.note(format_args!("{}: freed {size}, and kept the counts", dir.display()));
         Ok(freed)
     };
     directories_at(runs, |_| true)?.into_iter().map(clean).sum()
@@ -46,7 +43,7 @@ pub fn clean(runs: &[PathBuf], control: &mut Control) -> Result<u64, RunError> {
 pub fn directories_at(
     paths: &[PathBuf],
     wanted: fn(&Evidence) -> bool,
-) -> Result<Vec<RunDirectory>, RunError> {
+) -> Result<Vec<RunDirectory>> {
     let mut found = Vec::new();
     for path in paths.iter().filter(|path| !is_shared_tables(path)) {
         if path.is_dir() || Config::is_file(path) && !path.is_file() {
@@ -60,17 +57,15 @@ pub fn directories_at(
 }
 
 /// The one run directory that `target` stands for: of a puzzle's runs, the unfinished one.
-fn directory_at(target: &Path) -> Result<PathBuf, RunError> {
+fn directory_at(target: &Path) -> Result<PathBuf> {
     let mut runs = directories_at(&[target.to_owned()], |_| true)?;
     if runs.iter().any(|run| !run.manifest().finished) {
         runs.retain(|run| !run.manifest().finished);
     }
+    let paths = runs.iter().map(|run| run.path().display());
     match &runs[..] {
         [run] => Ok(run.path().to_owned()),
         [] => refuse!("{} is not a run directory", target.display()),
-        _ => refuse!(
-            "name one of these runs: {}",
-            runs.iter().map(|it| it.path().display()).join(", ")
-        ),
+        _ => refuse!("name one of these runs: {}", paths.format(", ")),
     }
 }

@@ -46,10 +46,10 @@ pub fn list() -> Vec<Listed> {
         let listed = listed(&entry.name, &entry.puzzle.to_string(), &known);
         all.push(Listed { table: Some(table), ..listed });
     }
-    let derived = catalogue::derived().into_iter();
-    let mut others: Vec<_> = derived
-        .map(|it| listed(&it.id.to_string(), "see `slidecount table`", &it.known()))
-        .collect();
+    let mut others = Vec::new();
+    for derived in catalogue::derived() {
+        others.push(listed(&derived.id.to_string(), "see `slidecount table`", &derived.known()));
+    }
     for name in catalogue::transpositions().iter().map(|sequence| sequence.id.to_string()) {
         others.push(listed(&name, "see `slidecount transpose`", &catalogue::known_moves(&name)));
     }
@@ -64,9 +64,8 @@ pub fn list() -> Vec<Listed> {
 
 fn listed(sequence: &str, puzzle: &str, known: &Known) -> Listed {
     let source = |status| known.sources.iter().find(|source| source.status == status);
-    let last = |status| {
-        source(status).map(|it| LastTerm { n: it.end() - 1, term: known.term(it.end() - 1) })
-    };
+    let term = |n| LastTerm { n, term: known.term(n) };
+    let last = |status| source(status).map(|source| term(source.end() - 1));
     Listed {
         sequence: sequence.into(),
         puzzle: puzzle.into(),

@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 use super::directories::directories_at;
 use crate::config::{Known, RunOptions};
 use crate::engine;
-use crate::error::{RunError, refuse};
+use crate::error::{Result, RunError, refuse};
 use crate::job::Control;
 use crate::run::{Outcome, Provenance, Record, longer};
 use crate::store::{Manifest, RunDirectory};
@@ -24,11 +24,7 @@ pub struct MergeOptions {
 }
 
 /// Adds the shares of a run. A puzzle's name stands for its shares in `runs/`.
-pub fn merge(
-    shares: &[PathBuf],
-    options: &MergeOptions,
-    control: &mut Control,
-) -> Result<Outcome, RunError> {
+pub fn merge(shares: &[PathBuf], options: &MergeOptions, control: &mut Control) -> Result<Outcome> {
     let against = options.against.as_deref().map(Known::from_b_file).transpose()?;
     let shares = directories_at(shares, |run| run.share().is_some())?;
     let manifest = whole_run(&shares, against, options.dir.as_deref())?;
@@ -40,10 +36,7 @@ pub fn merge(
     control.note("the shares cover every task exactly once");
     let outcome = Outcome::new(&manifest, None, options.dir.as_deref());
     let advice = "resume each share with --double-check, and merge them again";
-    outcome
-        .summary(&manifest, &outcome.record.all_known(), advice)
-        .iter()
-        .for_each(|it| control.note(it));
+    control.note_each(outcome.summary(&manifest, &outcome.record.all_known(), advice));
     Ok(outcome)
 }
 
@@ -54,15 +47,12 @@ fn whole_run(
     shares: &[RunDirectory],
     against: Option<Known>,
     dir: Option<&Path>,
-) -> Result<Manifest, RunError> {
+) -> Result<Manifest> {
     let mut manifest = engine::merge(shares)?;
     let mut provenance = Provenance::of(&manifest);
     for share in shares {
         if let Some(problem) = &share.manifest().disagreement {
-            return Err(RunError::disagreement(format_args!(
-                "{}: {problem}",
-                share.path().display()
-            )));
+            return Err(RunError::disagreement(format!("{}: {problem}", share.path().display())));
         }
         let mut other = Provenance::of(share.manifest());
         other.first_count.iter().try_for_each(|first| first.check_layers(&manifest.layers))?;
@@ -90,10 +80,10 @@ fn whole_run(
             manifest.generation = there.manifest().generation;
             RunDirectory::write(dir, &mut manifest)?;
         }
-        Some(_) => refuse!(
-            "{} holds a run that the merge would replace; choose another --dir",
-            dir.display()
-        ),
+        Some(_) => {
+            let dir = dir.display();
+            refuse!("{dir} holds a run that the merge would replace; choose another --dir")
+        }
     }
     Ok(manifest)
 }
@@ -101,8 +91,6 @@ fn whole_run(
 /// Whether `merged` has all that the `earlier` run has, and more layers or more of them checked.
 fn is_outdone(earlier: &Manifest, merged: &Manifest) -> bool {
     let [less, more] = [earlier, merged].map(|run| (run.layers.len(), engine::double_checked(run)));
-    (earlier.finished
-        && earlier.disagreement.is_none()
-        && merged.layers.starts_with(&earlier.layers))
-        && (less.1 <= more.1 && less != more)
+    let is_sound = earlier.finished && earlier.disagreement.is_none();
+    is_sound && merged.layers.starts_with(&earlier.layers) && less.1 <= more.1 && less != more
 }

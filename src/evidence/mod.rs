@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use survey::Survey;
 
-use crate::RunError;
 use crate::engine::Share;
+use crate::error::Result;
 use crate::run::Record;
 use crate::store::{RunDirectory, metadata};
 
@@ -32,7 +32,7 @@ pub struct Evidence {
 
 impl Evidence {
     /// The run directory or the run record at `path`.
-    pub fn open(path: &Path) -> Result<Self, RunError> {
+    pub fn open(path: &Path) -> Result<Self> {
         Ok(match metadata(path)?.is_some_and(|found| found.is_dir()) {
             true => Self::of_directory(RunDirectory::open(path)?),
             false => Self::of_record(path, Record::read(path)?),
@@ -41,7 +41,7 @@ impl Evidence {
 
     /// The runs at all of `paths`, each once. A folder that is no run stands for the runs and the
     /// `.json` records in it and below it, and a puzzle for its runs in `runs/`.
-    pub fn gather(paths: &[PathBuf]) -> Result<Vec<Self>, RunError> {
+    pub fn gather(paths: &[PathBuf]) -> Result<Vec<Self>> {
         let Survey { runs, errors, .. } = Survey::of(paths);
         errors.into_iter().next().map_or(Ok(runs), Err)
     }
@@ -56,10 +56,7 @@ impl Evidence {
     }
 
     fn of_directory(run: RunDirectory) -> Self {
-        Self {
-            path: run.path().to_owned(),
-            record: Record::of_directory(&run),
-            directory: Some(run),
-        }
+        let record = Record::of_directory(&run);
+        Self { path: run.path().to_owned(), record, directory: Some(run) }
     }
 }

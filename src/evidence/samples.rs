@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::config::{EngineChoice, RunOptions};
 use crate::engine::EngineKind;
-use crate::error::{RunError, refuse};
+use crate::error::{Result, refuse};
 use crate::job::{Control, Stop};
 use crate::puzzle::{Mode, Model, Move, State};
 use crate::run::{Record, run_once};
@@ -20,24 +20,17 @@ const SEARCHED: u64 = 20_000_000;
 const MAX_WALKS_PER_POSITION: f64 = 1000.0;
 
 /// Each layer's sample, from depth 0.
-pub fn samples(
-    record: &Record,
-    solver: &mut Solver,
-    stop: &Stop,
-) -> Result<Vec<Vec<String>>, RunError> {
+pub fn samples(record: &Record, solver: &mut Solver, stop: &Stop) -> Result<Vec<Vec<String>>> {
     let Some(size) = record.config.sample else {
         refuse!("this run kept no positions; count with --sample K");
     };
-    let kept = |record: &Record| {
-        record.counts.iter().map(|layer| layer.sample.clone()).collect::<Vec<_>>()
-    };
+    let kept = |record: &Record| Vec::from_iter(record.counts.iter().map(|it| it.sample.clone()));
     if !record.engine().is_some_and(EngineKind::has_routes) || record.counts.is_empty() {
         return Ok(kept(record));
     }
     let (puzzle, terms) = (&record.config.puzzle, record.terms());
-    let shallow = (1..terms.len())
-        .take_while(|&depth| terms[..=depth].iter().sum::<u64>() <= SEARCHED)
-        .count();
+    let is_shallow = |&depth: &usize| terms[..=depth].iter().sum::<u64>() <= SEARCHED;
+    let shallow = (1..terms.len()).take_while(is_shallow).count();
     let (depth, engine) = (Some(shallow as u32), Some(EngineChoice::Named(EngineKind::Frontier)));
     let options = RunOptions { depth, engine, sample: Some(size), ..RunOptions::default() };
     let mut control = Control { stop: stop.clone(), ..Control::default() };
@@ -66,15 +59,13 @@ pub fn check_samples(
     record: &Record,
     solver: &mut Solver,
     stop: &Stop,
-) -> Result<(usize, Vec<String>), RunError> {
+) -> Result<(usize, Vec<String>)> {
     let (rules, mut problems) = (Arc::new(Rules::new(record.config.puzzle.clone())), Vec::new());
     let samples = samples(record, solver, stop)?;
-    for (depth, text) in (0..).zip(&samples).flat_map(|(n, all)| all.iter().map(move |it| (n, it)))
-    {
-        let found = match rules
-            .read(text)
-            .map(|labels| solver.distance(&Problem::from_start(&rules, labels), stop, &|_| {}))
-        {
+    let all = (0..).zip(&samples).flat_map(|(n, sample)| sample.iter().map(move |it| (n, it)));
+    for (depth, text) in all {
+        let problem = rules.read(text).map(|labels| Problem::from_start(&rules, labels));
+        let found = match problem.map(|problem| solver.distance(&problem, stop, &|_| {})) {
             Ok(Ok(length)) if length == depth => continue,
             Ok(Ok(length)) => format!("lies {length} moves from the start"),
             Ok(Err(SolveError::Unsolvable)) => "cannot be reached".into(),
@@ -110,11 +101,8 @@ impl<'a> Walks<'a> {
     /// For each move from `mode`, how many walks of this length begin with it and may follow `last`.
     fn after(&self, last: Option<&Move>, mode: Mode, length: usize) -> impl Iterator<Item = f64> {
         let moves = self.model.moves(mode).iter().zip(&self.counts[length - 1][mode.index()]);
-        moves.map(
-            move |(next, &count)| {
-                if last.is_some_and(|last| last.is_undone_by(next)) { 0.0 } else { count }
-            },
-        )
+        let undoes = move |next| last.is_some_and(|last| last.is_undone_by(next));
+        moves.map(move |(next, &count)| if undoes(next) { 0.0 } else { count })
     }
 
     fn count(&self, length: usize) -> f64 {

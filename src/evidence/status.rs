@@ -15,7 +15,7 @@ use crate::run::Request;
 use crate::run::plan::Planner;
 use crate::store::{Manifest, StepProgress};
 
-/// Whether a run is at work. The first of these that any run is in stands for several.
+/// Whether a run is at work. Several runs together have the first state that any of them is in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
@@ -62,6 +62,7 @@ pub struct Overview {
 }
 
 /// How far some runs have got, even while they are running. A run that cannot be read hides no other.
+#[expect(clippy::result_large_err, reason = "a command fails only once")]
 pub fn status(paths: &[PathBuf], control: &mut Control) -> Result<Overview, Partial<Overview>> {
     let (Survey { runs, plans, .. }, unread) = Survey::noted(paths, control);
     let mut verdicts = vec![Vec::new(); runs.len()];
@@ -89,15 +90,14 @@ impl Overview {
 impl Status {
     fn of(Evidence { path, record, directory }: &Evidence) -> Self {
         let disagreement = record.check().err().map(|error| error.to_string());
-        let (is_live, progress) =
-            match (directory.as_ref().map(|it| (it.is_live(), it.current())), &record.rows) {
-                (Some((is_live, run)), _) => {
-                    (is_live, (is_live || !run.finished).then(|| progress(path, run)))
-                }
-                (None, rows) => {
-                    rows.as_ref().map_or((false, None), |it| (it.is_live(), it.progress.clone()))
-                }
-            };
+        let (is_live, progress) = match (directory, &record.rows) {
+            (Some(directory), _) => {
+                let (is_live, run) = (directory.is_live(), directory.current());
+                (is_live, (is_live || !run.finished).then(|| progress(path, run)))
+            }
+            (None, Some(rows)) => (rows.is_live(), rows.progress.clone()),
+            (None, None) => (false, None),
+        };
         let state = match progress.is_some() || disagreement.is_some() {
             _ if is_live => State::Running,
             true => State::Stopped,
@@ -120,7 +120,7 @@ impl Status {
     }
 }
 
-/// A run's progress in its layer. Where it has measured no time, that comes from the forecast.
+/// A run's progress in its layer. If the run has measured no time, the forecast gives the time left.
 fn progress(dir: &Path, manifest: Manifest) -> StepProgress {
     let depth = engine::next_depths(&manifest).map_or(manifest.layers.len() as u32, |it| *it.end());
     let unbegun =

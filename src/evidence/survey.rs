@@ -8,10 +8,10 @@ use super::Evidence;
 use super::campaign::{PLAN_FILE, SUBMISSION_DIR, SavedPlan};
 use crate::config::{ANumber, Config, ConfigError, catalogue, read_text};
 use crate::engine::SHARED_DIR;
-use crate::error::{RunError, refuse};
+use crate::error::{Result, RunError, refuse};
 use crate::job::Control;
 use crate::run::{RUNS_DIR, Record, Target, is_puzzle_file};
-use crate::store::{RunDirectory, StoreError, metadata};
+use crate::store::{RunDirectory, StoreError, has_extension, metadata};
 use crate::transpose::RowRecord;
 
 /// Deep enough for `runs/A151943/2x5-single/bitmap`, and no walk of a whole disk.
@@ -37,15 +37,14 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// What is at `paths` and can be read, and the error to end with if something cannot. All else is noted.
+    /// The readable runs at `paths`, and the last error, which ends the command. Other errors are noted.
     pub fn noted(paths: &[PathBuf], control: &mut Control) -> (Self, Option<RunError>) {
         let mut survey = Self::of(paths);
-        for path in &survey.passed_over {
-            control
-                .note(format_args!("passing over {}, which is not a run record", path.display()));
+        for path in survey.passed_over.iter().map(|path| path.display()) {
+            control.note(format_args!("passing over {path}, which is not a run record"));
         }
         let last = survey.errors.pop();
-        survey.errors.iter().for_each(|error| control.note(format_args!("slidecount: {error}")));
+        control.note_each(survey.errors.iter().map(|error| format!("slidecount: {error}")));
         (survey, last)
     }
 
@@ -53,13 +52,11 @@ impl Survey {
         let mut survey = Self::default();
         for path in paths.iter().filter(|path| !is_shared_tables(path)) {
             let met = survey.met;
-            let is_config =
-                path.extension().is_some_and(|found| found == "toml") || is_puzzle_file(path);
+            let is_config = has_extension(path, "toml") || is_puzzle_file(path);
             if !is_config && (Config::is_file(path) || path.is_dir()) {
                 survey.visit(path, 0);
             } else if let Err(error) = survey.visit_runs_of(path) {
-                survey.met += 1;
-                survey.errors.push(error);
+                survey.fail(error);
             }
             if survey.met == met {
                 survey.errors.push(StoreError::NoRun { path: path.clone() }.into());
@@ -72,7 +69,7 @@ impl Survey {
     }
 
     /// Takes the runs in `runs/` of the puzzle or the sequence that `name` stands for.
-    fn visit_runs_of(&mut self, name: &Path) -> Result<(), RunError> {
+    fn visit_runs_of(&mut self, name: &Path) -> Result<()> {
         let id = name.to_string_lossy().parse::<ANumber>().ok();
         let own_dir = Path::new(RUNS_DIR).join(id.map(String::from).unwrap_or_default());
         let is_family = catalogue::derived().iter().any(|sequence| Some(sequence.id) == id);
@@ -85,9 +82,7 @@ impl Survey {
             all.visit(RUNS_DIR.as_ref(), 0);
         }
         all.runs.retain(|Evidence { path, record, .. }| match &form {
-            _ if record.rows.is_some() => {
-                id.is_some_and(|id| record.sequence_name() == id.to_string())
-            }
+            _ if record.rows.is_some() => id.map(String::from) == Some(record.sequence_name()),
             Some(form) => record.config.puzzle.canonical_form() == *form,
             None => path.starts_with(&own_dir),
         });
@@ -95,7 +90,7 @@ impl Survey {
         paths.iter().for_each(|path| self.visit(path, 0));
         all.plans.retain(|(dir, _)| paths.iter().any(|path| path.starts_with(dir)));
         self.plans.append(&mut all.plans);
-        // Any of those that cannot be read may be of this puzzle.
+        // Any run that cannot be read may be of this puzzle.
         self.met += all.errors.len();
         self.errors.append(&mut all.errors);
         if self.met == met {
@@ -104,19 +99,21 @@ impl Survey {
         Ok(())
     }
 
-    fn visit(&mut self, path: &Path, level: u32) {
-        if let Err(error) = self.try_visit(path, level) {
-            self.met += 1;
-            self.errors.push(error);
-        }
+    fn fail(&mut self, error: RunError) {
+        self.met += 1;
+        self.errors.push(error);
     }
 
-    fn try_visit(&mut self, path: &Path, level: u32) -> Result<(), RunError> {
-        let is_json = path.extension().is_some_and(|found| found == "json");
+    fn visit(&mut self, path: &Path, level: u32) {
+        self.try_visit(path, level).unwrap_or_else(|error| self.fail(error));
+    }
+
+    fn try_visit(&mut self, path: &Path, level: u32) -> Result<()> {
+        let is_json = has_extension(path, "json");
         let run = match metadata(path)? {
-            Some(found) if found.is_dir() => match RunDirectory::open(path) {
-                Err(StoreError::NoRun { .. }) => return self.visit_folder(path, level),
-                directory => Evidence::of_directory(directory?),
+            Some(found) if found.is_dir() => match RunDirectory::open_if_any(path)? {
+                None => return self.visit_folder(path, level),
+                Some(directory) => Evidence::of_directory(directory),
             },
             Some(found) if found.is_file() && is_json || level == 0 => match read_text(path) {
                 Ok(text) if RowRecord::is_meant_in(&text) => {
@@ -143,20 +140,19 @@ impl Survey {
         Ok(())
     }
 
-    fn visit_folder(&mut self, folder: &Path, level: u32) -> Result<(), RunError> {
+    fn visit_folder(&mut self, folder: &Path, level: u32) -> Result<()> {
         if level == MOST_LEVELS {
             return Ok(());
         }
-        let names = fs::read_dir(folder).and_then(|entries| {
-            entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()
-        });
-        let mut names = names.map_err(StoreError::at(folder))?;
+        let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let entries = entries.map_err(StoreError::at(folder))?;
+        let mut names = Vec::from_iter(entries.into_iter().map(|entry| entry.file_name()));
         // macOS keeps a file's attributes in a twin whose name starts so.
         names.retain(|name| !name.as_encoded_bytes().starts_with(b"._"));
         names.sort();
         if names.iter().any(|name| name == PLAN_FILE) {
             self.plans.extend(SavedPlan::read(folder).map(|plan| (folder.to_owned(), plan)));
-            // Its records repeat the runs beside it.
+            // The submission's records repeat the runs beside the submission.
             names.retain(|name| !name.to_string_lossy().starts_with(SUBMISSION_DIR));
         }
         names.iter().for_each(|name| self.visit(&folder.join(name), level + 1));

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::folder::Folder;
-use crate::RunError;
 use crate::config::{ConfigError, EntryCopy, Known, read_text};
+use crate::error::Result;
 use crate::job::Observer;
 use crate::store::{StoreError, metadata, replace_file};
 
@@ -19,7 +19,7 @@ pub fn keep(
     dir: &Path,
     offset: usize,
     observer: &mut dyn Observer,
-) -> Result<Option<PathBuf>, RunError> {
+) -> Result<Option<PathBuf>> {
     let folder = dir.join(AGAINST_DIR);
     let kept = copies(&folder)?.pop();
     let Some(given) = given else { return Ok(kept) };
@@ -31,12 +31,12 @@ pub fn keep(
             "its link does not say how many terms the entry's b-file has; give that b-file instead";
         return Err(ConfigError::invalid(given, None, problem).into());
     }
-    let copy = folder
-        .join(given.file_name().unwrap_or_default().to_string_lossy().trim_start_matches('.'));
-    // A file of the copy's own name corrects it, and so does any while there is a disagreement.
+    let name = given.file_name().unwrap_or_default().to_string_lossy();
+    let copy = folder.join(name.trim_start_matches('.'));
+    // A file with the copy's own name corrects the copy. During a disagreement, any file does.
     if let Some(kept) = kept.filter(|kept| *kept != copy && Folder::of(dir).path.exists())
-        && Known::from_file(Some(&kept), offset)
-            .is_ok_and(|earlier| has_more(&earlier, &known, offset))
+        && let Ok(earlier) = Known::from_file(Some(&kept), offset)
+        && has_more(&earlier, &known, offset)
     {
         let (earlier, given) = (kept.display(), given.display());
         observer.note(&format!("{earlier} has more than {given}, so it stays in use"));
@@ -56,7 +56,7 @@ fn has_more(earlier: &Known, later: &Known, offset: usize) -> bool {
     extent(earlier) > extent(later) && terms.all(|(n, term)| earlier.check(n, term).is_ok())
 }
 
-/// The copies in `folder`, the newest last. Only a crash leaves a second. A hidden file is none.
+/// The copies in `folder`, the newest last. Only a crash leaves a second copy. Hidden files are ignored.
 fn copies(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
     let list = || {
         let mut copies = Vec::new();

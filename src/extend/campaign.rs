@@ -9,7 +9,7 @@ use super::schedule::{Entry, Stage, schedule};
 use super::sequence::Leader;
 use crate::cluster::FaultKind;
 use crate::config::{ExtendOptions, RunOptions};
-use crate::error::{Partial, RunError, refuse};
+use crate::error::{Partial, Result, RunError, refuse};
 use crate::job::{Control, JobError, Machine};
 use crate::notation::figures::{bytes, plural, seconds};
 use crate::run::{Target, disk_size};
@@ -30,7 +30,7 @@ pub struct Extended {
 }
 
 /// Counts and confirms terms of some sequences for as long as the options allow, and writes the files for
-/// the OEIS. A target may be a campaign file. Every rank calls it, and rank 0 gets the submissions.
+/// the OEIS. A target may be a campaign file. Every rank calls this, and rank 0 gets the submissions.
 pub fn extend(
     targets: impl IntoIterator<Item = impl Into<Target>>,
     run: RunOptions,
@@ -62,16 +62,16 @@ pub fn extend(
 struct Campaign {
     entries: Vec<Entry>,
     began: Instant,
-    /// `--time`, and how much of it this start has.
+    /// The seconds of `--time`, and how many of them this start has.
     time: Option<[f64; 2]>,
     time_slice: Option<Duration>,
     has_gained: bool,
 }
 
 impl Campaign {
-    fn new(mut order: Order, leader: &mut Leader) -> Result<Self, RunError> {
+    fn new(mut order: Order, leader: &mut Leader) -> Result<Self> {
         let began = Instant::now();
-        let mut entries = order.entries(&leader.machine, &mut *leader.control.observer)?;
+        let mut entries = order.entries(leader)?;
         let unused = entries.iter_mut().filter_map(|entry| entry.plan.unused_time.take()).last();
         let time = order.options.time.map(|time| time.as_secs_f64());
         let time = time.map(|time| unused.filter(|unused| unused[0] == time).unwrap_or([time; 2]));
@@ -89,11 +89,11 @@ impl Campaign {
     }
 
     fn seconds_left(&self) -> f64 {
-        self.time
-            .map_or(f64::INFINITY, |[_, time]| (time - self.began.elapsed().as_secs_f64()).max(0.0))
+        let Some([_, time]) = self.time else { return f64::INFINITY };
+        (time - self.began.elapsed().as_secs_f64()).max(0.0)
     }
 
-    fn run(&mut self, leader: &mut Leader) -> Result<(), RunError> {
+    fn run(&mut self, leader: &mut Leader) -> Result<()> {
         let time = Duration::try_from_secs_f64(self.seconds_left()).ok();
         let limit = time.into_iter().chain(self.time_slice).min();
         leader.stop = leader.stop.within(limit.unwrap_or(Duration::MAX));
@@ -108,20 +108,19 @@ impl Campaign {
             };
             let own = stages.iter().filter(|stage| stage.entry == entry);
             let goal = own.map(|stage| stage.stage).max().unwrap_or(0);
-            if let Err(error) = self.entries[entry].advance((goal, self.time.is_none()), leader) {
+            if let Err(error) = self.entries[entry].advance(goal, self.time.is_none(), leader) {
                 break error;
             }
             (self.has_gained, is_first) = (true, false);
         };
-        match error.kind() {
-            FaultKind::Stopped | FaultKind::NoProgress if !leader.stop.is_interrupted() => {
-                self.end_time_slice(error)
-            }
-            _ => Err(error),
+        let is_stop = matches!(error.kind(), FaultKind::Stopped | FaultKind::NoProgress);
+        if is_stop && !leader.stop.is_interrupted() {
+            return self.end_time_slice(error);
         }
+        Err(error)
     }
 
-    /// What fits the time. If nothing does and nothing is done, the time goes into the nearest stage.
+    /// The stages that fit the time. If none does and nothing is done, the time goes into the nearest stage.
     fn stages(&self) -> Vec<Stage> {
         let (stages, left) = (schedule(&self.entries, self.seconds_left()), self.seconds_left());
         if !stages.is_empty() || self.has_gained || self.time.is_none() || left == 0.0 {
@@ -136,13 +135,8 @@ impl Campaign {
         Vec::from_iter(nearest.min_by(|a, b| a.seconds.total_cmp(&b.seconds)))
     }
 
-    /// Saves each sequence's plan, and says what it is at first, and whenever it changes.
-    fn announce(
-        &mut self,
-        stages: &[Stage],
-        is_first: bool,
-        leader: &mut Leader,
-    ) -> Result<(), RunError> {
+    /// Saves each sequence's plan. The plan is announced at first, and whenever it changes.
+    fn announce(&mut self, stages: &[Stage], is_first: bool, leader: &mut Leader) -> Result<()> {
         let time = self.seconds_left();
         for (index, entry) in self.entries.iter_mut().enumerate() {
             let (sequence, plan) = (&entry.sequence, &mut entry.plan);
@@ -150,17 +144,15 @@ impl Campaign {
             let (stage, left) =
                 last.map_or((sequence.confirmed(), 0.0), |last| (last.stage, last.seconds));
             if last.is_some() && (is_first || stage != plan.stage) {
-                let (name, goal, about) =
-                    (&entry.name, sequence.describe(stage), seconds(left.ceil()));
+                let (goal, about) = (sequence.describe(stage), seconds(left.ceil()));
                 let remark = match sequence.first_new() {
                     _ if left > time => "; the time is too short for that, and the work is kept",
                     Some(new) if new <= stage => "",
                     _ => "; others have those terms",
                 };
                 let now = if is_first { "" } else { "now " };
-                leader.control.note(format!(
-                    "{name}: {now}counting and confirming to {goal}, in about {about}{remark}"
-                ));
+                let aim = format!("counting and confirming to {goal}, in about {about}{remark}");
+                leader.control.note(format!("{}: {now}{aim}", entry.name));
             }
             (plan.stage, plan.seconds_left) = (stage, left);
             [plan.goal, plan.confirmed] = [stage, sequence.confirmed()].map(|stage| match stage {
@@ -173,7 +165,7 @@ impl Campaign {
     }
 
     /// The campaign has used its time as planned, unless this was only one slice of it.
-    fn end_time_slice(&mut self, stopped: RunError) -> Result<(), RunError> {
+    fn end_time_slice(&mut self, stopped: RunError) -> Result<()> {
         let left = self.seconds_left();
         if left < 0.5 {
             return Ok(());
@@ -187,8 +179,8 @@ impl Campaign {
 }
 
 impl Entry {
-    /// Fails if its goal cannot be confirmed within the memory and the disk.
-    fn check_goal(&self) -> Result<(), RunError> {
+    /// Fails if the sequence's goal cannot be confirmed within the memory and the disk.
+    fn check_goal(&self) -> Result<()> {
         let Self { name, sequence, .. } = self;
         let goal = self.goal.unwrap_or(0).min(sequence.last());
         if goal <= sequence.confirmed() || self.quickest(goal).is_some() {
@@ -197,19 +189,18 @@ impl Entry {
         // No cleaning up would make room for more than the whole disk.
         let size = disk_size(&self.dir)?.map_or(f64::INFINITY, |size| size as f64);
         let could_fit = self.lacking_disk(goal).is_some_and(|[needed, _]| needed <= size);
-        if let Some(error) =
-            self.lacks_disk(goal).filter(|_| could_fit).or(self.lacks_disk_to_go_on())
-        {
+        let lacking = self.lacks_disk(goal).filter(|_| could_fit);
+        if let Some(error) = lacking.or(self.lacks_disk_to_go_on()) {
             return Err(error);
         }
-        let reach =
-            (sequence.confirmed() + 1..goal).take_while(|&it| self.quickest(it).is_some()).last();
-        let advice = reach.map_or("it needs more --memory, or another --engine".into(), |stage| {
-            format!(
-                "they should reach {}, and a --time with no --depth goes as far as fits",
-                sequence.describe(stage)
-            )
-        });
+        let fitting =
+            (sequence.confirmed() + 1..goal).take_while(|&it| self.quickest(it).is_some());
+        let advice = match fitting.last().map(|stage| sequence.describe(stage)) {
+            Some(reach) => format!(
+                "they should reach {reach}, and a --time with no --depth goes as far as fits"
+            ),
+            None => "it needs more --memory, or another --engine".into(),
+        };
         let goal = sequence.describe(goal);
         refuse!(
             "{name}: no engines can count and confirm {goal} within the memory and the disk; {advice}"
@@ -219,11 +210,10 @@ impl Entry {
     /// The error for a stage that only the disk is in the way of.
     fn lacks_disk(&self, stage: usize) -> Option<RunError> {
         let [needed, allowed] = self.lacking_disk(stage)?.map(bytes);
+        let (name, stage) = (&self.name, self.sequence.describe(stage));
         Some(RunError::NoDisk(format!(
-            "{}: {} needs about {needed} of disk, and may use {allowed}; free some space, raise \
-             --disk, or choose another --dir",
-            self.name,
-            self.sequence.describe(stage)
+            "{name}: {stage} needs about {needed} of disk, and may use {allowed}; free some space, \
+             raise --disk, or choose another --dir"
         )))
     }
 
@@ -233,32 +223,28 @@ impl Entry {
         is_wanted.then(|| self.lacks_disk(next)).flatten()
     }
 
-    fn submit(&mut self) -> Result<(), RunError> {
+    fn submit(&mut self) -> Result<()> {
         let (submission, author) = (self.sequence.submission(), self.plan.author.as_deref());
         self.earlier_terms = Folder::of(&self.dir).replace(&submission, author)?;
         Ok(())
     }
 
     /// Terms that anything disagrees with must not be submitted.
-    fn withdraw_after<T>(&self, result: Result<T, RunError>) -> Result<T, RunError> {
+    fn withdraw_after<T>(&self, result: Result<T>) -> Result<T> {
         if result.as_ref().is_err_and(|error| error.kind() == FaultKind::Disagreement) {
             Folder::of(&self.dir).withdraw()?;
         }
         result
     }
 
-    fn refresh(&mut self) -> Result<(), RunError> {
+    fn refresh(&mut self) -> Result<()> {
         let result = self.sequence.refresh();
         self.withdraw_after(result)
     }
 
     /// Does the next stages on the way to `goal`, and submits what is then confirmed. The goal `is_sure` if
     /// no `--time` can cut it short.
-    fn advance(
-        &mut self,
-        (goal, is_sure): (usize, bool),
-        leader: &mut Leader,
-    ) -> Result<(), RunError> {
+    fn advance(&mut self, goal: usize, is_sure: bool, leader: &mut Leader) -> Result<()> {
         leader.stop.check()?;
         let stage = self.next_stage(goal, is_sure);
         let way = self.quickest(stage).map_or(0, |(_, cost)| cost.way);
@@ -272,8 +258,8 @@ impl Entry {
         self.goal = self.sequence.first_new().filter(|_| self.seeks_first_new).or(self.goal);
         result?;
         if let Some(cost) = self.sequence.costs(stage).into_iter().find(|cost| cost.way == way) {
-            self.plan.pace =
-                Some((cost.spent + PRIOR_SECONDS) / (cost.cpu_seconds + PRIOR_SECONDS));
+            let pace = (cost.spent + PRIOR_SECONDS) / (cost.cpu_seconds + PRIOR_SECONDS);
+            self.plan.pace = Some(pace);
         }
         let confirmed = self.sequence.describe(self.sequence.confirmed());
         leader.control.note(format!("{}: confirmed to {confirmed}", self.name));
@@ -286,9 +272,8 @@ fn summary(entry: &Entry) -> Option<Extended> {
     let (sequence, folder) = (&entry.sequence, Folder::of(&entry.dir).path);
     let stage = sequence.first_new().unwrap_or(0).max(sequence.confirmed() + 1);
     let next = (stage <= sequence.last()).then(|| entry.quickest(stage)).flatten();
-    let next = next.map(|(left, _)| {
-        format!("; {} would take about {} more", sequence.describe(stage), seconds(left.ceil()))
-    });
+    let remark = |left| format!("; {} would take about {left} more", sequence.describe(stage));
+    let next = next.map(|(left, _)| remark(seconds(left.ceil())));
     let submission = sequence.submission();
     let contents = match entry.earlier_terms.map(|terms| plural(terms, "term")) {
         Some(terms) if folder.exists() => {
@@ -300,9 +285,6 @@ fn summary(entry: &Entry) -> Option<Extended> {
         None if folder.exists() => submission.summary(),
         None => return None,
     };
-    Some(Extended {
-        folder,
-        terms: submission.terms,
-        summary: contents + &next.unwrap_or_default(),
-    })
+    let summary = contents + &next.unwrap_or_default();
+    Some(Extended { folder, terms: submission.terms, summary })
 }

@@ -6,8 +6,8 @@ use super::folder::Folder;
 use super::method::Repeat;
 use super::submission::Submission;
 use super::ways::Method;
-use crate::RunError;
 use crate::config::{Known, catalogue};
+use crate::error::Result;
 use crate::evidence::Evidence;
 use crate::evidence::export::Format;
 use crate::evidence::verify::TermReport;
@@ -21,7 +21,7 @@ const FIRST_COUNT: &str = "first-count";
 /// Where a submission has the records of one puzzle.
 pub struct Records {
     pub folder: Folder,
-    /// What the names of their files start with.
+    /// What the names of the records' files start with.
     pub prefix: String,
 }
 
@@ -34,18 +34,14 @@ impl Records {
 pub struct Counted {
     pub method: Method,
     pub run: Evidence,
-    /// The record that stands for its first route, at some depths.
+    /// The record that stands for the run's first route, at some depths.
     first_count: Option<Record>,
 }
 
 impl Counted {
-    /// The run of `method` for `request`, if it has begun. The user's present terms and first count
-    /// take the place of those that the run keeps, as they will at its next start.
-    pub fn of_run(
-        method: Method,
-        request: &Request,
-        against: &Known,
-    ) -> Result<Option<Self>, RunError> {
+    /// The run of `method` for `request`, if the run has begun. The user's present terms and first
+    /// count replace the ones that the run keeps, as they will at the run's next start.
+    pub fn of_run(method: Method, request: &Request, against: &Known) -> Result<Option<Self>> {
         let request = method.request(request);
         let dir = request.dir(method.engine);
         let Some(directory) = RunDirectory::find(&dir)? else { return Ok(None) };
@@ -69,7 +65,7 @@ impl Counted {
         Ok(Some(Self { method, run, first_count }))
     }
 
-    /// The record of `method` in the last submission, if that is whole and of this puzzle.
+    /// The record of `method` in the last submission, if the record is whole and of this puzzle.
     pub fn of_record(
         method: Method,
         request: &Request,
@@ -93,13 +89,13 @@ impl Counted {
         Some(Self { method, run, first_count })
     }
 
-    /// How far it has got, to compare with another of its method.
+    /// How far the count has got, to compare with another count by the same method.
     pub fn reach(&self) -> (usize, usize, bool) {
         let Record { counts, complete, .. } = &self.run.record;
         (counts.iter().filter(|layer| layer.double_checked).count(), counts.len(), *complete)
     }
 
-    /// Adds its records as far as the confirmed `terms` go, and how to count each again.
+    /// Adds the records as far as the confirmed `terms` go, and how to count each again.
     pub fn add_to(
         &self,
         submission: &mut Submission,
@@ -130,7 +126,7 @@ impl Counted {
     }
 }
 
-/// How to count the layers of the record in the file `name` again, if it has any.
+/// How to count the layers of the record in the file `name` again, if the record has any.
 fn repeat(record: &Record, name: &str, flags: &str) -> Option<Repeat> {
     let entry = catalogue::entries().iter().find(|entry| entry.puzzle == record.config.puzzle);
     let (puzzle, engine) = (entry.map_or(name, |entry| &entry.name), record.engine()?);

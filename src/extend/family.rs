@@ -8,7 +8,7 @@ use super::layers::Layers;
 use super::sequence::{Leader, Sequence, StageCost};
 use super::submission::Submission;
 use crate::config::{DerivedSequence, Known, Quantity, RunOptions, catalogue};
-use crate::error::{RunError, refuse};
+use crate::error::{Result, RunError, refuse};
 use crate::job::Machine;
 use crate::run::Request;
 
@@ -27,18 +27,17 @@ impl Family {
         options: RunOptions,
         dir: &Path,
         machine: &Machine,
-    ) -> Result<Self, RunError> {
-        let known =
-            sequence.known().with(&Known::from_file(options.against.as_deref(), sequence.offset)?);
+    ) -> Result<Self> {
+        let against = Known::from_file(options.against.as_deref(), sequence.offset)?;
+        let known = sequence.known().with(&against);
         let (options, mut members) = (RunOptions { against: None, ..options }, Vec::new());
         if sequence.quantity == Quantity::Reversal {
             refuse!("{0} lists distances, not counts: see `slidecount table {0}`", sequence.id);
         }
         for (name, puzzle) in sequence.countable_puzzles() {
-            let name = if sequence.is_of_boards() {
-                catalogue::puzzle_name(&puzzle)
-            } else {
-                name.replace(' ', "-")
+            let name = match sequence.is_of_boards() {
+                true => catalogue::puzzle_name(&puzzle),
+                false => name.replace(' ', "-"),
             };
             let records = Records { folder: Folder::of(dir), prefix: format!("{name}-") };
             let request = Request::new(puzzle, options.clone());
@@ -64,7 +63,7 @@ impl Family {
 }
 
 impl Sequence for Family {
-    fn refresh(&mut self) -> Result<(), RunError> {
+    fn refresh(&mut self) -> Result<()> {
         self.members.iter_mut().try_for_each(|(_, layers)| layers.refresh())?;
         let mut terms = (self.sequence.offset..).zip(self.terms());
         terms.try_for_each(|(n, term)| self.known.check(n, term)).map_err(RunError::disagreement)
@@ -99,7 +98,7 @@ impl Sequence for Family {
         Vec::from_iter(self.members.iter().take(stage).try_fold(StageCost::default(), add))
     }
 
-    fn advance(&mut self, stage: usize, _: usize, leader: &mut Leader) -> Result<(), RunError> {
+    fn advance(&mut self, stage: usize, _: usize, leader: &mut Leader) -> Result<()> {
         for (_, layers) in self.members.iter_mut().take(stage) {
             while let Some(cost) = Self::cheapest(layers).filter(|_| !layers.is_complete()) {
                 layers.advance(layers.last(), cost.way, leader)?;
@@ -110,13 +109,13 @@ impl Sequence for Family {
     }
 
     fn submission(&self) -> Submission {
+        let DerivedSequence { id, quantity, offset, .. } = &self.sequence;
+        let subject =
+            format!("The {quantity} of the complete tables of the puzzles below, in order.");
         let mut submission = Submission {
-            name: self.sequence.id.into(),
-            subject: format!(
-                "The {} of the complete tables of the puzzles below, in order.",
-                self.sequence.quantity
-            ),
-            offset: self.sequence.offset,
+            name: id.to_string(),
+            subject,
+            offset: *offset,
             terms: self.terms(),
             known: self.known.clone().without_recorded(),
             verdicts: vec!["Every table equals someone else's, or was counted in two ways".into()],

@@ -1,18 +1,17 @@
-//! The folder that holds a submission. It is only ever replaced whole, and never by a shorter one.
+//! The folder that holds a submission. The folder is only replaced whole, and never by a shorter one.
 //!
 //! The next submission is written beside the folder, and two renames exchange them. Between the
-//! two, and for as long as anything disagrees with its terms, the old one is *withdrawn*: it has
-//! another name, so that nobody submits it, and it keeps all its files.
+//! renames, and while anything disagrees with its terms, the old submission is *withdrawn*. A
+//! withdrawn submission keeps all its files under another name, so that nobody submits it.
 
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::submission::{METHOD, Submission, TERMS_ONLY, TEXTS};
-use crate::RunError;
 use crate::config::{bfile, read_text};
+use crate::error::{Result, RunError};
 use crate::evidence::campaign::SUBMISSION_DIR;
-use crate::store::{StoreError, metadata, replace_file};
+use crate::store::{StoreError, if_found, metadata, replace_file};
 
 /// The submission of the sequence whose directory this is.
 #[derive(Clone)]
@@ -29,7 +28,7 @@ impl Folder {
         Self { path, withdrawn, next }
     }
 
-    /// Where a file of the last submission is, be that withdrawn or not.
+    /// Where a file of the last submission is, whether or not the submission is withdrawn.
     pub fn file(&self, name: &str) -> PathBuf {
         if self.path.exists() { &self.path } else { &self.withdrawn }.join(name)
     }
@@ -43,15 +42,11 @@ impl Folder {
         Ok(())
     }
 
-    /// Writes `submission`, unless the folder has more terms. Then those stay, and it returns
-    /// how many they are.
-    pub fn replace(
-        &self,
-        submission: &Submission,
-        author: Option<&str>,
-    ) -> Result<Option<usize>, RunError> {
-        if let Some(longer) = self.terms(submission).filter(|it| it.len() > submission.terms.len())
-        {
+    /// Writes `submission`, unless the folder has more terms. Then the folder's terms stay, and
+    /// their number is returned.
+    pub fn replace(&self, submission: &Submission, author: Option<&str>) -> Result<Option<usize>> {
+        let is_longer = |terms: &Vec<u64>| terms.len() > submission.terms.len();
+        if let Some(longer) = self.terms(submission).filter(is_longer) {
             self.keep(&longer, submission)?;
             return Ok(Some(longer.len()));
         } else if submission.terms.is_empty() {
@@ -63,7 +58,7 @@ impl Folder {
             fs::read(self.path.join(name)).ok().as_deref() == wanted
         };
         if !files.iter().map(|(name, _)| name.as_str()).chain(TEXTS).all(is_current) {
-            ignore_absence(fs::remove_dir_all(&self.next)).map_err(StoreError::at(&self.next))?;
+            if_found(&self.next, fs::remove_dir_all(&self.next))?;
             files.iter().try_for_each(|(name, text)| replace_file(&self.next.join(name), text))?;
             self.withdraw()?;
             rename(&self.next, &self.path)?;
@@ -82,30 +77,24 @@ impl Folder {
             let path = self.file(&name);
             bfile::parse_from(submission.offset as i64, &read_text(&path).ok()?, &path).ok()
         };
-        names
-            .into_iter()
-            .filter(|name| name.ends_with(".txt"))
-            .filter_map(read)
-            .max_by_key(Vec::len)
+        names.retain(|name| name.ends_with(".txt"));
+        names.into_iter().filter_map(read).max_by_key(Vec::len)
     }
 
-    /// Leaves the `longer` terms of the folder in use, if nothing that `submission` has disagrees, and
-    /// if its files still claim what they would today.
-    fn keep(&self, longer: &[u64], submission: &Submission) -> Result<(), RunError> {
-        let is_right = |(n, &term)| submission.known.check(n, term).is_ok();
-        if !longer.starts_with(&submission.terms)
-            || !(submission.offset..).zip(longer).all(is_right)
-        {
+    /// Leaves the `longer` terms of the folder in use, if nothing in `submission` disagrees, and if
+    /// the folder's files still claim what they would today.
+    fn keep(&self, longer: &[u64], submission: &Submission) -> Result<()> {
+        let Submission { name, known, offset, terms, .. } = submission;
+        let is_right = |(n, &term)| known.check(n, term).is_ok();
+        if !longer.starts_with(terms) || !(*offset..).zip(longer).all(is_right) {
             self.withdraw()?;
             let folder = self.withdrawn.display();
             return Err(RunError::disagreement(format_args!(
                 "the terms in {folder} differ from the counts or the known terms; if they are wrong, delete that folder"
             )));
         }
-        let (name, known, offset) =
-            (submission.name.clone(), submission.known.clone(), submission.offset);
-        let today =
-            Submission { name, known, offset, terms: longer.to_vec(), ..Default::default() };
+        let (name, known, terms) = (name.clone(), known.clone(), longer.to_vec());
+        let today = Submission { name, known, offset: *offset, terms, ..Default::default() };
         if !today.is_claimed_by(|name| read_text(&self.file(name)).ok()) {
             self.withdraw()?;
         } else if metadata(&self.path)?.is_none() {
@@ -114,16 +103,16 @@ impl Folder {
         Ok(())
     }
 
-    /// Deletes a withdrawn submission that has a successor, which gets anyone else's files.
+    /// Deletes a withdrawn submission that has a successor. Anyone else's files move to the successor.
     fn delete_withdrawn(&self) -> Result<(), StoreError> {
         if metadata(&self.withdrawn)?.is_none() {
             return Ok(());
         }
         let listed = listed_files(&self.withdrawn.join(METHOD));
-        // The list goes last, so that a start after a crash still has it.
+        // The list of files goes last, so that a start after a crash still has the list.
         for name in listed.iter().map(String::as_str).chain(TEXTS).chain([METHOD]) {
             let path = self.withdrawn.join(name);
-            ignore_absence(fs::remove_file(&path)).map_err(StoreError::at(&path))?;
+            if_found(&path, fs::remove_file(&path))?;
         }
         let hand_over = || {
             for entry in fs::read_dir(&self.withdrawn)? {
@@ -148,8 +137,4 @@ fn listed_files(method: &Path) -> Vec<String> {
 
 fn rename(from: &Path, to: &Path) -> Result<(), StoreError> {
     fs::rename(from, to).map_err(StoreError::at(from))
-}
-
-fn ignore_absence(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

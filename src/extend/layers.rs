@@ -8,9 +8,9 @@ use super::counted::{Counted, Records};
 use super::sequence::{Leader, Sequence, StageCost};
 use super::submission::Submission;
 use super::ways::{Method, ways};
-use crate::RunError;
 use crate::config::{Known, MAX_DEPTH, catalogue};
 use crate::engine::EngineKind::{self, Frontier, Product};
+use crate::error::{Result, RunError};
 use crate::evidence::Evidence;
 use crate::evidence::verify::{TermReport, cross_check};
 use crate::job::Machine;
@@ -21,11 +21,11 @@ use crate::run::{Budget, Request};
 pub struct Layers {
     request: Request,
     planner: Planner,
-    /// The last depth by the first forecast. A saved plan names stages by number, so later forecasts leave that alone.
+    /// The last depth by the first forecast. A saved plan names stages by number, so this never changes.
     expected_last: usize,
     /// The runs that could confirm the terms together.
     ways: Vec<Vec<Method>>,
-    /// Each engine's cost for a stage and its budget, unless it could never count that far.
+    /// Each engine's cost and budget for a stage, unless the engine could never count that far.
     costs: RefCell<HashMap<(EngineKind, usize), Option<Priced>>>,
     against: Known,
     /// What others have.
@@ -47,18 +47,18 @@ impl Layers {
         dir: &Path,
         records: Records,
         machine: &Machine,
-    ) -> Result<Self, RunError> {
+    ) -> Result<Self> {
         if request.first_count.is_some() {
             request.required_engine()?;
         }
-        (request.options.dir, request.options.double_check) =
-            (Some(dir.join(Product.name())), true);
+        request.options.dir = Some(dir.join(Product.name()));
+        request.options.double_check = true;
         let against = Known::from_file(request.options.against.as_deref(), 0)?;
         let planner = Planner::timed(&request, machine);
         planner.budget(Product)?;
         Ok(Self {
             ways: ways(&request),
-            expected_last: planner.forecast().last_depth() as usize,
+            expected_last: planner.forecast.last_depth() as usize,
             planner,
             known: Known::default(),
             total: request.puzzle.known_total(),
@@ -105,7 +105,7 @@ impl Layers {
 }
 
 impl Sequence for Layers {
-    fn refresh(&mut self) -> Result<(), RunError> {
+    fn refresh(&mut self) -> Result<()> {
         let (request, mut all) = (&self.request, Vec::new());
         self.runs.clear();
         for method in Method::all() {
@@ -116,17 +116,15 @@ impl Sequence for Layers {
             self.runs.extend(record.or(run));
         }
         let given = request.known.clone().with(&self.against);
-        let kept = |given: Known, run: &Evidence| {
-            given.with(&Known { id: run.record.sequence, ..run.record.known.clone() })
-        };
-        let given = all.iter().fold(given.into_given(), kept);
+        let kept = |run: &Evidence| Known { id: run.record.sequence, ..run.record.known.clone() };
+        let given = all.iter().fold(given.into_given(), |given, run| given.with(&kept(run)));
         self.known = catalogue::known(&request.puzzle, &given).without_recorded();
         let Some(report) = cross_check(&all, &|_| given.clone()).pop() else { return Ok(()) };
         if let Some(problem) = report.disagreements.first() {
             return Err(RunError::disagreement(problem));
         }
         let of_others = |(n, term): (usize, TermReport)| {
-            TermReport::new((n, term.count), &self.known, term.confirmations, false)
+            TermReport::new(n, term.count, &self.known, term.confirmations, false)
         };
         let terms = report.terms.into_iter().enumerate().map(of_others);
         self.terms = terms.take_while(TermReport::is_confirmed).collect();
@@ -159,10 +157,8 @@ impl Sequence for Layers {
     }
 
     fn describe(&self, stage: usize) -> String {
-        match self.depth(stage, Frontier) {
-            Some(depth) => format!("a({depth})"),
-            None => "the last layer".into(),
-        }
+        let depth = self.depth(stage, Frontier);
+        depth.map_or("the last layer".into(), |depth| format!("a({depth})"))
     }
 
     fn costs(&self, stage: usize) -> Vec<StageCost> {
@@ -191,7 +187,7 @@ impl Sequence for Layers {
         self.planner.depths_at_once(self.ways[way][0].engine) as usize
     }
 
-    fn advance(&mut self, stage: usize, way: usize, leader: &mut Leader) -> Result<(), RunError> {
+    fn advance(&mut self, stage: usize, way: usize, leader: &mut Leader) -> Result<()> {
         self.planner.release();
         self.ways[way].iter().try_for_each(|&method| {
             let mut request = method.request(&self.request);

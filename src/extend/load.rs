@@ -1,5 +1,7 @@
 //! From a command's arguments to the sequences of a campaign.
 
+use std::path::Path;
+
 use merge::Merge;
 
 use super::against;
@@ -9,14 +11,14 @@ use super::folder::Folder;
 use super::layers::Layers;
 use super::rows::Rows;
 use super::schedule::Entry;
-use super::sequence::Sequence;
+use super::sequence::{Leader, Sequence};
 use crate::config::{
     ANumber, Config, DerivedSequence, ExtendOptions, RunOptions, catalogue, is_campaign,
     parse_campaign, read_text,
 };
-use crate::error::{RunError, refuse};
+use crate::error::{Result, refuse};
 use crate::evidence::campaign::{PLAN_FILE, SavedPlan};
-use crate::job::{Machine, Observer};
+use crate::puzzle::Puzzle;
 use crate::run::{RUNS_DIR, Request, Target};
 use crate::transpose::Variant;
 
@@ -29,22 +31,18 @@ pub struct Order {
 }
 
 impl Order {
-    /// The sequences. The options take in those of the configs.
-    pub(super) fn entries(
-        &mut self,
-        machine: &Machine,
-        observer: &mut dyn Observer,
-    ) -> Result<Vec<Entry>, RunError> {
+    /// The sequences. The options of their configs are merged into the order's options.
+    pub fn entries(&mut self, leader: &mut Leader) -> Result<Vec<Entry>> {
         let mut asked = Vec::new();
         for target in &self.targets {
-            let file =
-                target.name.as_deref().filter(|path| Config::is_file(path) && path.is_file());
+            let is_file = |path: &&Path| Config::is_file(path) && path.is_file();
+            let file = target.name.as_deref().filter(is_file);
             match file.zip(file.map(read_text).transpose()?).filter(|(_, text)| is_campaign(text)) {
                 None => asked.push((target.clone(), Config::default())),
                 Some((path, text)) => {
-                    let tables = parse_campaign(&text, path)?.into_iter();
-                    asked
-                        .extend(tables.map(|(name, own)| (Target { name, ..target.clone() }, own)));
+                    for (name, own) in parse_campaign(&text, path)? {
+                        asked.push((Target { name, ..target.clone() }, own));
+                    }
                 }
             }
         }
@@ -55,7 +53,7 @@ impl Order {
         }
         let mut entries = Vec::<Entry>::new();
         for (target, config) in asked {
-            let entry = self.entry(target, config, machine, observer)?;
+            let entry = self.entry(target, config, leader)?;
             if entries.iter().all(|other| other.dir != entry.dir) {
                 entries.push(entry);
             }
@@ -63,13 +61,8 @@ impl Order {
         Ok(entries)
     }
 
-    fn entry(
-        &mut self,
-        target: Target,
-        table: Config,
-        machine: &Machine,
-        observer: &mut dyn Observer,
-    ) -> Result<Entry, RunError> {
+    fn entry(&mut self, target: Target, table: Config, leader: &mut Leader) -> Result<Entry> {
+        let (machine, observer) = (&leader.machine, &mut *leader.control.observer);
         let (mut run, mut options) = (self.run.clone().or(table.run), table.extend);
         let word = target.name.as_ref().and_then(|path| path.to_str());
         let id = word.and_then(|word| word.parse::<ANumber>().ok());
@@ -85,13 +78,10 @@ impl Order {
                 (name_of(&request), 0, Kind::Layers(Box::new(request)))
             }
         };
+        let is_in_parts = run.part.is_some() || run.split.is_some();
         if run.first_count.is_some() && !matches!(kind, Kind::Layers(_)) {
             refuse!("--first-count is for the layers of one puzzle");
-        } else if run.part.is_some()
-            || run.split.is_some()
-            || run.renumber
-            || run.antipodes.is_some()
-        {
+        } else if is_in_parts || run.renumber || run.antipodes.is_some() {
             refuse!("--part, --split, --renumber and --antipodes are for `run`, not for `extend`");
         }
         let dir = run.dir.as_deref().unwrap_or(RUNS_DIR.as_ref()).join(&name);
@@ -132,10 +122,9 @@ enum Kind {
 /// The name of a puzzle's directory. Runs in another numbering cannot go on from the entry's own,
 /// so they get their own name.
 fn name_of(Request { puzzle, known, .. }: &Request) -> String {
-    let entry = catalogue::entry_for(puzzle)
-        .filter(|it| it.puzzle.canonical_form() == puzzle.canonical_form());
-    let id = entry
-        .and_then(|entry| entry.config.known.id)
-        .or(known.id.filter(|&id| catalogue::may_count_layers(id)));
+    let is_same = |other: &Puzzle| other.canonical_form() == puzzle.canonical_form();
+    let entry = catalogue::entry_for(puzzle).filter(|entry| is_same(&entry.puzzle));
+    let own_id = known.id.filter(|&id| catalogue::may_count_layers(id));
+    let id = entry.and_then(|entry| entry.config.known.id).or(own_id);
     id.map_or_else(|| catalogue::puzzle_name(puzzle), String::from)
 }

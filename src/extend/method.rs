@@ -1,5 +1,6 @@
 //! The `method.md` of a submission: how its terms were found, and how to find them again.
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use super::submission::{Submission, span};
@@ -13,12 +14,11 @@ pub struct Repeat {
     pub remark: String,
 }
 
-/// The note on `submission`, with the checksums of `files`. Names and credits in it stay text.
+/// The note on `submission`, with the checksums of `files`. Names and credits are escaped as plain text.
 pub fn write(submission: &Submission, files: &[(String, String)]) -> String {
     let Submission { name, subject, known, verdicts, runs, .. } = submission;
     let item = |text: &str| format!("- {}.\n", as_markdown(text));
-    let verdicts: String =
-        verdicts.iter().chain(&submission.caution()).map(|verdict| item(verdict)).collect();
+    let verdicts = verdicts.iter().chain(&submission.caution()).map(|text| item(text)).join("");
     let mut sources = String::new();
     for source in known.sources.iter().filter(|source| !source.terms.is_empty()) {
         let compared = span(source.first..source.first + source.terms.len());
@@ -32,9 +32,7 @@ pub fn write(submission: &Submission, files: &[(String, String)]) -> String {
     let run =
         |run: &Repeat| format!("- `slidecount {}`: {}.\n", run.arguments, as_markdown(&run.remark));
     let checksum = |(name, text): &(String, String)| {
-        let digits: String =
-            Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("    {digits}  {name}\n")
+        format!("    {:02x}  {name}\n", Sha256::digest(text).iter().format(""))
     };
     format!(
         "# {name}\n\n{}\n\n## Checks\n\nAll counts are exact.\n\n{verdicts}\nEvery term equals those \

@@ -4,15 +4,7 @@
 //! stages of all its sequences, does the cheapest that give a new term, and writes each sequence's
 //! submission whenever a stage is done.
 //!
-//! | file | job |
-//! |---|---|
-//! | `sequence` | what a kind of sequence implements; `layers`, `family` and `rows` are the kinds |
-//! | `ways`, `counted` | which runs confirm a layer count together, and what each has counted |
-//! | `schedule` | which stages fit the time, and in what order |
-//! | `submission`, `method` | the files that go to the OEIS, and the note on them |
-//! | `folder`, `against` | what a sequence's directory keeps: those files, and the user's terms |
-//! | `table` | the terms of a sequence over n from the runs at hand, with no campaign |
-//! | `load`, `campaign` | reading what is asked, and doing it on all ranks |
+//! `layers`, `family` and `rows` are the kinds of sequence, and each implements the trait in `sequence`.
 
 mod against;
 mod campaign;

@@ -6,8 +6,8 @@ use super::folder::Folder;
 use super::method::Repeat;
 use super::sequence::{Leader, Sequence, StageCost};
 use super::submission::Submission;
-use crate::RunError;
 use crate::config::{Known, RunOptions, read_text};
+use crate::error::{Result, RunError};
 use crate::evidence::verify::{Confirmation, TermReport};
 use crate::job::Machine;
 use crate::notation::figures::{self, seconds};
@@ -29,9 +29,9 @@ impl Rows {
         options: &RunOptions,
         dir: &Path,
         machine: &Machine,
-    ) -> Result<Self, RunError> {
-        let (mut record, path) =
-            (RowRecord::open(&dir.join("transpose"), variant)?, Folder::of(dir).file(RECORD));
+    ) -> Result<Self> {
+        let mut record = RowRecord::open(&dir.join("transpose"), variant)?;
+        let path = Folder::of(dir).file(RECORD);
         // The last submission may have rows that the directory has lost.
         if let Ok(submitted) = read_text(&path).and_then(|text| RowRecord::parse(&text, &path))
             && submitted.transposition == record.transposition
@@ -41,11 +41,8 @@ impl Rows {
         {
             record = RowRecord { path: record.path, ..submitted };
         }
-        Ok(Self {
-            record,
-            against: Known::from_file(options.against.as_deref(), 1)?,
-            budget: Budget::new(options, machine, dir)?,
-        })
+        let against = Known::from_file(options.against.as_deref(), 1)?;
+        Ok(Self { record, against, budget: Budget::new(options, machine, dir)? })
     }
 
     /// What others have.
@@ -54,12 +51,7 @@ impl Rows {
     }
 
     /// Finds the row after the first `done`.
-    fn find(
-        &mut self,
-        done: usize,
-        is_backwards: bool,
-        leader: &mut Leader,
-    ) -> Result<(), RunError> {
+    fn find(&mut self, done: usize, is_backwards: bool, leader: &mut Leader) -> Result<()> {
         let Budget { threads, memory, .. } = self.budget;
         let mut search = RowSearch::new(self.record.clone(), (threads, memory), is_backwards)?;
         search.skip(done)?;
@@ -70,7 +62,7 @@ impl Rows {
 }
 
 impl Sequence for Rows {
-    fn refresh(&mut self) -> Result<(), RunError> {
+    fn refresh(&mut self) -> Result<()> {
         self.record.check(&self.against).map_err(RunError::disagreement)
     }
 
@@ -98,7 +90,7 @@ impl Sequence for Rows {
         vec![StageCost { seconds, cpu_seconds: seconds, spent, ..StageCost::default() }]
     }
 
-    fn advance(&mut self, stage: usize, _: usize, leader: &mut Leader) -> Result<(), RunError> {
+    fn advance(&mut self, stage: usize, _: usize, leader: &mut Leader) -> Result<()> {
         for done in self.confirmed()..stage {
             if self.record.rows.len() == done {
                 self.find(done, false, leader)?;
@@ -112,10 +104,11 @@ impl Sequence for Rows {
         let (mut record, rows) = (self.record.clone(), self.confirmed());
         record.rows.truncate(rows);
         record.progress = None;
-        let (name, terms, known) =
-            (record.transposition.to_string(), record.terms(rows), self.known());
-        let verdict = |term| TermReport::new(term, &known, vec![Confirmation::Backwards], false);
-        let verdicts = (1..).zip(terms.iter().copied()).map(|term| Some(verdict(term).to_string()));
+        let name = record.transposition.to_string();
+        let (terms, known) = (record.terms(rows), self.known());
+        let verdict =
+            |n, term| TermReport::new(n, term, &known, vec![Confirmation::Backwards], false);
+        let verdicts = (1..).zip(&terms).map(|(n, &term)| Some(verdict(n, term).to_string()));
         let (version, commit, time) = (&record.version, &record.commit, seconds(record.seconds));
         let remark = format!("slidecount {version} ({commit}), {time}");
         Submission {

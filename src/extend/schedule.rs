@@ -20,11 +20,11 @@ pub struct Entry {
     pub dir: PathBuf,
     pub sequence: Box<dyn Sequence>,
     pub plan: SavedPlan,
-    /// The stage that it must reach, whatever that takes. Without one it goes as far as fits.
+    /// The stage to reach, whatever that takes. Without a goal, the sequence goes as far as fits.
     pub goal: Option<usize>,
-    /// Whether its goal is the first stage that no one else has, which may move as stages are found.
+    /// Whether the goal is the first stage that no one else has, which may move as stages are found.
     pub seeks_first_new: bool,
-    /// How many terms its submission has, if that is more than its runs and records confirm.
+    /// How many terms the submission has, if that is more than the runs and records confirm.
     pub earlier_terms: Option<usize>,
 }
 
@@ -49,7 +49,7 @@ impl Entry {
         fitting.map(left).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// The least disk that a stage needs and the disk that it may use, if only that is in its way.
+    /// The least disk that a stage needs and the disk that is allowed, if only disk is in the way.
     pub fn lacking_disk(&self, stage: usize) -> Option<[f64; 2]> {
         let costs = self.sequence.costs(stage).into_iter();
         costs.min_by(|a, b| a.disk_needed().total_cmp(&b.disk_needed()))?.lacking_disk
@@ -58,11 +58,10 @@ impl Entry {
     /// The next stage to do on the way to `goal`: at most twice the work so far, unless it is short.
     /// If the goal `is_sure`, the stages that come with a later one for free are not done on their own.
     pub fn next_stage(&self, goal: usize, is_sure: bool) -> usize {
-        let is_near = |&stage: &usize| {
-            self.quickest(stage).is_some_and(|(left, cost)| {
-                left <= SHORT_SECONDS.max(2.0 * cost.spent * cost.seconds / cost.cpu_seconds)
-            })
+        let is_short = |(left, cost): (f64, StageCost)| {
+            left <= SHORT_SECONDS.max(2.0 * cost.spent * cost.seconds / cost.cpu_seconds)
         };
+        let is_near = |&stage: &usize| self.quickest(stage).is_some_and(is_short);
         let first = self.sequence.confirmed() + 1;
         let near = (first..=goal).take_while(is_near).last().unwrap_or(first);
         let way = self.quickest(goal).filter(|_| is_sure).map(|(_, cost)| cost.way);
@@ -73,10 +72,9 @@ impl Entry {
 /// The stages that should fit `seconds`, in order: cheap ones, then new terms with the cheapest
 /// first, then known terms.
 pub fn schedule(entries: &[Entry], seconds: f64) -> Vec<Stage> {
-    let start = |(entry, each): (usize, &Entry)| Stage {
-        entry,
-        stage: each.sequence.confirmed(),
-        seconds: 0.0,
+    let start = |(entry, each): (usize, &Entry)| {
+        let stage = each.sequence.confirmed();
+        Stage { entry, stage, seconds: 0.0 }
     };
     let mut reached: Vec<_> = entries.iter().enumerate().map(start).collect();
     let (mut stages, mut left) = (Vec::new(), seconds * PLANNED);
@@ -86,8 +84,7 @@ pub fn schedule(entries: &[Entry], seconds: f64) -> Vec<Stage> {
             let last = each.goal.unwrap_or(usize::MAX).min(each.sequence.last());
             let new = each.sequence.first_new().or(each.goal);
             let new = new.map(|new| new.min(last).max(from.stage + 1));
-            for stage in [Some(from.stage + 1), new].into_iter().flatten().filter(|&it| it <= last)
-            {
+            for stage in [from.stage + 1].into_iter().chain(new).filter(|&it| it <= last) {
                 let Some((all, _)) = each.quickest(stage) else { continue };
                 let more = (all - from.seconds).max(0.0);
                 let is_cheap = more <= (CHEAP * seconds).min(SHORT_SECONDS);

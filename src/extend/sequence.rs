@@ -1,15 +1,14 @@
 //! What a campaign needs of each kind of sequence.
 
 use super::submission::Submission;
-use crate::RunError;
-use crate::config::RunOptions;
+use crate::error::Result;
 use crate::job::{Control, Machine, Stop};
 use crate::run::{Request, Run, on_rank_0};
 
 /// A sequence whose stages are confirmed in order. Stage n stands for the first n.
 pub trait Sequence {
-    /// Reads how far its runs have got. A disagreement among them is an error.
-    fn refresh(&mut self) -> Result<(), RunError>;
+    /// Reads how far the sequence's runs have got. A disagreement among the runs is an error.
+    fn refresh(&mut self) -> Result<()>;
 
     /// How many stages are confirmed.
     fn confirmed(&self) -> usize;
@@ -28,16 +27,16 @@ pub trait Sequence {
     /// A stage in words, such as `a(22)`.
     fn describe(&self, stage: usize) -> String;
 
-    /// What each way to confirm a stage costs, of those that fit the memory.
+    /// The cost of each way to confirm a stage. Ways that do not fit the memory are left out.
     fn costs(&self, stage: usize) -> Vec<StageCost>;
 
-    /// How many stages one of those ways confirms for the price of the last.
+    /// How many stages a way confirms for the price of the last.
     fn stages_at_once(&self, _way: usize) -> usize {
         1
     }
 
-    /// Confirms a stage in one of those ways.
-    fn advance(&mut self, stage: usize, way: usize, leader: &mut Leader) -> Result<(), RunError>;
+    /// Confirms a stage in one of the ways that [`Self::costs`] gives.
+    fn advance(&mut self, stage: usize, way: usize, leader: &mut Leader) -> Result<()>;
 
     /// All that is confirmed.
     fn submission(&self) -> Submission;
@@ -53,7 +52,7 @@ pub struct StageCost {
     pub cpu_seconds: f64,
     /// The processor time that has gone into this way so far.
     pub spent: f64,
-    /// The bytes of disk that it needs and those that it may use, if the second are too few.
+    /// The bytes of disk that are needed and the bytes that are allowed, if too few are allowed.
     pub lacking_disk: Option<[f64; 2]>,
 }
 
@@ -70,7 +69,7 @@ impl StageCost {
         }
     }
 
-    /// The bytes of disk that it needs, if it may not use so many; otherwise 0.
+    /// The bytes of disk that are needed, if so many are not allowed; otherwise 0.
     pub fn disk_needed(&self) -> f64 {
         self.lacking_disk.map_or(0.0, |[needed, _]| needed)
     }
@@ -85,8 +84,8 @@ pub struct Leader<'a, 'b> {
 }
 
 impl Leader<'_, '_> {
-    pub fn count(&mut self, mut request: Request) -> Result<(), RunError> {
-        request.options = RunOptions { time_limit: self.stop.time_left(), ..request.options };
+    pub fn count(&mut self, mut request: Request) -> Result<()> {
+        request.options.time_limit = self.stop.time_left();
         let mut run = Run::prepare(request, &self.machine)?;
         run.notes_new_terms = false;
         on_rank_0(&self.control.cluster, || Ok(Some(run.clone())))?;
@@ -94,19 +93,19 @@ impl Leader<'_, '_> {
     }
 
     /// Tells the other ranks that there are no more runs.
-    pub fn dismiss(&self) -> Result<(), RunError> {
+    pub fn dismiss(&self) -> Result<()> {
         on_rank_0(&self.control.cluster, || Ok(None::<Run>)).map(drop)
     }
 
     /// What the other ranks do. Rank 0 learns of every error, and reports it.
-    pub fn follow(&mut self) -> Result<(), RunError> {
+    pub fn follow(&mut self) -> Result<()> {
         while let Some(run) = on_rank_0(&self.control.cluster, || Ok(None::<Run>))? {
             let _ = self.execute(&run);
         }
         Ok(())
     }
 
-    fn execute(&mut self, run: &Run) -> Result<(), RunError> {
+    fn execute(&mut self, run: &Run) -> Result<()> {
         let Control { cluster, observer, .. } = self.control;
         run.execute(&self.machine, cluster, &self.stop, &mut **observer).map(drop)
     }

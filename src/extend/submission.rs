@@ -21,7 +21,7 @@ const MONTHS: [&str; 12] =
 /// The confirmed terms of a sequence, and what they rest on.
 #[derive(Default)]
 pub struct Submission {
-    /// Its A-number, or else the name of its puzzle.
+    /// The sequence's A-number, or else the name of its puzzle.
     pub name: String,
     /// What the terms are, as a sentence.
     pub subject: String,
@@ -46,30 +46,28 @@ impl Submission {
         let mut files = vec![(terms_file, bfile::write_from(self.offset, &self.terms))];
         files.extend_from_slice(&self.records);
         files.push((METHOD.into(), method::write(self, &files)));
-        let data =
-            self.data_end().map(|end| data_line::write(&self.terms[..end - self.offset]) + "\n");
+        let data = self.data_end().map(|end| &self.terms[..end - self.offset]);
+        let data = data.map(|terms| data_line::write(terms) + "\n");
         let texts = [None, data, self.link(author.as_deref()), self.extensions(author.as_deref())];
-        files.extend(
-            TEXTS.into_iter().zip(texts).filter_map(|(name, text)| Some((name.into(), text?))),
-        );
+        let named = TEXTS.into_iter().zip(texts);
+        files.extend(named.filter_map(|(name, text)| Some((name.into(), text?))));
         files
     }
 
-    /// Whether the files that `read` gives have its b-file, its Data line and its Extensions line,
-    /// whoever signed them, and none of those that it lacks.
+    /// Whether the files that `read` gives have exactly this submission's b-file, Data line and
+    /// Extensions line, whoever signed them.
     pub fn is_claimed_by(&self, read: impl Fn(&str) -> Option<String>) -> bool {
         let files = self.files(None);
         [&self.b_file_name(), "data.txt", "extensions.txt"].into_iter().all(|name| {
-            let wanted =
-                files.iter().find(|file| file.0 == name).map(|file| file.1.split(SIGNATURE).next());
-            match (wanted.flatten(), read(name)) {
+            let wanted = files.iter().find(|file| file.0 == name);
+            match (wanted.and_then(|file| file.1.split(SIGNATURE).next()), read(name)) {
                 (Some(wanted), Some(found)) => found.starts_with(wanted),
                 (wanted, found) => wanted.is_none() && found.is_none(),
             }
         })
     }
 
-    /// What it has, and what that adds to the entry, in words.
+    /// What the submission has, and what that adds to the entry, in words.
     pub fn summary(&self) -> String {
         if self.terms.is_empty() {
             return "no term is confirmed yet".into();
@@ -95,12 +93,11 @@ impl Submission {
         printable(&parts.join("; "))
     }
 
-    /// Who may have the terms that it adds, though that could not be confirmed.
+    /// Who may already have the added terms, though that could not be confirmed.
     pub fn caution(&self) -> Option<String> {
         let mut copies = self.known.entry_sources().filter_map(|source| source.entry.as_ref());
-        copies
-            .find_map(|entry| entry.caution.clone())
-            .filter(|_| self.end() > self.known.entry_end())
+        let caution = copies.find_map(|entry| entry.caution.clone());
+        caution.filter(|_| self.end() > self.known.entry_end())
     }
 
     pub fn b_file_name(&self) -> String {
@@ -112,7 +109,7 @@ impl Submission {
         self.offset + self.terms.len()
     }
 
-    /// Whether it has every term of the entry and of its b-file, and so can replace them.
+    /// Whether the submission has every term of the entry and of its b-file, and so can replace them.
     fn has_all_of_entry(&self) -> bool {
         self.end() >= self.known.entry_end()
     }
@@ -126,7 +123,7 @@ impl Submission {
         self.data_lines().map(|(_, end)| end).max().unwrap_or(0)
     }
 
-    /// The n after the last term of its Data line, unless the entry's own might be longer.
+    /// The n after the last term of the new Data line, unless the entry's own line might be longer.
     fn data_end(&self) -> Option<usize> {
         let fitting = self.offset + data_line::terms_within_limit(&self.terms);
         let end = fitting.max(self.entry_data_end());
@@ -151,11 +148,9 @@ impl Submission {
             }
             _ => String::new(),
         };
-        Some(format!(
-            "{}, <a href=\"/{id}/{}\">Table of n, a(n) for n = {first}..{last}</a>{credit}\n",
-            as_html(author.unwrap_or("YOUR NAME")),
-            id.b_file_name()
-        ))
+        let (author, file) = (as_html(author.unwrap_or("YOUR NAME")), id.b_file_name());
+        let title = format!("Table of n, a(n) for n = {first}..{last}");
+        Some(format!("{author}, <a href=\"/{id}/{file}\">{title}</a>{credit}\n"))
     }
 
     /// Each stretch of terms that the entry lacks, with whoever else has computed it.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::config::{ANumber, DerivedSequence, Quantity, TermStatus, catalogue};
-use crate::error::{RunError, refuse};
+use crate::error::{Result, RunError, refuse};
 use crate::evidence::{Evidence, Survey};
 use crate::job::{Control, Stop};
 use crate::puzzle::{CanonicalForm, Puzzle};
@@ -26,22 +26,22 @@ pub enum Origin {
     Searched,
     /// The complete run at this path.
     Run(PathBuf),
-    /// It is only quoted, from this source.
+    /// The value is only quoted, from this source.
     Quoted(String),
 }
 
 /// One term of a derived sequence.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TableEntry {
-    /// Its index, from 1.
+    /// The term's index, from 1.
     pub n: usize,
-    /// The name of its puzzle.
+    /// The name of the term's puzzle.
     pub puzzle: String,
-    /// Its value.
+    /// The term's value.
     pub value: u64,
-    /// Where that comes from.
+    /// Where the value comes from.
     pub origin: Origin,
-    /// Who has it, in words, unless the sequence's entry in the OEIS does.
+    /// Who has the term, in words, unless the sequence's entry in the OEIS does.
     pub standing: Option<String>,
 }
 
@@ -60,27 +60,21 @@ pub struct Table {
 
 /// The radii, antipode counts or layers of many puzzles, from the complete runs at `paths` or else in `runs/`.
 /// Small puzzles are searched on the spot. With no `ids`, the sequences are those of boards.
-pub fn table(
-    ids: &[ANumber],
-    paths: &[PathBuf],
-    control: &mut Control,
-) -> Result<Vec<Table>, RunError> {
+pub fn table(ids: &[ANumber], paths: &[PathBuf], control: &mut Control) -> Result<Vec<Table>> {
     let (mut survey, unread) = Survey::noted(paths, control);
     unread.map_or(Ok(()), Err)?;
     if paths.is_empty() && !matches!(Path::new(RUNS_DIR).try_exists(), Ok(false)) {
         // Nobody asked for these runs, so one that cannot be read only gets a warning.
         survey = Survey::of(&[RUNS_DIR.into()]);
-        survey.errors.iter().for_each(|error| control.note(format_args!("warning: {error}")));
+        control.note_each(survey.errors.iter().map(|error| format!("warning: {error}")));
     }
     let (mut tables, all) = (Tables::default(), catalogue::derived());
     for Evidence { path, record, .. } in survey.runs {
         if record.complete {
-            record
-                .check()
-                .map_err(|it| RunError::disagreement(format!("{}: {it}", path.display())))?;
-            tables
-                .0
-                .insert(record.config.puzzle.canonical_form(), (record.terms(), Origin::Run(path)));
+            let in_run = |problem| RunError::disagreement(format!("{}: {problem}", path.display()));
+            record.check().map_err(in_run)?;
+            let form = record.config.puzzle.canonical_form();
+            tables.0.insert(form, (record.terms(), Origin::Run(path)));
         } else if paths.contains(&path) {
             control.note(format_args!("{} is not a complete search", path.display()));
         }
@@ -89,17 +83,12 @@ pub fn table(
         refuse!("{odd} is not one of {}", all.iter().map(|sequence| sequence.id).join(", "));
     }
     let table = |it: &DerivedSequence| {
-        Ok(Table {
-            id: it.id,
-            quantity: it.quantity,
-            is_of_boards: it.is_of_boards(),
-            entries: tables.entries(it)?,
-        })
+        let entries = tables.entries(it)?;
+        Ok(Table { id: it.id, quantity: it.quantity, is_of_boards: it.is_of_boards(), entries })
     };
-    all.iter()
-        .filter(|it| ids.is_empty() && it.is_of_boards() || ids.contains(&it.id))
-        .map(table)
-        .collect()
+    let is_wanted =
+        |it: &&DerivedSequence| ids.is_empty() && it.is_of_boards() || ids.contains(&it.id);
+    all.iter().filter(is_wanted).map(table).collect()
 }
 
 /// The complete tables at hand.
@@ -109,7 +98,7 @@ struct Tables(HashMap<CanonicalForm, (Vec<u64>, Origin)>);
 impl Tables {
     /// The terms of `sequence`, up to the first that is neither computed nor quoted. Small boards
     /// are searched now. A value that differs from a known one is an error.
-    fn entries(&mut self, sequence: &DerivedSequence) -> Result<Vec<TableEntry>, RunError> {
+    fn entries(&mut self, sequence: &DerivedSequence) -> Result<Vec<TableEntry>> {
         let mut entries = Vec::new();
         let known = sequence.known();
         for (size, (name, puzzle)) in (1..).zip(sequence.puzzles()) {
@@ -132,10 +121,9 @@ impl Tables {
                 Some((values, Origin::Quoted(source.name.clone())))
             };
             let Some((values, origin)) = counted.or_else(quoted) else { break };
+            let in_puzzle = |problem| RunError::disagreement(format!("{name}: {problem}"));
             for (n, value) in (first..).zip(values) {
-                known
-                    .check(n, value)
-                    .map_err(|it| RunError::disagreement(format!("{name}: {it}")))?;
+                known.check(n, value).map_err(in_puzzle)?;
                 let standing =
                     (known.status(n) != TermStatus::Published).then(|| known.status_in_words(n));
                 let (puzzle, origin) = (name.clone(), origin.clone());
@@ -145,11 +133,7 @@ impl Tables {
         Ok(entries)
     }
 
-    fn table(
-        &mut self,
-        puzzle: &Puzzle,
-        is_small: bool,
-    ) -> Result<Option<&(Vec<u64>, Origin)>, RunError> {
+    fn table(&mut self, puzzle: &Puzzle, is_small: bool) -> Result<Option<&(Vec<u64>, Origin)>> {
         let form = puzzle.canonical_form();
         if is_small && !self.0.contains_key(&form) {
             self.0.insert(form.clone(), (count(puzzle, None)?, Origin::Searched));
@@ -159,12 +143,10 @@ impl Tables {
 }
 
 /// The fewest moves that reverse the pieces of `puzzle`, unless the search needs too much memory.
-fn reversal(puzzle: &Puzzle) -> Result<Option<u64>, RunError> {
+fn reversal(puzzle: &Puzzle) -> Result<Option<u64>> {
     let rules = Arc::new(Rules::new(puzzle.clone()));
-    let problem = Problem::from_start(
-        &rules,
-        rules.model().starts()[0].labels.iter().rev().copied().collect(),
-    );
+    let reversed = rules.model().starts()[0].labels.iter().rev().copied().collect();
+    let problem = Problem::from_start(&rules, reversed);
     match Solver::new(Options::default()).distance(&problem, &Stop::new(), &|_| {}) {
         Err(SolveError::Unfinished { is_full: true, .. }) => Ok(None),
         distance => Ok(Some(distance? as u64)),

@@ -20,12 +20,12 @@ impl Method {
         all.filter(|method| !method.is_renumbered || method.engine.can_renumber())
     }
 
-    /// The name of its run directory, and of its record.
+    /// The name of the method's run directory, and of its record.
     pub fn name(self) -> String {
         format!("{}{}", self.engine, if self.is_renumbered { RENUMBERED } else { "" })
     }
 
-    /// The request for its run, where `base` is that of the sequence.
+    /// The request for the method's run, where `base` is the sequence's request.
     pub fn request(self, base: &Request) -> Request {
         let options = RunOptions {
             engine: Some(EngineChoice::Named(self.engine)),
@@ -45,18 +45,14 @@ pub fn ways(base: &Request) -> Vec<Vec<Method>> {
     let is_pair = |two: &Vec<Method>| {
         two[0].engine == two[1].engine || two.iter().all(|it| !it.is_renumbered)
     };
-    let pairs = others
-        .into_iter()
-        .combinations(2)
-        .filter(is_pair)
-        .sorted_by_key(|two| two[1].is_renumbered);
+    let pairs = others.into_iter().combinations(2).filter(is_pair);
+    let pairs = pairs.sorted_by_key(|two| two[1].is_renumbered);
     let named = base.options.engine.and_then(EngineChoice::named);
     let is_wanted = |Method { engine, .. }: &Method| match base.options.first_count {
         Some(_) => engine.has_routes(),
         None => named.is_none_or(|named| named == *engine),
     };
-    let is_allowed = |way: &Vec<Method>| {
-        way.iter().any(is_wanted) && way.iter().all(|it| it.request(base).check_renumber().is_ok())
-    };
+    let is_possible = |method: &Method| method.request(base).check_renumber().is_ok();
+    let is_allowed = |way: &Vec<Method>| way.iter().any(is_wanted) && way.iter().all(is_possible);
     alone.into_iter().map(|method| vec![method]).chain(pairs).filter(is_allowed).collect()
 }

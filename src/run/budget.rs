@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Request;
 use crate::config::RunOptions;
 use crate::engine::{EngineKind, PROGRAM_BYTES};
-use crate::error::{RunError, refuse};
+use crate::error::{Result, refuse};
 use crate::job::Machine;
 use crate::notation::figures::{bytes, plural};
 use crate::store::{RunDirectory, StoreError};
@@ -25,7 +25,7 @@ pub struct Budget {
     pub threads: usize,
     /// Bytes of memory, for the whole process.
     pub memory: u64,
-    /// How many of them a large model takes.
+    /// The part of `memory` that a large model takes.
     pub(crate) model: u64,
     /// Bytes of disk; `None` if the file system does not say what it has and the user set none.
     pub disk: Option<u64>,
@@ -34,9 +34,9 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// What `options` ask for, and safe defaults for the rest. It has no more than there is of
-    /// `machine` and of the disk under `dir`, and no more threads than its memory can hold.
-    pub fn new(options: &RunOptions, machine: &Machine, dir: &Path) -> Result<Self, RunError> {
+    /// What `options` ask for, and safe defaults for the rest. The budget never exceeds `machine` or
+    /// the disk under `dir`, and has no more threads than its memory can hold.
+    pub fn new(options: &RunOptions, machine: &Machine, dir: &Path) -> Result<Self> {
         Self::beside_model(0, options, machine, dir)
     }
 
@@ -46,7 +46,7 @@ impl Budget {
         options: &RunOptions,
         machine: &Machine,
         dir: &Path,
-    ) -> Result<Self, RunError> {
+    ) -> Result<Self> {
         let model = model_bytes.saturating_sub(SMALL_MODEL_BYTES);
         // A tenth stays free, so that an engine that overshoots is not killed.
         let memory =
@@ -57,10 +57,7 @@ impl Budget {
             let run = if model > 0 { "a run of a puzzle with so many moves" } else { "a run" };
             refuse!("{run} needs at least {least} of memory, and may use {memory}");
         };
-        let used = match RunDirectory::open(dir) {
-            Err(StoreError::NoRun { .. }) => 0,
-            run => run?.disk_used(),
-        };
+        let used = RunDirectory::open_if_any(dir)?.map_or(0, |run| run.disk_used());
         let free = file_system(dir)?.map(|stats| stats.available_space());
         let disk = match options.disk {
             Some(asked) => Some(free.map_or(asked, |free| asked.min(used + free))),
@@ -93,7 +90,7 @@ impl Budget {
 }
 
 impl Request {
-    /// About the most memory that its model takes.
+    /// About the most memory that the puzzle's model takes.
     pub(crate) fn model_bytes(&self) -> u64 {
         self.puzzle.model_bytes(!self.options.no_symmetry)
     }

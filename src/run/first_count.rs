@@ -1,17 +1,15 @@
 //! The record of `--first-count`: reading it, keeping it, and comparing layers with it.
 
 use super::{Record, Request};
-use crate::error::{RunError, refuse};
+use crate::error::{Result, RunError, refuse};
 use crate::job::JobError;
 use crate::puzzle::Layer;
 
 impl Request {
     /// Reads the record, which asks for a double check.
-    pub(crate) fn read_first_count(&mut self) -> Result<(), RunError> {
-        let Some(path) = self.options.first_count.as_ref().filter(|_| self.first_count.is_none())
-        else {
-            return Ok(());
-        };
+    pub(crate) fn read_first_count(&mut self) -> Result<()> {
+        let unread = self.options.first_count.as_ref().filter(|_| self.first_count.is_none());
+        let Some(path) = unread else { return Ok(()) };
         let (record, path) = (Record::open(path)?, path.display());
         if record.config.puzzle != self.puzzle {
             refuse!("--first-count {path} is of {}, not of {}", record.config.puzzle, self.puzzle);
@@ -28,17 +26,16 @@ impl Request {
         Ok(())
     }
 
-    /// Goes on with the longer of its own record and the one that an earlier run has `kept`. Its
-    /// own must agree with that run's `layers`, and corrects a kept one that differs.
+    /// Goes on with the longer of the request's record and the record that an earlier run has `kept`.
+    /// The request's record must agree with that run's `layers`, and corrects a kept one that differs.
     pub(crate) fn keep_first_count(
         &mut self,
-        mut kept: Option<Record>,
+        kept: Option<Record>,
         layers: &[Layer],
-    ) -> Result<(), RunError> {
-        if let Some(record) = &self.first_count {
-            record.check_layers(layers)?;
-            kept.take_if(|kept| record.corrects(kept, layers));
-        }
+    ) -> Result<()> {
+        let own = self.first_count.as_ref();
+        own.map_or(Ok(()), |own| own.check_layers(layers))?;
+        let kept = kept.filter(|kept| !own.is_some_and(|own| own.corrects(kept, layers)));
         self.first_count = longer(self.first_count.take(), kept);
         self.options.double_check |= self.first_count.is_some();
         Ok(())
@@ -52,7 +49,7 @@ pub(crate) fn longer(one: Option<Record>, other: Option<Record>) -> Option<Recor
 
 impl Record {
     /// Whether this first count takes the place of the `kept` one, in a run that has these `layers`.
-    /// A share has none, and so nothing speaks for the kept one.
+    /// A share has no layers, so nothing speaks for the kept first count.
     pub(crate) fn corrects(&self, kept: &Self, layers: &[Layer]) -> bool {
         let own = self.counts.iter().map(|layer| &layer.by_end_cell);
         let is_wrong = kept.check_layers(own).and(kept.check_layers(layers)).is_err();

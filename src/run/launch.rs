@@ -8,10 +8,10 @@ use super::outputs::check_output;
 use super::plan::{Planner, earlier_run, soonest};
 use super::ranks::{fail_all_ranks, on_rank_0};
 use super::{Budget, Provenance, Record, Request, warnings};
-use crate::RunError;
 use crate::cluster::Cluster;
 use crate::config::{Known, RunOptions, TermStatus, catalogue};
 use crate::engine::EngineKind;
+use crate::error::Result;
 use crate::job::{Machine, Observer, Progress, Settings, Stop};
 use crate::notation::figures::shell_word;
 use crate::puzzle::Layer;
@@ -22,7 +22,7 @@ use crate::store::{Manifest, RunDirectory};
 pub struct Run {
     pub(super) request: Request,
     pub(super) engine: EngineKind,
-    /// The engine that would best confirm its terms.
+    /// The engine that would best confirm the run's terms.
     second_engine: EngineKind,
     /// The terms of `--against`, from this start or an earlier one.
     against: Known,
@@ -35,7 +35,7 @@ pub struct Run {
 
 impl Run {
     /// Decides how to do `request`, and refuses what cannot work. Nothing is written.
-    pub fn prepare(mut request: Request, machine: &Machine) -> Result<Self, RunError> {
+    pub fn prepare(mut request: Request, machine: &Machine) -> Result<Self> {
         request.check_depth()?;
         request.check_renumber()?;
         request.check_positions()?;
@@ -90,13 +90,13 @@ impl Run {
         Ok(Self { request, engine, second_engine, against, known, notes, notes_new_terms: true })
     }
 
-    /// Goes on with the run in `dir`, with the options that it had except where `changes` differ.
+    /// Goes on with the run in `dir`, with its earlier options except where `changes` differ.
     /// A time limit is not kept.
-    pub fn reopen(dir: &Path, changes: RunOptions, machine: &Machine) -> Result<Self, RunError> {
+    pub fn reopen(dir: &Path, changes: RunOptions, machine: &Machine) -> Result<Self> {
         Self::prepare(Request::of_run(dir, changes)?, machine)
     }
 
-    /// Its directory.
+    /// The run directory.
     pub fn dir(&self) -> PathBuf {
         self.request.dir(self.engine)
     }
@@ -106,13 +106,9 @@ impl Run {
         &self.notes
     }
 
-    pub(super) fn budget(&self, machine: &Machine) -> Result<Budget, RunError> {
-        Budget::beside_model(
-            self.request.model_bytes(),
-            &self.request.options,
-            machine,
-            &self.dir(),
-        )
+    pub(super) fn budget(&self, machine: &Machine) -> Result<Budget> {
+        let request = &self.request;
+        Budget::beside_model(request.model_bytes(), &request.options, machine, &self.dir())
     }
 
     /// The commands that would best confirm the terms.
@@ -132,30 +128,26 @@ impl Run {
         }
     }
 
-    /// Counts the layers, or goes on counting, and compares each with the known terms before
-    /// `observer` hears of it. Every rank of `cluster` calls it.
+    /// Counts the layers, or goes on counting. Each layer is compared with the known terms before
+    /// `observer` hears of it. Every rank of `cluster` calls this function.
     pub fn execute(
         &self,
         machine: &Machine,
         cluster: &Cluster,
         stop: &Stop,
         observer: &mut dyn Observer,
-    ) -> Result<Manifest, RunError> {
+    ) -> Result<Manifest> {
         let (options, dir) = (&self.request.options, self.dir());
-        let budget = self.budget(machine);
-        let budget = budget.map_err(|error| fail_all_ranks(cluster, error))?;
+        let budget = self.budget(machine).map_err(|error| fail_all_ranks(cluster, error))?;
         cluster.barrier()?;
         let processors = cluster.gather(machine.processor.clone())?;
         let provenance = on_rank_0(cluster, || {
-            let now = Provenance::now(&self.request, &self.against, machine, &budget)
-                .with_processors(processors);
-            Ok(match RunDirectory::find(&dir)?.as_ref().map(RunDirectory::manifest) {
-                Some(done) if self.request.is_answered_by(done) => {
-                    now.counted_by(Provenance::of(done))
-                }
-                Some(earlier) => now.with_history(Provenance::of(earlier)),
-                None => now,
-            })
+            let now = Provenance::now(&self.request, &self.against, machine, &budget);
+            let now = now.with_processors(processors);
+            let Some(run) = RunDirectory::find(&dir)? else { return Ok(now) };
+            let earlier = Provenance::of(run.manifest());
+            let is_done = self.request.is_answered_by(run.manifest());
+            Ok(if is_done { now.counted_by(earlier) } else { now.with_history(earlier) })
         })?;
         let mut settings = Settings::new(self.request.identity(self.engine), &dir);
         settings.depth = options.depth;
@@ -167,8 +159,8 @@ impl Run {
         settings.request = provenance.to_json();
         settings.stop = budget.time.map_or_else(|| stop.clone(), |limit| stop.within(limit));
 
-        let (options, mut checked) =
-            (self.request.route_options(), Checked { run: self, observer });
+        let options = self.request.route_options();
+        let mut checked = Checked { run: self, observer };
         let manifest = self.engine.drive(&settings, &options, cluster, &mut checked)?;
         // The observer has seen neither the layers past this depth nor the end of the space.
         Record::of(&manifest).check()?;

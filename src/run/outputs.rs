@@ -5,19 +5,18 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::RunError;
-use crate::store::{RunDirectory, StoreError, metadata};
+use crate::error::{Result, refuse};
+use crate::store::{RunDirectory, StoreError, has_extension, metadata};
 
-/// Fails unless the `file` that `flag` names can be written when the run in `run_dir` ends, with
-/// no harm to it or to the `inputs`, each of which comes with its description.
+/// Fails unless the `file` that `flag` names can be written when the run in `run_dir` ends.
+/// Writing must not harm the run or the `inputs`. Each input comes with its description.
 pub fn check_output(
     flag: &str,
     file: &Path,
     run_dir: &Path,
     inputs: &[(&str, Option<&Path>)],
-) -> Result<(), RunError> {
-    let refuse =
-        |problem: &str| Err(RunError::Refused(format!("{flag} {} {problem}", file.display())));
+) -> Result<()> {
+    let refuse = |problem: &str| refuse!("{flag} {} {problem}", file.display());
     let [target, run_dir] = [file, run_dir].map(|path| resolve(path).map_err(StoreError::at(path)));
     let (target, run_dir) = (target?, run_dir?);
     let (existing, folder) = (metadata(&target)?, target.parent().unwrap_or(&target));
@@ -39,10 +38,11 @@ pub fn check_output(
             return refuse(&format!("would replace {description}; choose another name"));
         }
     }
-    let is_safe_name = target.extension().is_some_and(|found| found == "txt");
+    let is_safe_name = has_extension(&target, "txt");
+    let is_run = |folder| RunDirectory::open_if_any(folder).map(|run| run.is_some());
     let may_clash = match target.starts_with(&run_dir) {
         true => folder != run_dir || !is_safe_name,
-        false => existing.is_some() && !is_safe_name && holds_run(folder)?,
+        false => existing.is_some() && !is_safe_name && is_run(folder)?,
     };
     if may_clash {
         return refuse(
@@ -59,13 +59,6 @@ pub fn write_output(file: &Path, text: &str) -> Result<(), StoreError> {
         fs::remove_file(target).map_err(StoreError::at(file))?;
     }
     fs::write(file, text).map_err(StoreError::at(file))
-}
-
-fn holds_run(folder: &Path) -> Result<bool, StoreError> {
-    match RunDirectory::open(folder) {
-        Err(StoreError::NoRun { .. }) => Ok(false),
-        run => run.map(|_| true),
-    }
 }
 
 /// `path` with no links and no `..`, even if its last parts do not exist yet.

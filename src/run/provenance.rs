@@ -33,36 +33,32 @@ pub(crate) struct Provenance {
     pub options: RunOptions,
     /// The terms of the user's own config.
     pub known: Known,
-    /// The terms of `--against`, which outlast its file.
+    /// The terms of `--against`, kept in case the file goes away.
     pub against: Known,
-    /// The record of `--first-count`, which does too.
+    /// The record of `--first-count`, kept in case the file goes away.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_count: Option<Record>,
 }
 
 impl Provenance {
-    /// What a manifest holds; all empty if it was written through the driver alone.
+    /// The provenance in a manifest; all empty if only the driver wrote the manifest.
     pub fn of(manifest: &Manifest) -> Self {
         Self::deserialize(&manifest.request).unwrap_or_default()
     }
 
-    /// For a start that is about to happen.
+    /// The provenance of a start that is about to happen.
     pub fn now(request: &Request, against: &Known, machine: &Machine, budget: &Budget) -> Self {
         // A resume may come from another working directory, and JSON holds only Unicode.
-        let to_store = |path: &Option<PathBuf>| {
-            absolute(path.as_ref()?).ok().filter(|path| path.to_str().is_some())
-        };
+        let is_unicode = |path: &PathBuf| path.to_str().is_some();
+        let to_store = |path: &Option<PathBuf>| absolute(path.as_ref()?).ok().filter(is_unicode);
         let options = &request.options;
         Self {
             version: env!("CARGO_PKG_VERSION").into(),
             commit: env!("SLIDECOUNT_COMMIT").into(),
-            other_commits: Vec::new(),
             started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             machine: machine.clone(),
-            other_processors: Vec::new(),
             threads: budget.threads,
             memory: budget.memory,
-            shares: None,
             options: RunOptions {
                 dir: None,
                 time_limit: None,
@@ -74,10 +70,11 @@ impl Provenance {
             known: request.known.clone(),
             against: against.clone(),
             first_count: request.first_count.clone(),
+            ..Self::default()
         }
     }
 
-    /// For a start with nothing to count: its options and terms, and the rest as `earlier` has it.
+    /// For a start with nothing to count: keeps the new options and terms, and takes the rest from `earlier`.
     pub fn counted_by(self, earlier: Self) -> Self {
         let Self { options, known, against, first_count, .. } = self;
         Self { options, known, against, first_count, ..earlier }

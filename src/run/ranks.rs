@@ -3,14 +3,14 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::RunError;
 use crate::cluster::Cluster;
+use crate::error::{Result, RunError};
 
 /// Does `work` on rank 0, and gives every rank its result.
 pub fn on_rank_0<T: Serialize + DeserializeOwned>(
     cluster: &Cluster,
-    work: impl FnOnce() -> Result<T, RunError>,
-) -> Result<T, RunError> {
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     if cluster.ranks() == 1 {
         return work();
     }

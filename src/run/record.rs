@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::to_raw_value;
 
 use super::Provenance;
-use crate::RunError;
 use crate::config::{ANumber, ConfigError, Known, TermStatus, catalogue, read_text};
 use crate::engine::{self, EngineKind};
+use crate::error::Result;
 use crate::job::{JobError, Machine, Sampler};
 use crate::puzzle::{Board, Layer, Metric, Puzzle};
 use crate::store::{Effort, Identity, Manifest, RunDirectory, metadata};
@@ -28,7 +28,7 @@ pub struct Record {
     pub sequence: Option<ANumber>,
     /// The version of slidecount that counted.
     pub(crate) version: String,
-    /// The commit that it was built from.
+    /// The commit that slidecount was built from.
     pub(crate) commit: String,
     /// Other builds that did some of the work.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -36,7 +36,6 @@ pub struct Record {
     /// What was counted, and with what settings.
     #[serde(serialize_with = "on_one_line")]
     pub(crate) config: RecordedConfig,
-    /// Where.
     #[serde(serialize_with = "on_one_line")]
     pub(crate) machine: Machine,
     /// Other processors that did some of the work.
@@ -44,7 +43,6 @@ pub struct Record {
     pub(crate) other_processors: Vec<String>,
     /// When the run first started, in UTC.
     pub(crate) started: String,
-    /// What it cost.
     #[serde(serialize_with = "on_one_line")]
     pub(crate) time: Effort,
     /// The user's own terms, from a config or from `--against`.
@@ -66,14 +64,12 @@ pub struct Record {
 /// The settings of a run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecordedConfig {
-    /// What was counted.
     pub puzzle: Puzzle,
-    /// The name of the engine that counted it.
     #[serde(deserialize_with = "engine_name")]
     pub engine: String,
-    /// Whether it could use symmetry.
+    /// Whether the engine could use symmetry.
     pub symmetry: bool,
-    /// Whether it shuffled the places.
+    /// Whether the places were shuffled.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub renumbered: bool,
     /// The last depth at which another run's count stood for the product engine's first route.
@@ -96,26 +92,25 @@ pub(crate) struct RecordedConfig {
 /// One layer of a run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecordedLayer {
-    /// Its depth.
+    /// The depth.
     pub n: usize,
-    /// Its size.
     pub count: u64,
-    /// Who else had that when the record was written.
+    /// Who else had the count when the record was written.
     #[serde(rename = "standing")]
     pub status: TermStatus,
-    /// Whether both routes of the product engine gave it alike, or the second one and a first count.
+    /// Whether both routes of the product engine agreed, or the second route and a first count.
     #[serde(default)]
     pub double_checked: bool,
-    /// The verdict of the export that wrote the record. It is never read back, since it may rest on
-    /// other runs.
+    /// The verdict of the export that wrote the record. The verdict is never read back, since it may
+    /// rest on other runs.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub confirmed: Option<bool>,
     /// The product engine's splits on the first route, for which a first count may stand.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub splits: BTreeSet<u32>,
-    /// Its size for each cell that the blank ends in, in the order of the puzzle's grid.
+    /// The count for each cell that the blank ends in, in the order of the puzzle's grid.
     pub by_end_cell: Layer,
-    /// Some of its positions, drawn without bias.
+    /// Some of the layer's positions, drawn without bias.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sample: Vec<String>,
 }
@@ -178,11 +173,9 @@ impl Record {
         let plane = Puzzle::new(Board::QuarterPlane, None, Vec::new(), Metric::Single)?;
         let mut record = Self::of(&Manifest::new(Identity::new(plane, "transposition")));
         let confirmed = rows.terms(rows.confirmed_rows).len();
-        let term = |(n, count)| RecordedLayer {
-            n,
-            count,
-            double_checked: n <= confirmed,
-            ..Default::default()
+        let term = |(n, count)| {
+            let double_checked = n <= confirmed;
+            RecordedLayer { n, count, double_checked, ..Default::default() }
         };
         record.counts = (1..).zip(rows.terms(usize::MAX)).map(term).collect();
         record.time.wall_seconds = rows.seconds;
@@ -199,7 +192,7 @@ impl Record {
     }
 
     /// The record of the layers in a run directory or in a file.
-    pub(crate) fn open(path: &Path) -> Result<Self, RunError> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         Ok(match metadata(path)?.is_some_and(|found| found.is_dir()) {
             true => Self::of_directory(&RunDirectory::open(path)?),
             false => Self::read(path)?,
@@ -221,9 +214,8 @@ impl Record {
         let unreadable = |error| invalid(format!("not a run record: {error}"));
         let Version { format } = serde_json::from_str(text).map_err(unreadable)?;
         if format > RECORD_FORMAT {
-            return Err(invalid(format!(
-                "its format {format} is newer than this slidecount reads"
-            )));
+            let problem = format!("its format {format} is newer than this slidecount reads");
+            return Err(invalid(problem));
         }
         let record: Self = serde_json::from_str(text).map_err(unreadable)?;
         match record.impossibility() {
@@ -232,7 +224,7 @@ impl Record {
         }
     }
 
-    /// What the record says that no run could. Each of these would pass for a confirmation.
+    /// Anything in the record that no run could have written. Each case would pass for a confirmation.
     fn impossibility(&self) -> Option<String> {
         let RecordedConfig { puzzle, renumbered, first_count_to, shares, .. } = &self.config;
         let (model, engine) = (puzzle.model(false), self.engine()?);
@@ -288,13 +280,13 @@ impl Record {
         self
     }
 
-    /// Puts `given` in the place of the user's terms that it has.
+    /// Replaces the user's terms in the record with `given`.
     pub(crate) fn replace_terms(&mut self, given: Known) {
         self.sequence = catalogue::known(&self.config.puzzle, &given).id;
         self.known = Known { id: None, ..given.into_given() };
     }
 
-    /// The text of its file.
+    /// The text of the record's file.
     pub fn to_json(&self) -> String {
         let of_layers = || serde_json::to_string_pretty(self).unwrap_or_default() + "\n";
         self.rows.as_ref().map_or_else(of_layers, RowRecord::to_json)
@@ -307,17 +299,19 @@ impl Record {
 
     /// The A-number, or else the name of the puzzle or of the transposition.
     pub fn sequence_name(&self) -> String {
-        let of_layers = || {
-            self.sequence.map_or_else(|| catalogue::puzzle_name(&self.config.puzzle), String::from)
-        };
-        self.rows.as_ref().map_or_else(of_layers, |rows| rows.transposition.to_string())
+        match (&self.rows, self.sequence) {
+            (Some(rows), _) => rows.transposition.to_string(),
+            (None, Some(id)) => id.into(),
+            (None, None) => catalogue::puzzle_name(&self.config.puzzle),
+        }
     }
 
     /// What the terms are of: a transposition, or else the `puzzle` after its A-number.
     pub(crate) fn title(&self, id: Option<ANumber>, puzzle: impl std::fmt::Display) -> String {
-        let of_rows =
-            |rows: &RowRecord| format!("{}: transposing the quarter plane", rows.transposition);
-        self.rows.as_ref().map_or_else(|| Known { id, ..Known::default() }.titled(puzzle), of_rows)
+        match &self.rows {
+            Some(rows) => format!("{}: transposing the quarter plane", rows.transposition),
+            None => Known { id, ..Known::default() }.titled(puzzle),
+        }
     }
 
     /// What the catalogue, `results/` and the user know of the sequence.

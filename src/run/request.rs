@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Provenance, Record};
 use crate::config::{Config, EngineChoice, Known, PuzzleOptions, RunOptions, catalogue};
 use crate::engine::{self, EngineKind, GivenLayer, RouteOptions, Share};
-use crate::error::{RunError, refuse};
+use crate::error::{Result, RunError, refuse};
 use crate::job::Sampler;
 use crate::puzzle::Puzzle;
 use crate::store::{Identity, Manifest, RunDirectory, metadata};
@@ -35,7 +35,7 @@ pub struct Request {
     pub(crate) puzzle_file: Option<PathBuf>,
     /// The record that `--first-count` names, once it is read.
     pub(crate) first_count: Option<Record>,
-    /// How the generators of its puzzle were read, to tell the user.
+    /// How the puzzle's generators were read, to tell the user.
     pub(crate) reading: Option<String>,
 }
 
@@ -46,23 +46,22 @@ impl Request {
         Self { puzzle, known, options, config_file, puzzle_file, first_count, reading }
     }
 
-    /// What the config or the A-number `target` asks for, once the flags override it. If they
+    /// What the config or the A-number `target` asks for, once the flags override it. If the flags
     /// change the puzzle, the config's terms no longer apply.
     pub(crate) fn of_config(
-        (config, target): (Config, Option<PathBuf>),
+        config: Config,
+        target: Option<PathBuf>,
         puzzle_flags: PuzzleOptions,
         flags: RunOptions,
-    ) -> Result<Self, RunError> {
+    ) -> Result<Self> {
         let described = config.puzzle.build();
         let puzzle = puzzle_flags.or(config.puzzle);
         let mut request = Self::new(puzzle.build()?, flags.or(config.run));
         request.puzzle_file = puzzle.file().map(Path::to_owned);
         request.reading = puzzle.reading();
         request.config_file = target.filter(|path| Config::is_file(path));
-        if described
-            .ok()
-            .is_none_or(|described| described.canonical_form() == request.puzzle.canonical_form())
-        {
+        let is_same = |other: Puzzle| other.canonical_form() == request.puzzle.canonical_form();
+        if described.ok().is_none_or(is_same) {
             let catalogued = catalogue::known(&request.puzzle, &Known::default());
             request.known = config.known;
             request.known.sources.retain(|source| !catalogued.sources.contains(source));
@@ -72,14 +71,14 @@ impl Request {
 
     /// What the run in `dir` was last asked, except where `changes` differ. A time limit is not
     /// kept.
-    pub(crate) fn of_run(dir: &Path, changes: RunOptions) -> Result<Self, RunError> {
+    pub(crate) fn of_run(dir: &Path, changes: RunOptions) -> Result<Self> {
         let run = RunDirectory::open(dir)?;
         let Manifest { identity, depth, .. } = run.manifest();
         let options = Provenance::of(run.manifest()).options;
         // A product run that `auto` began goes as deep as it can, and one that was named must fit.
         let engine = EngineKind::of(identity)
             .filter(|&it| !it.has_routes() || options.engine_flags().next().is_some());
-        // The file may have been corrected since. If it is gone, the run still has its terms.
+        // The file may have been corrected since. If the file is gone, the run still has the terms.
         let against = match options.against {
             Some(path) if changes.against.is_none() => metadata(&path)?.map(|_| path),
             _ => None,
@@ -98,22 +97,22 @@ impl Request {
         Ok(Self::new(identity.puzzle.clone(), options))
     }
 
-    /// Whether a config says which terms the user has, be they none. They replace a run's own.
+    /// Whether a config gives the user's terms, even an empty list. These replace a run's own terms.
     pub(crate) fn has_own_terms(&self) -> bool {
         self.config_file.is_some() || !self.known.sources.is_empty()
     }
 
     /// The engine that the options name or imply, if they do.
-    pub(crate) fn required_engine(&self) -> Result<Option<EngineKind>, RunError> {
+    pub(crate) fn required_engine(&self) -> Result<Option<EngineKind>> {
         let options = &self.options;
         let mut required = None;
         for (flag, engine) in options.engine_flags() {
-            if *required.get_or_insert(engine) != engine {
+            let first = *required.get_or_insert(engine);
+            if first != engine {
                 let advice =
                     if options.double_check { format!(". {SECOND_ENGINE}") } else { String::new() };
                 refuse!(
-                    "{flag} is for the {engine} engine, but this run is for the {} engine{advice}",
-                    required.unwrap_or(engine)
+                    "{flag} is for the {engine} engine, but this run is for the {first} engine{advice}"
                 );
             }
         }
@@ -121,7 +120,7 @@ impl Request {
     }
 
     /// Fails if `--renumber` is asked for where it cannot be used.
-    pub(crate) fn check_renumber(&self) -> Result<(), RunError> {
+    pub(crate) fn check_renumber(&self) -> Result<()> {
         let RunOptions { renumber, antipodes, sample, .. } = &self.options;
         if !renumber {
             return Ok(());
@@ -139,8 +138,8 @@ impl Request {
         refuse!("--renumber {problem}")
     }
 
-    /// Fails if its classes cannot be counted, or an option asks for positions that the run does not have.
-    pub(crate) fn check_positions(&self) -> Result<(), RunError> {
+    /// Fails if the puzzle's classes cannot be counted, or an option asks for positions that the run lacks.
+    pub(crate) fn check_positions(&self) -> Result<()> {
         if self.puzzle.classes().is_some() {
             let checked = self.puzzle.check_classes(&self.puzzle.model(true));
             checked.map_err(|error| RunError::Refused(error.to_string()))?;
@@ -154,18 +153,18 @@ impl Request {
         let flag = flags.into_iter().find(|it| it.1 && self.puzzle.classes().is_some());
         if let Some((flag, _)) = flag {
             refuse!("{flag} is for a run that counts positions; leave out --classes");
-        } else if let Some(engine) =
-            self.required_engine()?.filter(|it| it.has_routes() && antipodes.is_some())
-        {
+        }
+        let with_routes = self.required_engine()?.filter(|engine| engine.has_routes());
+        if let Some(engine) = with_routes.filter(|_| antipodes.is_some()) {
             refuse!("the {engine} engine never forms a position; for --antipodes, use any other");
         }
         Ok(())
     }
 
     /// Fails if the depth asked for is past the board's limit.
-    pub(crate) fn check_depth(&self) -> Result<(), RunError> {
-        let limit =
-            self.puzzle.max_depth().filter(|&it| self.options.depth.is_none_or(|depth| depth > it));
+    pub(crate) fn check_depth(&self) -> Result<()> {
+        let is_exceeded = |&limit: &u32| self.options.depth.is_none_or(|depth| depth > limit);
+        let limit = self.puzzle.max_depth().filter(is_exceeded);
         if let Some((limit, plain)) = limit.zip(self.puzzle.geometry()) {
             refuse!("the {} has no end: give a --depth, up to the limit of {limit}", plain.board);
         }
@@ -177,15 +176,10 @@ impl Request {
         let RunOptions { split, double_check, .. } = self.options;
         let must_fit = self.options.engine_flags().any(|(_, engine)| engine.has_routes());
         let layers = self.first_count.iter().flat_map(|record| &record.counts);
-        let given = layers
-            .map(|it| GivenLayer { layer: it.by_end_cell.clone(), splits: it.splits.clone() });
-        RouteOptions {
-            split,
-            double_check,
-            first_count: given.collect(),
-            must_fit,
-            ..Default::default()
-        }
+        let first_count = layers
+            .map(|it| GivenLayer { layer: it.by_end_cell.clone(), splits: it.splits.clone() })
+            .collect();
+        RouteOptions { split, double_check, first_count, must_fit, ..Default::default() }
     }
 
     /// Whether a run has nothing left to count for this request.
@@ -205,7 +199,7 @@ impl Request {
         self.options.double_check && engine::double_checked(manifest) < terms
     }
 
-    /// The run that `engine` would make of it.
+    /// The identity of the run that `engine` would make for this request.
     pub(crate) fn identity(&self, engine: EngineKind) -> Identity {
         let mut identity = Identity::new(self.puzzle.clone(), engine);
         identity.symmetry = !self.options.no_symmetry;
@@ -215,19 +209,17 @@ impl Request {
         identity
     }
 
-    /// The directory of that run.
+    /// The directory of the run that `engine` would make for this request.
     pub(crate) fn dir(&self, engine: EngineKind) -> PathBuf {
-        self.options.dir.clone().unwrap_or_else(|| {
-            let mut name = format!("{}-{engine}", catalogue::puzzle_name(&self.puzzle));
-            if self.options.no_symmetry {
-                name += "-no-symmetry";
-            }
-            name.extend(self.options.renumber.then_some(RENUMBERED));
-            name.extend(self.options.sample.map(|size| format!("-sample-{size}")));
-            if let Some(part) = self.options.part {
-                name += &format!("-part-{}-of-{}", part.index(), part.count());
-            }
-            Path::new(RUNS_DIR).join(name)
-        })
+        if let Some(dir) = &self.options.dir {
+            return dir.clone();
+        }
+        let RunOptions { no_symmetry, renumber, sample, part, .. } = self.options;
+        let mut name = format!("{}-{engine}", catalogue::puzzle_name(&self.puzzle));
+        name.extend(no_symmetry.then_some("-no-symmetry"));
+        name.extend(renumber.then_some(RENUMBERED));
+        name.extend(sample.map(|size| format!("-sample-{size}")));
+        name.extend(part.map(|part| format!("-part-{}-of-{}", part.index(), part.count())));
+        Path::new(RUNS_DIR).join(name)
     }
 }

@@ -6,11 +6,11 @@ use clap::{Args, ValueHint};
 
 use super::{Record, Request};
 use crate::config::{Config, PuzzleFormat, PuzzleOptions, RunOptions, read_text};
-use crate::error::{RunError, refuse};
+use crate::error::{Result, refuse};
 use crate::puzzle::Puzzle;
 use crate::store::{RunDirectory, metadata};
 
-/// What to count. It is made from a [`Puzzle`], or from any name or path that the command takes.
+/// What to count. A target is made from a [`Puzzle`], or from any name or path that the command takes.
 #[derive(Debug, Clone, Default, Args)]
 pub struct Target {
     /// An A-number from `slidecount list`, a board, a config, a puzzle file or a run; flags override it
@@ -46,18 +46,14 @@ pub fn is_puzzle_file(path: &Path) -> bool {
 }
 
 impl Target {
-    /// The puzzle.
-    pub fn puzzle(self) -> Result<Puzzle, RunError> {
+    /// The target's puzzle.
+    pub fn puzzle(self) -> Result<Puzzle> {
         Ok(self.request(RunOptions::default(), false)?.0.puzzle)
     }
 
     /// The request once `flags` override the target's own options, and the config that it began with. A
     /// run stands for its puzzle alone, unless it `may_resume` and the flags name no other directory.
-    pub(crate) fn request(
-        self,
-        flags: RunOptions,
-        may_resume: bool,
-    ) -> Result<(Request, Config), RunError> {
+    pub(crate) fn request(self, flags: RunOptions, may_resume: bool) -> Result<(Request, Config)> {
         let (path, mut config) = (self.name.as_deref().unwrap_or("".as_ref()), Config::default());
         let is_run = Config::is_file(path) && metadata(path)?.is_some_and(|it| it.is_dir());
         let is_record =
@@ -65,7 +61,7 @@ impl Target {
         let mut request = match self.puzzle {
             None if !is_run && !is_record => {
                 config = self.name.as_deref().map_or(Ok(config), Config::load)?;
-                Request::of_config((config.clone(), self.name), self.options, flags)?
+                Request::of_config(config.clone(), self.name, self.options, flags)?
             }
             _ if self.options != PuzzleOptions::default() => {
                 refuse!("a run has its own puzzle, which no flag changes")

@@ -2,13 +2,13 @@
 
 use super::Request;
 use super::plan::Planner;
-use crate::RunError;
 use crate::engine::{self, EngineKind};
+use crate::error::Result;
 use crate::job::Machine;
 use crate::notation::figures::{bytes, plural};
 use crate::store::Manifest;
 
-/// For a run that has nothing left to count.
+/// A warning if `--split` is given to a run that has nothing left to count.
 pub fn unused_split(request: &Request, done: &Manifest) -> Option<String> {
     let (split, depth) = request.options.split.zip(request.options.depth)?;
     (!engine::splits(done).get(depth as usize).is_some_and(|used| used.contains(&split)))
@@ -21,7 +21,7 @@ pub fn foreseen(
     machine: &Machine,
     planner: &Planner,
     engine: EngineKind,
-) -> Result<Vec<String>, RunError> {
+) -> Result<Vec<String>> {
     let (options, budget) = (&request.options, planner.budget(engine)?.without_time_limit());
     let memory = bytes(budget.memory as f64);
     let mut warnings = Vec::new();
@@ -36,9 +36,7 @@ pub fn foreseen(
         warnings.push("--antipodes will fail unless --depth lies past the radius".into());
     }
     let shortfall = match planner.cost(engine, &budget, options.depth) {
-        Ok(cost) => {
-            cost.excess(&budget).map(|excess| format!(": the {engine} engine needs {excess}"))
-        }
+        Ok(cost) => cost.excess(&budget).map(|it| format!(": the {engine} engine needs {it}")),
         Err(unfit) if request.required_engine()?.is_some() || !engine.has_routes() => {
             return Err(planner.refusal(engine, &budget, &unfit));
         }

@@ -14,14 +14,17 @@ const MARGIN: i32 = 32;
 /// Boards go side by side up to about this width.
 const PAGE_WIDTH: i32 = 1000;
 
-/// An SVG of the frames.
-pub fn write(frames: &[Frame]) -> String {
+pub type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
+
+/// The text that `draw` writes.
+pub fn svg_text(draw: impl FnOnce(&mut String) -> Drawn) -> String {
     let mut text = String::new();
-    draw(&mut text, frames).expect("drawing into a string does no I/O");
+    draw(&mut text).expect("drawing into a string does no I/O");
     text
 }
 
-fn draw(text: &mut String, frames: &[Frame]) -> Result<(), DrawingAreaErrorKind<io::Error>> {
+/// Draws the frames as an SVG.
+pub fn draw(text: &mut String, frames: &[Frame]) -> Drawn {
     let rows = || frames.iter().map(|frame| &frame.rows);
     let cells = [rows().flatten().map(Vec::len).max(), rows().map(Vec::len).max()];
     let [width, height] = cells.map(|cells| cells.unwrap_or(0).max(3) as i32 * CELL + MARGIN);
@@ -37,9 +40,8 @@ fn draw(text: &mut String, frames: &[Frame]) -> Result<(), DrawingAreaErrorKind<
         let (left, top) = (MARGIN + number % columns * width, MARGIN + number / columns * height);
         page.draw_text(&printable(&frame.title), &above, (left, top - 4))?;
         for (y, row) in (top..).step_by(CELL as usize).zip(&frame.rows) {
-            for (x, name) in
-                (left..).step_by(CELL as usize).zip(row).filter(|(_, name)| *name != "|")
-            {
+            let cells = (left..).step_by(CELL as usize).zip(row);
+            for (x, name) in cells.filter(|(_, name)| *name != "|") {
                 let corners = [(x, y), (x + CELL, y + CELL)];
                 if name != "_" {
                     page.draw(&Rectangle::new(corners, RGBColor(214, 234, 248).filled()))?;

@@ -28,7 +28,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// The text of a file of `record` in this format. `verdicts` has one for each of its terms.
+    /// The text of a file of `record` in this format. `verdicts` has a verdict for each term.
     pub(crate) fn write(self, record: &Record, verdicts: &[TermReport]) -> String {
         match self {
             Self::Bfile => bfile::write_from(record.first(), &record.terms()),

@@ -1,6 +1,6 @@
 //! A run's terms, in the forms that the OEIS and other programs take.
 //!
-//! All of it is facts: the OEIS wants its prose from a person.
+//! An export holds only facts: the OEIS wants its prose from a person.
 
 mod csv;
 pub mod data_line;
@@ -49,9 +49,8 @@ pub fn export(
 ) -> Result<String, Partial<String>> {
     let ((Survey { runs, .. }, unread), format) = (Survey::noted(paths, control), options.format);
     unread.map_or(Ok(()), Err)?;
-    let Some(run) = runs.iter().rev().max_by_key(|run| run.record.counts.len()) else {
-        refuse!("there is no run to export")
-    };
+    let deepest = runs.iter().rev().max_by_key(|run| run.record.counts.len());
+    let Some(run) = deepest else { refuse!("there is no run to export") };
     let against = Known::from_file(options.against.as_deref(), run.record.first())?;
     let reports = cross_check(&runs, &|_| against.clone());
     let [SequenceReport { terms: verdicts, disagreements, .. }] = &reports[..] else {
@@ -74,14 +73,12 @@ pub fn export(
     match format {
         Format::Bfile | Format::Data => note_doubts(&record, verdicts, format, control),
         Format::Positions => {
-            let mut solver =
-                Solver::new(solve::Options { memory: options.memory, ..Default::default() });
-            for (n, sample) in samples(&record, &mut solver, &control.stop)?.into_iter().enumerate()
-            {
+            let options = solve::Options { memory: options.memory, ..Default::default() };
+            let samples = samples(&record, &mut Solver::new(options), &control.stop)?;
+            for (n, sample) in samples.into_iter().enumerate() {
                 if sample.is_empty() {
-                    control.note(format_args!(
-                        "layer {n} has no sample; the other engines draw one from every layer"
-                    ));
+                    let remedy = "the other engines draw one from every layer";
+                    control.note(format_args!("layer {n} has no sample; {remedy}"));
                 }
                 record.counts[n].sample = sample;
             }
@@ -93,16 +90,16 @@ pub fn export(
 
 /// An SVG of a position, and of the board after each move of its solution.
 pub fn draw(solution: &Solution) -> String {
-    drawing::write(&Vec::from_iter(solution.frames(Notation::Tiles)))
+    let frames = Vec::from_iter(solution.frames(Notation::Tiles));
+    drawing::svg_text(|text| drawing::draw(text, &frames))
 }
 
-/// Says what a format that holds only terms cannot.
+/// Notes the doubts that a format of bare terms cannot show.
 fn note_doubts(record: &Record, verdicts: &[TermReport], format: Format, control: &mut Control) {
     let (first, terms) = (record.first(), record.terms());
     let doubts = verdicts.iter().map(|term| (!term.is_confirmed()).then(|| term.to_string()));
-    figures::stretches(first, doubts)
-        .iter()
-        .for_each(|it| control.note(format!("note: this includes {it}")));
+    let doubts = figures::stretches(first, doubts);
+    control.note_each(doubts.iter().map(|it| format!("note: this includes {it}")));
     let fitting = data_line::terms_within_limit(&terms);
     if format == Format::Data && fitting < terms.len() {
         let (length, limit) = (data_line::write(&terms).len(), data_line::LIMIT);

@@ -1,9 +1,8 @@
 //! A plot of the layers.
 
-use std::io;
-
 use plotters::prelude::*;
 
+use super::drawing::{Drawn, svg_text};
 use super::text::printable;
 use crate::config::TermStatus;
 use crate::evidence::verify::TermReport;
@@ -16,16 +15,10 @@ const CAPTION_LENGTH: usize = 80;
 
 /// An SVG of the sizes of the layers on a logarithmic scale, marked by status and verdict.
 pub fn write(record: &Record, verdicts: &[TermReport]) -> String {
-    let mut text = String::new();
-    draw(&mut text, record, verdicts).expect("drawing into a string does no I/O");
-    text
+    svg_text(|text| draw(text, record, verdicts))
 }
 
-fn draw(
-    text: &mut String,
-    record: &Record,
-    verdicts: &[TermReport],
-) -> Result<(), DrawingAreaErrorKind<io::Error>> {
+fn draw(text: &mut String, record: &Record, verdicts: &[TermReport]) -> Drawn {
     let heights = record.terms().into_iter().map(|count| (count.max(1) as f64).log10());
     let points: Vec<(usize, f64)> = heights.enumerate().collect();
     let top = points.iter().map(|point| point.1).fold(0.0, f64::max).floor() + 1.0;
@@ -67,16 +60,13 @@ fn draw(
                 |term: &TermReport| (term.status, term.is_confirmed()) == (status, is_confirmed);
             let marked = points.iter().zip(verdicts).filter(|(_, term)| is_marked(term));
             let marked = marked.map(|(&point, _)| Circle::new(point, radius, style));
-            if let Some(TermReport { standing, .. }) = verdicts.iter().find(|term| is_marked(term))
-            {
+            if let Some(term) = verdicts.iter().find(|term| is_marked(term)) {
                 let label = match status.is_independent() && is_confirmed {
-                    true => standing.clone(),
-                    false => format!("{}, {verdict}", caption(standing)),
+                    true => term.standing.clone(),
+                    false => format!("{}, {verdict}", caption(&term.standing)),
                 };
-                chart
-                    .draw_series(marked)?
-                    .label(label)
-                    .legend(move |(x, y)| Circle::new((x + 10, y), radius, style));
+                let mark = move |(x, y)| Circle::new((x + 10, y), radius, style);
+                chart.draw_series(marked)?.label(label).legend(mark);
             }
         }
     }

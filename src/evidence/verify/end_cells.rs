@@ -1,12 +1,12 @@
 //! Comparing runs by the cell that the blank ends in.
 //!
 //! Let N(s, c, n) be the positions n moves from a start with the blank in s whose blank is in c.
-//! It depends only on the [`CanonicalForm`] of s and c, so every run and cell with that form must
+//! N depends only on the [`CanonicalForm`] of s and c, so every run and cell with that form must
 //! give the same number. And a path walked backwards leads to the inverse position, so
 //! N(s, c, n) = N(c, s, n), which ties a run to the runs that start in its end cells.
 //!
-//! For each form and n it keeps the first count, and the first that differs from it. Any count that
-//! differs from some other differs from one of those two, so the time is linear in the runs.
+//! For each form and n, two counts are kept: the first, and the first that differs from it. A count
+//! that differs from any other differs from one of these two, so the time is linear in the runs.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -27,7 +27,7 @@ enum Form {
     Whole(Box<CanonicalForm>),
     /// The number of a puzzle's form, and a mode of it.
     End(usize, Mode),
-    /// A transposition by its name. It has no end cells.
+    /// A transposition, by name. A transposition has no end cells.
     Rows(String),
 }
 
@@ -58,7 +58,7 @@ pub struct Conflict {
 /// The end cells of all runs, by canonical form.
 pub struct EndCells<'a> {
     runs: &'a [Evidence],
-    /// For each run.
+    /// The forms of each run.
     forms: Vec<Rc<Forms>>,
     /// For each form and n, the first end with a count and the first with another. The last n
     /// stands for all later ones, which only complete runs have.
@@ -123,9 +123,8 @@ impl<'a> EndCells<'a> {
             let own = End { run, cell: route.end };
             let forwards = self.samples(route.forwards, n).map(|end| (end, ""));
             let backwards = self.reversed(route, n).map(|end| (end, "by path reversal, "));
-            let (other, how) = forwards
-                .chain(backwards)
-                .find(|&(end, _)| self.count(end, n) != self.count(own, n))?;
+            let differs = |&(end, _): &(End, &str)| self.count(end, n) != self.count(own, n);
+            let (other, how) = forwards.chain(backwards).find(differs)?;
             let [first, second] = [own, other].map(|end| self.describe(end, n));
             let description = format!("{how}these should be equal at n = {n}: {first}; {second}");
             Some(Conflict { n, description })
@@ -139,25 +138,20 @@ impl<'a> EndCells<'a> {
             Some(grid) => format!("with the blank in {}", grid.coord(Cell(end.cell.0))),
             None => format!("in mode {}", end.cell.0),
         };
-        format!(
-            "{} has {} positions {place}",
-            self.runs[end.run].path.display(),
-            self.count(end, n).unwrap_or(0),
-        )
+        let (path, count) = (self.runs[end.run].path.display(), self.count(end, n).unwrap_or(0));
+        format!("{path} has {count} positions {place}")
     }
 
     /// Whether every end cell of layer n of a run is matched by a run of another sequence. The
     /// run's own sequence does not count: a path from corner to corner only equals itself.
     pub fn confirm_by_reversal(&self, run: usize, n: usize) -> bool {
         let record = &self.runs[run].record;
-        let can_end_there = |route: &&Route| {
-            route.steps.is_none_or(|steps| steps <= n && (n - steps).is_multiple_of(2))
-        };
+        let has_time = |steps: usize| steps <= n && (n - steps).is_multiple_of(2);
+        let can_end_there = |route: &&Route| route.steps.is_none_or(has_time);
         let own = |route: &Route| self.count(End { run, cell: route.end }, n);
+        let is_foreign = |end: &End| self.sequence(end.run) != self.sequence(run);
         let is_matched = |route: &Route| {
-            self.reversed(route, n).any(|end| {
-                self.sequence(end.run) != self.sequence(run) && self.count(end, n) == own(route)
-            })
+            self.reversed(route, n).filter(is_foreign).any(|end| self.count(end, n) == own(route))
         };
         let routes = || self.forms[run].routes.iter().filter(can_end_there);
         let matched: u128 = routes().filter_map(own).map(u128::from).sum();
@@ -175,29 +169,24 @@ impl Forms {
             return Self { sequence: number(Form::Rows(name)), grid: None, routes: Vec::new() };
         }
         let Some(grid) = puzzle.grid().filter(|_| puzzle.classes().is_none()) else {
-            // Nothing is known of its congruences, so it is compared only with itself.
+            // Nothing is known of the puzzle's congruences, so the puzzle is compared only with itself.
             let sequence = number(Form::Whole(Box::new(puzzle.canonical_form())));
-            let route = |end| Route {
-                end,
-                steps: None,
-                forwards: number(Form::End(sequence, end)),
-                backwards: None,
+            let route = |end| {
+                let forwards = number(Form::End(sequence, end));
+                Route { end, steps: None, forwards, backwards: None }
             };
             let routes = puzzle.model(false).modes().map(route).collect();
             return Self { sequence, grid: None, routes };
         };
         let (plain, start) = (&grid.geometry, &grid.geometry.blank);
-        let mut number = |from, to| {
-            number(Form::Whole(Box::new(CanonicalForm::Plain(plain.form_between(from, to)))))
-        };
+        let form = |from, to| Box::new(CanonicalForm::Plain(plain.form_between(from, to)));
+        let mut number = |from, to| number(Form::Whole(form(from, to)));
         let sequence = number(start, start);
         let route = |(end, steps): (Cell, Option<u32>)| {
-            Some(Route {
-                end: end.into(),
-                steps: Some(steps? as usize).filter(|_| plain.metric == Metric::Single),
-                forwards: number(start, grid.coord(end)),
-                backwards: Some(number(grid.coord(end), start)),
-            })
+            let steps = Some(steps? as usize).filter(|_| plain.metric == Metric::Single);
+            let forwards = number(start, grid.coord(end));
+            let backwards = Some(number(grid.coord(end), start));
+            Some(Route { end: end.into(), steps, forwards, backwards })
         };
         let routes = grid.cells().zip(grid.distances(grid.start())).filter_map(route).collect();
         Self { sequence, grid: Some(grid), routes }

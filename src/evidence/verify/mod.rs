@@ -4,7 +4,7 @@ mod end_cells;
 mod files;
 mod sequences;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 use itertools::Itertools;
@@ -16,7 +16,7 @@ use super::samples::check_samples;
 use super::{Evidence, Survey};
 use crate::config::{ANumber, EntryCopy, Known, RunOptions, read_text};
 use crate::engine::{self, EngineKind, Recomputed};
-use crate::error::{Partial, RunError, refuse};
+use crate::error::{Partial, Result, RunError, refuse};
 use crate::job::{Control, JobError, Machine};
 use crate::notation::figures::plural;
 use crate::notation::units::{parse_fraction, parse_size, parse_threads};
@@ -91,13 +91,11 @@ pub fn verify(
     Err(Partial { found: all, error: if is_kept { error.with_remedy() } else { error } })
 }
 
-/// The terms of a b-file, and the sequence that it is for where the runs are of several.
-fn b_file(path: &PathBuf, runs: &[Evidence]) -> Result<(Option<ANumber>, Known), RunError> {
-    let sequence = |run: &Evidence| {
-        (
-            run.record.config.puzzle.canonical_form(),
-            run.record.rows.is_some().then(|| run.record.sequence_name()),
-        )
+/// The terms of a b-file. If the runs are of several sequences, also the b-file's A-number.
+fn b_file(path: &Path, runs: &[Evidence]) -> Result<(Option<ANumber>, Known)> {
+    let sequence = |Evidence { record, .. }: &Evidence| {
+        let rows = record.rows.is_some().then(|| record.sequence_name());
+        (record.config.puzzle.canonical_form(), rows)
     };
     let text = read_text(path)?;
     let named = EntryCopy::number_in(&text).or(ANumber::of_b_file(path));
@@ -123,7 +121,7 @@ fn inspect(
     options: &VerifyOptions,
     disagreements: &mut Vec<String>,
     control: &mut Control,
-) -> Result<(PathBuf, Vec<String>), RunError> {
+) -> Result<(PathBuf, Vec<String>)> {
     let (Evidence { record, directory, .. }, path) = (run, run.path.display());
     let mut findings = Vec::from_iter(record.engine().map(|engine| format!("{engine} engine")));
     findings.push(match (run.share(), &record.rows, record.counts.last()) {
@@ -135,9 +133,9 @@ fn inspect(
     });
     let files = directory.as_ref().map(check_files).transpose()?.unwrap_or_default();
     let counts = [(files.intact, "intact"), (files.unavailable, "on other hosts or just replaced")];
-    findings.extend(
-        counts.iter().filter(|it| it.0 > 0).map(|it| format!("{} {}", plural(it.0, "file"), it.1)),
-    );
+    for (count, condition) in counts.into_iter().filter(|it| it.0 > 0) {
+        findings.push(format!("{} {condition}", plural(count, "file")));
+    }
     let advice = "a resume with work to do repairs it, and `slidecount clean` drops it";
     disagreements.extend(files.damage.iter().map(|damage| format!("{damage}; {advice}")));
     let VerifyOptions { threads, memory, .. } = *options;

@@ -19,13 +19,13 @@ use crate::run::Record;
 pub struct SequenceReport {
     /// The puzzle, as the first run has it.
     pub puzzle: Puzzle,
-    /// Its A-number, if it has one.
+    /// The sequence's A-number, if there is one.
     pub id: Option<ANumber>,
     /// Which of the runs given are of this sequence.
     pub runs: Vec<usize>,
     /// The n of the first term.
     pub first: usize,
-    /// The terms, as far as any of them counted.
+    /// The terms, as far as any run counted.
     pub terms: Vec<TermReport>,
     /// Everything that disagrees.
     pub disagreements: Vec<String>,
@@ -35,17 +35,17 @@ pub struct SequenceReport {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TermReport {
-    /// The term, as the first run that has it counted it.
+    /// The term, from the first run that has it.
     pub count: u64,
-    /// Who had it before.
+    /// Who had the term before.
     pub status: TermStatus,
-    /// The independent counts that agree with it.
+    /// The independent counts that agree with the term.
     pub confirmations: Vec<Confirmation>,
-    /// Whether anything disagrees with it. It then has no confirmation.
+    /// Whether anything disagrees with the term. A disputed term has no confirmation.
     pub is_disputed: bool,
     /// The term's status in words, which say what is known of a term that no source has.
     pub(crate) standing: String,
-    /// Whether it was compared with someone else's value. A published term's may not be at hand.
+    /// Whether the term was compared with someone else's value. A published value may not be at hand.
     is_compared: bool,
 }
 
@@ -59,7 +59,7 @@ pub enum Confirmation {
     DoubleCheck,
     /// Runs with the places in two orders agree.
     Renumbering,
-    /// The runs that start in its end cells agree, by path reversal.
+    /// The runs that start in this run's end cells agree, by path reversal.
     Reversal,
     /// A search from the goal backwards finds the same row of a transposition.
     Backwards,
@@ -75,7 +75,8 @@ impl SequenceReport {
 impl TermReport {
     /// The verdict on a(`n`) = `count`.
     pub(crate) fn new(
-        (n, count): (usize, u64),
+        n: usize,
+        count: u64,
         known: &Known,
         confirmations: Vec<Confirmation>,
         is_disputed: bool,
@@ -90,8 +91,8 @@ impl TermReport {
         }
     }
 
-    /// Whether an independent count agrees with it, and nothing disagrees. Someone else's term is
-    /// such a count. Those in `results/` or in a user's file may have come from these very runs.
+    /// Whether an independent count agrees with the term, and nothing disagrees. Someone else's term
+    /// is such a count. A term in `results/` or in a user's file may have come from these very runs.
     pub fn is_confirmed(&self) -> bool {
         !self.is_disputed && (self.is_compared || !self.confirmations.is_empty())
     }
@@ -139,8 +140,8 @@ fn report(
             }
         }
     }
-    let Record { config, rows, .. } = &runs[members[0]].record;
-    let (puzzle, first) = (config.puzzle.clone(), runs[members[0]].record.first());
+    let leading @ Record { config, rows, .. } = &runs[members[0]].record;
+    let (puzzle, first) = (config.puzzle.clone(), leading.first());
     let second_route = rows.as_ref().map_or(Confirmation::DoubleCheck, |_| Confirmation::Backwards);
     let has_other_order =
         puzzle.renumbered().is_some_and(|it| it.canonical_form() != puzzle.canonical_form());
@@ -151,12 +152,9 @@ fn report(
         let count = records.first()?.counts[n].count;
         let by_reversal = having.iter().any(|&run| end_cells.confirm_by_reversal(run, n));
         let by_both_routes = records.iter().any(|record| record.counts[n].double_checked);
-        let renumberable = || {
-            records.iter().filter(|record| record.engine().is_some_and(EngineKind::can_renumber))
-        };
-        let in_both_orders = [false, true]
-            .iter()
-            .all(|&it| renumberable().any(|record| record.config.renumbered == it));
+        let renumberable =
+            records.iter().filter(|it| it.engine().is_some_and(EngineKind::can_renumber));
+        let in_both_orders = !renumberable.map(|record| record.config.renumbered).all_equal();
         let all = [
             engines(&records),
             by_both_routes.then(|| second_route.clone()),
@@ -164,7 +162,7 @@ fn report(
             by_reversal.then_some(Confirmation::Reversal),
         ];
         let confirmations = all.into_iter().flatten().collect();
-        Some(TermReport::new((first + n, count), &known, confirmations, disputed.contains(&n)))
+        Some(TermReport::new(first + n, count, &known, confirmations, disputed.contains(&n)))
     };
     let terms = (0..).map_while(term).collect();
     SequenceReport { puzzle, id: known.id, runs: members, first, terms, disagreements }

@@ -1,11 +1,11 @@
 //! `--engine auto`.
 
 use super::Planner;
-use crate::RunError;
 use crate::engine::{EngineKind, antipodes};
+use crate::error::Result;
 use crate::notation::figures::seconds;
 use crate::run::Request;
-use crate::store::{RunDirectory, StoreError};
+use crate::store::RunDirectory;
 
 /// An engine, and why.
 pub struct Choice {
@@ -15,19 +15,17 @@ pub struct Choice {
 }
 
 /// The engine of a run that is already under way, or else the one that gets deepest, soonest.
-pub fn choose(request: &Request, planner: &Planner) -> Result<Choice, RunError> {
+pub fn choose(request: &Request, planner: &Planner) -> Result<Choice> {
     earlier_run(request)?.map_or_else(|| soonest(planner), Ok)
 }
 
-/// The engine of a run that is already under way, if any. A directory that cannot be read may hold weeks of work, so it is an error.
-pub fn earlier_run(request: &Request) -> Result<Option<Choice>, RunError> {
+/// The engine of a run that is already under way, if any. An unreadable directory is an error,
+/// since it may hold weeks of work.
+pub fn earlier_run(request: &Request) -> Result<Option<Choice>> {
     let is_done = |run: &RunDirectory| request.is_answered_by(run.manifest());
     let mut candidates = Vec::new();
     for engine in EngineKind::ALL {
-        let run = match RunDirectory::open(&request.dir(engine)) {
-            Err(StoreError::NoRun { .. }) => continue,
-            run => run?,
-        };
+        let Some(run) = RunDirectory::open_if_any(&request.dir(engine))? else { continue };
         let manifest = run.manifest();
         let has_begun = !manifest.layers.is_empty() || manifest.state.is_some() || run.is_live();
         let is_wanted = match request.options.dir {
@@ -40,22 +38,20 @@ pub fn earlier_run(request: &Request) -> Result<Option<Choice>, RunError> {
         };
         candidates.extend(is_wanted.then_some((engine, run)));
     }
-    let best = (candidates.into_iter())
-        .max_by_key(|(_, run)| (is_done(run), run.manifest().effort.cpu_seconds as u64));
-    Ok(best.map(|(engine, run)| Choice {
-        engine,
-        reason: format!("{} already holds its run", run.path().display()),
-    }))
+    let work = |run: &RunDirectory| (is_done(run), run.manifest().effort.cpu_seconds as u64);
+    let best = candidates.into_iter().max_by_key(|(_, run)| work(run));
+    let Some((engine, run)) = best else { return Ok(None) };
+    Ok(Some(Choice { engine, reason: format!("{} already holds its run", run.path().display()) }))
 }
 
-/// An engine of format 2 may have ended its search without keeping them.
+/// An engine of format 2 may have ended its search without keeping the antipodes.
 fn may_have_antipodes(engine: EngineKind, run: &RunDirectory) -> bool {
     engine == EngineKind::Bitmap
         || !engine.has_routes() && (!run.manifest().exhausted || antipodes(run).is_ok())
 }
 
 /// The engine that gets deepest, soonest.
-pub fn soonest(planner: &Planner) -> Result<Choice, RunError> {
+pub fn soonest(planner: &Planner) -> Result<Choice> {
     let (engine, reason) = match planner.engines_that_fit()?[..] {
         [] => {
             let mut deepest = (None, EngineKind::Frontier);
@@ -70,16 +66,14 @@ pub fn soonest(planner: &Planner) -> Result<Choice, RunError> {
             (engine, format!("no other can finish within the budgets; about {}", seconds(time)))
         }
         [(time, engine), (next_time, next), ..] => {
-            let [time, next_time] = [time, next_time].map(seconds);
-            let reason =
-                format!("it should finish soonest, in about {time}; {next} would take {next_time}");
-            (engine, reason)
+            let [time, more] = [time, next_time].map(seconds);
+            (engine, format!("it should finish soonest, in about {time}; {next} would take {more}"))
         }
     };
     Ok(Choice { engine, reason })
 }
 
 /// The engine that the options name or imply, or else the one that `auto` chooses.
-pub fn engine_for(request: &Request, planner: &Planner) -> Result<EngineKind, RunError> {
+pub fn engine_for(request: &Request, planner: &Planner) -> Result<EngineKind> {
     request.required_engine()?.map_or_else(|| Ok(choose(request, planner)?.engine), Ok)
 }

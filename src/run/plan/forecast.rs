@@ -79,7 +79,7 @@ impl Forecast {
         &self.layers
     }
 
-    /// The depth of the last of those layers.
+    /// The depth of the last of [`Self::layers`].
     pub fn last_depth(&self) -> u32 {
         self.layers.len() as u32 - 1
     }

@@ -17,11 +17,11 @@ pub use table::{EnginePlan, PlanTable};
 use super::Target;
 use crate::config::{PlanOptions, RunOptions};
 use crate::engine::EngineKind;
-use crate::error::{RunError, refuse};
+use crate::error::{Result, refuse};
 use crate::job::{Control, Machine};
 use crate::store::RunDirectory;
 
-/// The cost of a run from the start. It has no costs if its engine refuses the depth.
+/// The cost of a run from the start. The costs are `None` if the engine refuses the depth.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Plan {
@@ -56,11 +56,11 @@ pub struct Plan {
 pub struct StandardErrors {
     /// How many tasks were done.
     pub sampled_tasks: usize,
-    /// Of the last layer.
+    /// The error of the last layer's size.
     pub positions_error: f64,
-    /// Of the processor time.
+    /// The error of the processor time.
     pub cpu_seconds_error: f64,
-    /// Of the peak of memory.
+    /// The error of the peak of memory.
     pub memory_bytes_error: f64,
 }
 
@@ -71,7 +71,7 @@ pub fn plan(
     options: RunOptions,
     mut how: PlanOptions,
     control: &mut Control,
-) -> Result<Plan, RunError> {
+) -> Result<Plan> {
     let machine = Machine::of_rank(&control.cluster)?;
     let (request, config) = target.into().request(options, true)?;
     how.merge(config.plan);
@@ -87,22 +87,22 @@ pub fn plan(
         (_, Some(other)) => refuse!("--sample is for the product engine, not the {other} engine"),
     };
     let budget = planner.budget(engine)?;
-    let depth =
-        request.options.depth.or_else(|| planner.deepest_layer(engine, &budget)).unwrap_or(0);
-    let sampled =
-        how.sample.map(|time| planner.sample(depth, (machine.threads, time), &control.stop));
+    let deepest = || planner.deepest_layer(engine, &budget).unwrap_or(0);
+    let depth = request.options.depth.unwrap_or_else(deepest);
+    let sampled = how.sample.map(|it| planner.sample(depth, (machine.threads, it), &control.stop));
     let (cost, sample) = sampled.transpose()?.unzip();
     let cost = cost.or_else(|| planner.cost(engine, &budget, Some(depth)).ok());
-    let (seconds, earlier) = (cost.map(|it| it.seconds), RunDirectory::open(&request.dir(engine)));
+    let seconds = cost.map(|cost| cost.seconds);
+    let left_of = |run: RunDirectory| planner.seconds_left(&run.current(), Some(depth));
+    let earlier = RunDirectory::open(&request.dir(engine));
     Ok(Plan {
         engine,
         depth,
         fits: cost.is_some_and(|cost| cost.excess(&budget).is_none()),
-        positions: sample.map_or(planner.forecast().term(depth), |it| it.positions.value).round(),
+        positions: sample.map_or(planner.forecast.term(depth), |it| it.positions.value).round(),
         cpu_seconds: cost.map(|cost| cost.cpu_seconds),
         seconds,
-        seconds_left: earlier
-            .map_or(seconds, |run| planner.seconds_left(&run.current(), Some(depth))),
+        seconds_left: earlier.map_or(seconds, left_of),
         memory_bytes: cost.map(|cost| cost.memory.round()),
         disk_bytes: cost.map(|cost| cost.disk.round()),
         errors: sample.map(|sample| StandardErrors {

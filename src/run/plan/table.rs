@@ -2,9 +2,9 @@
 
 use super::choice::{choose, engine_for};
 use super::{Cost, Planner};
-use crate::RunError;
 use crate::config::catalogue;
 use crate::engine::EngineKind;
+use crate::error::Result;
 use crate::job::Machine;
 use crate::notation::figures::seconds;
 use crate::run::{Budget, Request};
@@ -27,19 +27,15 @@ pub struct PlanTable {
 pub type EnginePlan = (EngineKind, Vec<(Cost, bool)>);
 
 impl PlanTable {
-    pub(super) fn new(
-        request: &Request,
-        planner: &Planner,
-        machine: &Machine,
-    ) -> Result<Self, RunError> {
-        let (required, forecast) = (request.required_engine()?, planner.forecast());
+    pub(super) fn new(request: &Request, planner: &Planner, machine: &Machine) -> Result<Self> {
+        let (required, forecast) = (request.required_engine()?, &planner.forecast);
         let (mut able, mut verdicts, mut beyond_reach) = (Vec::new(), Vec::new(), 1);
         for engine in required.map_or(EngineKind::FAST.to_vec(), |engine| vec![engine]) {
             let budget = planner.budget(engine)?;
             match planner.cost(engine, &budget, Some(1)) {
                 Ok(_) => {
                     let next = planner.deepest_layer(engine, &budget).map_or(0, |reach| reach + 1);
-                    verdicts.push(format!("{engine}: {}", reach(planner, (engine, &budget), next)));
+                    verdicts.push(format!("{engine}: {}", reach(planner, engine, &budget, next)));
                     beyond_reach = beyond_reach.max(next);
                     able.push((engine, budget));
                 }
@@ -56,8 +52,8 @@ impl PlanTable {
         verdicts.extend(what_is_left(request, planner));
         let depths = 0..=request.options.depth.unwrap_or(beyond_reach).min(forecast.last_depth());
         let costs = |(engine, budget): (EngineKind, Budget)| {
-            let costs =
-                depths.clone().map_while(|depth| planner.cost(engine, &budget, Some(depth)).ok());
+            let cost = |depth| planner.cost(engine, &budget, Some(depth)).ok();
+            let costs = depths.clone().map_while(cost);
             (engine, costs.map(|cost| (cost, cost.excess(&budget).is_none())).collect())
         };
         let title = catalogue::known(&request.puzzle, &request.known).titled(&request.puzzle);
@@ -71,10 +67,10 @@ impl PlanTable {
     }
 }
 
-/// How deep an engine gets, and what keeps it from the `next` depth.
-fn reach(planner: &Planner, (engine, budget): (EngineKind, &Budget), next: u32) -> String {
+/// How deep an engine gets, and what keeps the engine from the `next` depth.
+fn reach(planner: &Planner, engine: EngineKind, budget: &Budget, next: u32) -> String {
     let reach = next.checked_sub(1).map_or("no layer".into(), |depth| format!("depth {depth}"));
-    if next > planner.forecast().last_depth() {
+    if next > planner.forecast.last_depth() {
         return format!("the budgets reach {reach}, the last");
     }
     let needs =

@@ -10,9 +10,9 @@ use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use super::forecast::Forecast;
-use crate::RunError;
 use crate::config::RunOptions;
 use crate::engine::{self, EngineKind, Estimate, KeptGraph, PROGRAM_BYTES, Sample, Workload};
+use crate::error::{Result, RunError};
 use crate::job::{JobError, Machine, Stop, release_freed_memory, thread_seconds};
 use crate::notation::figures::{bytes, seconds};
 use crate::puzzle::Model;
@@ -23,7 +23,7 @@ use trial::{Pace, TRIAL_BYTES};
 
 /// Positions searched for a forecast that only chooses an engine: a few hundredths of a second.
 const QUICK_SAMPLE: u64 = 20_000;
-/// What a run takes before its engine begins, which is mostly that search.
+/// The time that a run takes before its engine begins, mostly for the quick sample.
 const PLANNING_SECONDS: f64 = 0.03;
 /// Positions searched for a forecast that is shown: half a second, for half the error.
 const CAREFUL_SAMPLE: u64 = 400_000;
@@ -59,13 +59,13 @@ type Question = (EngineKind, Option<u32>, usize, u64);
 pub struct Planner {
     request: Request,
     machine: Machine,
-    /// Whether that is the machine that the options describe, and not this one.
+    /// Whether `machine` is the machine that the options describe, rather than the real one.
     is_imagined: bool,
     model_bytes: u64,
-    /// Both are built when first needed, which is once a budget has shown that they fit.
+    /// The model and the graph are built when first needed, once a budget has shown that they fit.
     model: OnceLock<Model>,
     graph: KeptGraph,
-    forecast: Forecast,
+    pub forecast: Forecast,
     /// Each estimate or refusal so far, since one can take a second on a large puzzle.
     estimates: RefCell<HashMap<Question, Result<Estimate, String>>>,
     /// What the estimates are divided by, before any trial has corrected them.
@@ -115,7 +115,7 @@ impl Planner {
         self.model.get_or_init(|| self.request.puzzle.model(!self.request.options.no_symmetry))
     }
 
-    /// Bases the forecast on the first `terms` of a run, if those are more than it has. Returns whether they are.
+    /// Bases the forecast on the first `terms` of a run if any of them is new. Returns whether any is.
     pub fn learn(&mut self, terms: Vec<u64>) -> bool {
         let is_new = |last: usize| self.forecast.exact(last as u32).is_none();
         let learns = self.request.puzzle.classes().is_none()
@@ -140,20 +140,10 @@ impl Planner {
         Self { is_imagined: true, ..self }
     }
 
-    /// The expected sizes of the layers.
-    pub fn forecast(&self) -> &Forecast {
-        &self.forecast
-    }
-
     /// What `engine` may use.
-    pub fn budget(&self, engine: EngineKind) -> Result<Budget, RunError> {
-        let options = &self.request.options;
-        let budget = Budget::beside_model(
-            self.model_bytes,
-            options,
-            &self.machine,
-            &self.request.dir(engine),
-        )?;
+    pub fn budget(&self, engine: EngineKind) -> Result<Budget> {
+        let (options, dir) = (&self.request.options, self.request.dir(engine));
+        let budget = Budget::beside_model(self.model_bytes, options, &self.machine, &dir)?;
         Ok(Budget { disk: options.disk.filter(|_| self.is_imagined).or(budget.disk), ..budget })
     }
 
@@ -211,7 +201,7 @@ impl Planner {
         depth: u32,
         (workers, time): (usize, Duration),
         stop: &Stop,
-    ) -> Result<(Cost, Sample), RunError> {
+    ) -> Result<(Cost, Sample)> {
         let (engine, layers) = (EngineKind::Product, self.layers(Some(depth)));
         let budget = self.budget(engine)?;
         let cost = self.cost(engine, &budget, Some(depth));
@@ -273,8 +263,8 @@ impl Planner {
     }
 
     /// The engines that should finish within their memory and disk, with their seconds, soonest
-    /// first. An engine that another beats before it is even set up gets the time of that alone.
-    pub fn engines_that_fit(&self) -> Result<Vec<(f64, EngineKind)>, RunError> {
+    /// first. If another engine finishes before an engine is even set up, only the set-up is priced.
+    pub fn engines_that_fit(&self) -> Result<Vec<(f64, EngineKind)>> {
         let mut fitting: Vec<(f64, _)> = Vec::new();
         for engine in EngineKind::FAST {
             let budget = self.budget(engine)?.without_time_limit();
@@ -295,8 +285,8 @@ impl Planner {
     /// The time that `engine` spends on one thread, whatever the layers hold.
     fn set_up_seconds(&self, engine: EngineKind) -> f64 {
         let depth = self.request.options.depth.map(|depth| depth.min(self.forecast.last_depth()));
-        depth.map_or(0.0, |depth| engine.set_up_seconds(self.model(), depth, &self.graph))
-            / self.speed
+        let set_up = |depth| engine.set_up_seconds(self.model(), depth, &self.graph);
+        depth.map_or(0.0, set_up) / self.speed
     }
 
     /// How many depths `engine` counts for the price of the last.
@@ -306,9 +296,8 @@ impl Planner {
 
     /// The deepest layer that `engine` should reach within `budget`, if any.
     pub fn deepest_layer(&self, engine: EngineKind, budget: &Budget) -> Option<u32> {
-        let fits = |&depth: &u32| {
-            self.cost(engine, budget, Some(depth)).is_ok_and(|cost| cost.excess(budget).is_none())
-        };
+        let cost = |depth| self.cost(engine, budget, Some(depth));
+        let fits = |&depth: &u32| cost(depth).is_ok_and(|cost| cost.excess(budget).is_none());
         let depths: Vec<_> = (0..=self.forecast.last_depth()).collect();
         depths[..depths.partition_point(fits)].last().copied()
     }
@@ -340,6 +329,6 @@ fn relative_speed() -> f64 {
         };
         (0..4).map(sort).sum()
     };
-    // The bounds allow for a clock too coarse to time it.
+    // The bounds allow for a clock that is too coarse to time the sort.
     (REFERENCE_SECONDS / (0..5).map(trial).fold(f64::MAX, f64::min)).clamp(0.05, 5.0)
 }

@@ -1,8 +1,8 @@
 //! Trials: short real runs, which tell how fast an engine is on this puzzle and this machine.
 //!
 //! An engine's estimate says how its work grows with the depth. Two trials say what that work costs,
-//! and what the engine takes whatever the depth. They also show how well its files pack, and count terms
-//! for the forecast.
+//! and what the engine takes whatever the depth. Trials also show how well the files pack, and count
+//! terms for the forecast.
 
 use std::io;
 use std::path::Path;
@@ -50,13 +50,11 @@ impl Disk for UnsyncedDisk {
 }
 
 impl Request {
-    /// The request for its trials, which count all of each layer in the engine's own way.
+    /// The request for trials, which count all of each layer in the engine's own way.
     pub(super) fn for_trials(&self) -> Self {
         let RunOptions { no_symmetry, double_check, .. } = self.options;
-        Self::new(
-            self.puzzle.clone(),
-            RunOptions { no_symmetry, double_check, ..RunOptions::default() },
-        )
+        let options = RunOptions { no_symmetry, double_check, ..RunOptions::default() };
+        Self::new(self.puzzle.clone(), options)
     }
 }
 
@@ -65,13 +63,12 @@ impl Trial {
     pub fn run(request: &Request, engine: EngineKind, depth: u32, limit: Duration) -> Option<Self> {
         let (dir, began) = (tempfile::tempdir().ok()?, user_seconds());
         let mut settings = Settings::new(request.identity(engine), dir.path().join("trial"));
-        (settings.depth, settings.memory, settings.disk) =
-            (Some(depth), TRIAL_BYTES, Some(TRIAL_BYTES));
-        (settings.stop, settings.file_system) =
-            (settings.stop.within(limit), Arc::new(UnsyncedDisk));
-        let run = engine
-            .drive(&settings, &request.route_options(), &Cluster::alone(), &mut Silent)
-            .ok()?;
+        settings.depth = Some(depth);
+        (settings.memory, settings.disk) = (TRIAL_BYTES, Some(TRIAL_BYTES));
+        settings.stop = settings.stop.within(limit);
+        settings.file_system = Arc::new(UnsyncedDisk);
+        let options = request.route_options();
+        let run = engine.drive(&settings, &options, &Cluster::alone(), &mut Silent).ok()?;
         let terms = run.terms().into_iter().chain(run.exhausted.then_some(0)).collect();
         let bytes_written = run.effort.bytes_written as f64;
         Some(Self { seconds: user_seconds() - began, bytes_written, terms })
@@ -79,18 +76,17 @@ impl Trial {
 }
 
 impl Pace {
-    /// That of an engine which has had no trial.
+    /// The pace of an engine that has had no trial.
     pub const ESTIMATED: Self = Self { factor: 1.0, fixed_seconds: 0.0, disk_factor: 1.0 };
 
-    /// From the estimated and the real seconds of each trial, the deepest last.
+    /// The pace from the estimated and the real seconds of each trial, the deepest last.
     pub fn of(trials: &[[f64; 2]]) -> Self {
         let ([estimated, real], factor) = match *trials {
             [] => return Self::ESTIMATED,
             [only] => (only, 1.0),
             [first, .., last] => {
-                let [estimated, real] =
-                    [0, 1].map(|index| (last[index] - first[index]).max(0.0) + DOUBT_SECONDS);
-                (last, real / estimated)
+                let difference = |at: usize| (last[at] - first[at]).max(0.0) + DOUBT_SECONDS;
+                (last, difference(1) / difference(0))
             }
         };
         Self { factor, fixed_seconds: (real - factor * estimated).max(0.0), ..Self::ESTIMATED }

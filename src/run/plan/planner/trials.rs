@@ -14,9 +14,9 @@ use crate::run::Request;
 const OUT_OF_THE_RUNNING: f64 = 10.0;
 /// A longer run is worth trials for its forecast alone.
 const LONG_RUN_SECONDS: f64 = 60.0;
-/// Each trial is expected to take this many times as long as the one before.
+/// Each trial is expected to take this many times as long as the trial before.
 const GROWTH: f64 = 3.0;
-/// A trial is stopped when it has taken this many times what all of its engine's may.
+/// A trial is stopped after this many times the time allowed for all trials of its engine.
 const PATIENCE: f64 = 4.0;
 
 /// The time for one engine's trials: a share of the run's, within some seconds.
@@ -47,19 +47,16 @@ impl Planner {
         self
     }
 
-    /// Tries the engine that the request names, or else all. Those that cannot win get the least effort.
+    /// Tries the engine that the request names, or else all. An engine that cannot win gets the least effort.
     pub fn with_trials(mut self) -> Self {
-        let mut engines =
-            IndexSet::<_>::from_iter(self.expected_times().into_iter().map(|it| it.1));
-        engines.extend(
-            EngineKind::FAST.into_iter().chain(self.request.required_engine().ok().flatten()),
-        );
+        let mut engines: IndexSet<_> = self.expected_times().iter().map(|it| it.1).collect();
+        engines.extend(EngineKind::FAST);
+        engines.extend(self.request.required_engine().ok().flatten());
         for engine in engines {
             let times = self.expected_times();
             let own = times.iter().find(|it| it.1 == engine);
-            let is_beaten = times
-                .first()
-                .is_some_and(|first| own.is_none_or(|own| own.0 > OUT_OF_THE_RUNNING * first.0));
+            let loses_to = |best: f64| own.is_none_or(|own| own.0 > OUT_OF_THE_RUNNING * best);
+            let is_beaten = times.first().is_some_and(|first| loses_to(first.0));
             if self.is_allowed(engine) {
                 self.try_engine(engine, if is_beaten { Effort::CHOICE } else { Effort::PLAN });
             }
@@ -96,33 +93,32 @@ impl Planner {
                 return;
             }
             let first = trials.last().map_or(1, |it| it.0 + 1);
-            let Some(depth) = self.deepest_trial((&request, engine), first, most) else { continue };
+            let Some(depth) = self.deepest_trial(&request, engine, first, most) else { continue };
             let limit = Duration::from_secs_f64(PATIENCE * allowed);
-            let Some(Trial { seconds, bytes_written, terms }) =
-                Trial::run(&request, engine, depth, limit)
-            else {
-                return;
-            };
-            trials.push((depth, seconds));
-            self.learn(terms);
-            let estimate = |depth| self.estimated_trial((&request, engine), depth);
+            let Some(trial) = Trial::run(&request, engine, depth, limit) else { return };
+            trials.push((depth, trial.seconds));
+            self.learn(trial.terms);
+            let estimate = |depth| self.estimated_trial(&request, engine, depth);
             let both =
                 |&(depth, real): &(u32, f64)| Some([self.seconds_of(&estimate(depth)?), real]);
             let pace = Pace::of(&Vec::from_iter(trials.iter().filter_map(both)));
-            let pace = estimate(depth).map_or(pace, |it| pace.with_disk(&it, bytes_written));
+            let pace = estimate(depth).map_or(pace, |it| pace.with_disk(&it, trial.bytes_written));
             self.paces.insert(engine, pace);
         }
     }
 
-    /// The deepest trial from `first` on whose estimate is at most so many seconds.
-    fn deepest_trial(&self, trial: (&Request, EngineKind), first: u32, most: f64) -> Option<u32> {
-        let last =
-            self.request.options.depth.unwrap_or(u32::MAX).min(self.forecast.last_depth() + 1);
-        let last = last.min(self.request.puzzle.max_depth().unwrap_or(u32::MAX));
-        let fits = |depth| {
-            depth <= last
-                && self.estimated_trial(trial, depth).is_some_and(|it| self.seconds_of(&it) <= most)
-        };
+    /// The deepest trial from `first` on whose estimate is at most `most` seconds.
+    fn deepest_trial(
+        &self,
+        trial: &Request,
+        engine: EngineKind,
+        first: u32,
+        most: f64,
+    ) -> Option<u32> {
+        let limits = [self.request.options.depth, self.request.puzzle.max_depth()];
+        let last = limits.into_iter().flatten().fold(self.forecast.last_depth() + 1, u32::min);
+        let seconds = |depth| Some(self.seconds_of(&self.estimated_trial(trial, engine, depth)?));
+        let fits = |depth| depth <= last && seconds(depth).is_some_and(|seconds| seconds <= most);
         // Deep estimates take long, so the steps grow from below, and then shrink.
         let (mut depth, mut step) = (Some(first).filter(|&it| fits(it))?, 1);
         while fits(depth + step) {
@@ -136,14 +132,10 @@ impl Planner {
     }
 
     /// The engine's own estimate of a trial, if the trial fits.
-    fn estimated_trial(
-        &self,
-        (request, engine): (&Request, EngineKind),
-        depth: u32,
-    ) -> Option<Estimate> {
+    fn estimated_trial(&self, trial: &Request, engine: EngineKind, depth: u32) -> Option<Estimate> {
         let layers = self.layers(Some(depth));
         let workload = Workload { ranks: 1, ..self.workload(&layers, 1, TRIAL_BYTES) };
-        let estimate = engine.estimate(&workload, &request.route_options(), &self.graph).ok()?;
+        let estimate = engine.estimate(&workload, &trial.route_options(), &self.graph).ok()?;
         let fits = estimate.memory.max(estimate.disk) <= TRIAL_BYTES as f64;
         fits.then_some(estimate)
     }
