@@ -1,7 +1,7 @@
 //! `slidecount check`.
 
 use super::tally::{self, Answer};
-use super::{Console, Failure, stop_on_signals};
+use super::{Console, Failure, Result, stop_on_signals};
 use crate::config::Positions;
 use crate::notation::units::parse_size;
 use crate::solve::{Options, Solver, Verdict};
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, console: &Console) -> Result<()> {
         let (problems, stop) = (self.positions.read()?, stop_on_signals()?);
         let solver = Solver::new(Options { memory: self.memory, ..Options::default() });
         tally::each(&problems, console, |_, problem| {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::Failure;
+use super::Result;
 use crate::Control;
 
 const EXAMPLE: &str = "\
@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control) -> Result<()> {
         Ok(crate::clean(&self.dirs, control).map(drop)?)
     }
 }

@@ -1,26 +1,23 @@
 //! The two output streams: results on standard output, all else on standard error.
 
 use std::fmt::{Debug, Display};
-use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::io::{self, ErrorKind::BrokenPipe, IsTerminal, Write};
+
+use parking_lot::Mutex;
 
 use super::progress::{ProgressLine, figures};
 use super::signals::STOP;
-use super::{Exit, Failure};
+use super::{Exit, Failure, Result};
 use crate::Partial;
 use crate::job::{Observer, Progress};
 use crate::puzzle::Layer;
 
-/// Where a command prints. Unlike `println!`, it never panics on a closed or full stream.
+/// Where a command prints. Unlike `println!`, a console never panics on a closed or full stream.
 pub struct Console {
     is_enabled: bool,
     progress: Mutex<ProgressLine>,
     /// While terms are printed as they are counted: why one could not be, if one could not.
-    terms: Mutex<Option<Result<(), Failure>>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    terms: Mutex<Option<Result<()>>>,
 }
 
 impl Console {
@@ -31,12 +28,12 @@ impl Console {
     }
 
     /// Prints a result and a newline, at once. A closed pipe is a quiet failure with exit code 0.
-    pub fn line(&self, text: impl Display) -> Result<(), Failure> {
+    pub fn line(&self, text: impl Display) -> Result<()> {
         self.print(format_args!("{text}\n"))
     }
 
     /// Like [`Console::line`], for text that ends its own lines.
-    pub fn print(&self, text: impl Display) -> Result<(), Failure> {
+    pub fn print(&self, text: impl Display) -> Result<()> {
         if !self.is_enabled {
             return Ok(());
         }
@@ -44,9 +41,7 @@ impl Console {
         let mut out = io::stdout().lock();
         match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
             Ok(()) => Ok(()),
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                Err(Failure::quiet(Exit::Done))
-            }
+            Err(error) if error.kind() == BrokenPipe => Err(Failure::quiet(Exit::Done)),
             Err(error) => Err(Failure::new(Exit::Failed, format!("standard output: {error}"))),
         }
     }
@@ -56,7 +51,7 @@ impl Console {
         &self,
         result: Result<T, Partial<T>>,
         text: impl Fn(&T) -> String,
-    ) -> Result<(), Failure> {
+    ) -> Result<()> {
         let Partial { found, error } = match result {
             Ok(found) => return self.print(text(&found)),
             Err(partial) => partial,
@@ -68,24 +63,22 @@ impl Console {
     }
 
     /// Prints each term that `run` counts. If a term cannot be printed, the run is stopped.
-    pub fn print_terms(&self, run: impl FnOnce() -> Result<(), Failure>) -> Result<(), Failure> {
-        *lock(&self.terms) = Some(Ok(()));
-        match (run(), lock(&self.terms).take()) {
-            (Ok(()) | Err(Failure { exit: Exit::Stopped, .. }), Some(Err(unprinted))) => {
-                Err(unprinted)
-            }
+    pub fn print_terms(&self, run: impl FnOnce() -> Result<()>) -> Result<()> {
+        *self.terms.lock() = Some(Ok(()));
+        match (run(), self.terms.lock().take()) {
+            (Ok(()) | Err(Failure { exit: Exit::Stopped, .. }), Some(Err(failure))) => Err(failure),
             (result, _) => result,
         }
     }
 
     /// Shows how far some work has got: on a bar, or now and then in a log.
     pub fn show_progress(&self, text: String, fraction: f64, has_rate: bool) {
-        let line = lock(&self.progress).show(text, fraction, has_rate);
+        let line = self.progress.lock().show(text, fraction, has_rate);
         line.iter().for_each(|line| self.note(line));
     }
 
     pub fn clear_progress(&self) {
-        lock(&self.progress).clear();
+        self.progress.lock().clear();
     }
 
     /// Prints a line on standard error. A note that nobody can read is no reason to stop work.
@@ -99,10 +92,9 @@ impl Console {
 
 impl Observer for &Console {
     fn layer(&mut self, depth: u32, layer: &Layer) -> Result<(), String> {
-        if let Some(printed @ Ok(())) = &mut *lock(&self.terms) {
-            *printed = self
-                .line(format_args!("{depth} {}", layer.total()))
-                .inspect_err(|_| STOP.request());
+        if let Some(printed @ Ok(())) = &mut *self.terms.lock() {
+            let line = format_args!("{depth} {}", layer.total());
+            *printed = self.line(line).inspect_err(|_| STOP.request());
         }
         Ok(())
     }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::{Console, Failure, stop_on_signals};
+use super::{Console, Failure, Result, stop_on_signals};
+use crate::error::refuse;
 use crate::solve::{Goal, Options};
 use crate::{Control, ExportOptions, Format, Problem, Target};
 
@@ -32,26 +33,22 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         let ExportOptions { format, memory, .. } = self.options;
         if format == Format::Positions || self.position.is_some() {
             stop_on_signals()?;
         }
-        let problem = match (&self.position, &self.runs[..], format) {
-            (None, runs, _) => {
-                return console
-                    .print_found(crate::export(runs, &self.options, control), String::clone);
-            }
-            (Some(text), [], Format::Svg) => Problem::read(text, None, Goal::BlankLast),
-            (Some(text), [name], Format::Svg) => Problem::new(&Target::from(name).puzzle()?, text),
-            _ => {
-                return Err(Failure::bad_request(
-                    "--position goes with --format svg, and one puzzle at most",
-                ));
-            }
+        let Some(text) = &self.position else {
+            let result = crate::export(&self.runs, &self.options, control);
+            return console.print_found(result, String::clone);
         };
-        let (problem, options) =
-            (problem.map_err(Failure::bad_request)?, Options { memory, ..Options::default() });
+        let problem = match (&self.runs[..], format) {
+            ([], Format::Svg) => Problem::read(text, None, Goal::BlankLast),
+            ([name], Format::Svg) => Problem::new(&Target::from(name).puzzle()?, text),
+            _ => refuse!("--position goes with --format svg, and one puzzle at most"),
+        };
+        let problem = problem.map_err(Failure::bad_request)?;
+        let options = Options { memory, ..Options::default() };
         console.print(crate::draw(&crate::solve(&problem, options, &control.stop)?))
     }
 }

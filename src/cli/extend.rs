@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::{Console, Failure, ranks};
+use super::{Console, Result, ranks};
 use crate::{Control, ExtendOptions, Extended, PuzzleOptions, RunOptions, Target};
 
 const EXAMPLES: &str = "\
@@ -40,11 +40,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
-        let names =
-            self.targets.iter().cloned().map(Some).chain(self.targets.is_empty().then_some(None));
-        let targets =
-            names.map(|name| Target { name, options: self.puzzle.clone(), ..Target::default() });
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
+        let target = |name| Target { name, options: self.puzzle.clone(), ..Target::default() };
+        let names = self.targets.iter().cloned().map(Some);
+        let targets = names.chain(self.targets.is_empty().then_some(None)).map(target);
         ranks::warn_of_binding(console);
         let line = |it: &Extended| format!("{}: {}\n", it.folder.display(), it.summary);
         let result = crate::extend(targets, self.run, self.options, control);

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::RunError;
 use crate::cluster::FaultKind;
 
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
 /// The exit codes, which scripts rely on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
@@ -49,19 +51,16 @@ impl From<FaultKind> for Exit {
 /// Why a command ended early.
 #[derive(Debug)]
 pub struct Failure {
-    /// The exit code.
     pub exit: Exit,
     /// What to say on standard error; empty if all has been said.
     pub message: String,
 }
 
 impl Failure {
-    /// A failure with this code and message.
     pub fn new(exit: Exit, message: impl Display) -> Self {
         Self { exit, message: message.to_string() }
     }
 
-    /// Bad usage or input.
     pub fn bad_request(message: impl Display) -> Self {
         Self::new(Exit::BadRequest, message)
     }

@@ -10,9 +10,8 @@ pub fn columns(
     let headings =
         (!headings.is_empty()).then(|| headings.iter().map(|&name| name.into()).collect());
     let rows = Vec::from_iter(headings.into_iter().chain(rows));
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
-    };
+    let column = |at: usize| rows.iter().filter_map(move |row| row.get(at));
+    let width = |at| column(at).map(|text| text.chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
     let line = |row: &Vec<String>| {
         let sides = alignment.chars().chain(alignment.chars().last().into_iter().cycle());

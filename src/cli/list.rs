@@ -1,7 +1,7 @@
 //! `slidecount list`.
 
 use super::layout::columns;
-use super::{Console, Failure};
+use super::{Console, Result};
 use crate::{LastTerm, Listed};
 
 /// Show the catalogue: each sequence, its last published term and the project's own
@@ -13,7 +13,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, console: &Console) -> Result<()> {
         if self.json {
             return console.line(serde_json::json!(crate::list()));
         }
@@ -21,14 +21,8 @@ impl Args {
             |LastTerm { n, term }| term.map_or(format!("a({n})"), |it| format!("a({n}) = {it}"));
         let row = |Listed { sequence, puzzle, published, recorded, table, as_of }| {
             let [published, recorded] = [published, recorded].map(|it| it.map_or("-".into(), show));
-            vec![
-                sequence,
-                puzzle,
-                published,
-                recorded,
-                table.unwrap_or("").into(),
-                as_of.unwrap_or_default(),
-            ]
+            let (table, as_of) = (table.unwrap_or("").into(), as_of.unwrap_or_default());
+            vec![sequence, puzzle, published, recorded, table, as_of]
         };
         let headings = ["sequence", "puzzle", "published", "this project", "table", "entry as of"];
         console.print(columns("<", &headings, crate::list().into_iter().map(row)))

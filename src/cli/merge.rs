@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::{Console, Failure};
+use super::{Console, Result};
 use crate::config::bfile;
 use crate::{Control, MergeOptions};
 
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         console.print(bfile::write(&crate::merge(&self.shares, &self.options, control)?.terms))
     }
 }

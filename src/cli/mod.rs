@@ -27,7 +27,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use console::Console;
-use failure::{Exit, Failure};
+use failure::{Exit, Failure, Result};
 use signals::stop_on_signals;
 
 use crate::Control;
@@ -101,8 +101,8 @@ pub fn main() -> ExitCode {
         Err(failure) => return report(Err(failure), &Console::new(true)).into(),
     };
     let console = &Console::new(cluster.rank() == 0);
-    let control =
-        &mut Control { cluster, stop: signals::STOP.clone(), observer: Box::new(console) };
+    let stop = signals::STOP.clone();
+    let control = &mut Control { cluster, stop, observer: Box::new(console) };
     let outcome = ranks::check_builds(&control.cluster)
         .and_then(|()| parse(&control.cluster))
         .and_then(|command| dispatch(command, control, console));
@@ -112,7 +112,7 @@ pub fn main() -> ExitCode {
     report(outcome, console).into()
 }
 
-fn parse(cluster: &Cluster) -> Result<Command, Failure> {
+fn parse(cluster: &Cluster) -> Result<Command> {
     Cli::try_parse().map(|cli| cli.command).map_err(|error| {
         if cluster.rank() == 0 {
             let _ = error.print();
@@ -122,7 +122,7 @@ fn parse(cluster: &Cluster) -> Result<Command, Failure> {
 }
 
 /// Prints what is left to say, and returns the exit code.
-fn report(outcome: Result<(), Failure>, console: &Console) -> Exit {
+fn report(outcome: Result<()>, console: &Console) -> Exit {
     console.clear_progress();
     let Err(Failure { exit, message }) = outcome else { return Exit::Done };
     if !message.is_empty() {
@@ -131,7 +131,7 @@ fn report(outcome: Result<(), Failure>, console: &Console) -> Exit {
     exit
 }
 
-fn dispatch(command: Command, control: &mut Control, console: &Console) -> Result<(), Failure> {
+fn dispatch(command: Command, control: &mut Control, console: &Console) -> Result<()> {
     match command {
         Command::Extend(args) => args.run(control, console),
         Command::Run(args) => args.run(control, console),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::layout::columns;
-use super::{Console, Failure};
+use super::{Console, Result};
 use crate::notation::figures::{bytes, plural, seconds};
 use crate::{Control, Machine, Plan, PlanOptions, PlanTable, RunOptions, StandardErrors, Target};
 
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         if control.cluster.rank() > 0 {
             return Ok(Machine::of_rank(&control.cluster).map(drop)?);
         }
@@ -38,10 +38,9 @@ impl Args {
         let Some(table @ PlanTable { title, verdicts, .. }) = &plan.table else {
             return console.line(json!(plan));
         };
+        let legend = "~ estimated  ! beyond the budgets";
         let (costs, verdicts) = (costs(table), verdicts.join("\n"));
-        console.line(format_args!(
-            "{title}\n\n{costs}\n~ estimated  ! beyond the budgets\n{verdicts}"
-        ))?;
+        console.line(format_args!("{title}\n\n{costs}\n{legend}\n{verdicts}"))?;
         console.print(plan.errors.map(|errors| sampled(&plan, errors)).unwrap_or_default())
     }
 }

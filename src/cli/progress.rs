@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::job::Progress;
 use crate::notation::figures::{bytes, rounded, seconds};
 
-/// The pause before a log's first progress line. It doubles, so that a run of weeks stays readable.
+/// The pause before a log's first progress line. The pause doubles, so that a run of weeks stays readable.
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);
 const BAR_STEPS: u64 = 1000;
@@ -23,17 +23,16 @@ pub struct ProgressLine {
 
 impl ProgressLine {
     pub fn new(is_terminal: bool) -> Self {
-        let style =
-            ProgressStyle::with_template("{bar:10} {wide_msg}").ok().filter(|_| is_terminal);
+        let style = ProgressStyle::with_template("{bar:10} {wide_msg}").ok();
+        let style = style.filter(|_| is_terminal);
         Self { style, bar: None, last_line: Instant::now(), pause: FIRST_PAUSE }
     }
 
     /// Puts `text` on the bar, or else returns it if a log's next line is due.
     pub fn show(&mut self, text: String, fraction: f64, has_rate: bool) -> Option<String> {
         if let Some(style) = &self.style {
-            let bar = self
-                .bar
-                .get_or_insert_with(|| ProgressBar::new(BAR_STEPS).with_style(style.clone()));
+            let new_bar = || ProgressBar::new(BAR_STEPS).with_style(style.clone());
+            let bar = self.bar.get_or_insert_with(new_bar);
             bar.set_position((fraction * BAR_STEPS as f64) as u64);
             bar.set_message(text);
         } else if is_line_due(self.last_line.elapsed(), self.pause, has_rate) {

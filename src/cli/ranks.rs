@@ -3,8 +3,9 @@
 use std::env;
 use std::time::Duration;
 
-use super::{Console, Exit, Failure, VERSION};
+use super::{Console, Exit, Failure, Result, VERSION};
 use crate::cluster::{Cluster, Launch, Pointers};
+use crate::error::refuse;
 use crate::notation::units::parse_duration;
 
 /// Says how long a rank may be silent before the job ends.
@@ -14,13 +15,12 @@ const DEFAULT_PATIENCE: Duration = Duration::from_secs(120);
 
 /// The ranks that a launcher started, or else this process alone. A command that is not
 /// `collective` is rank 0's work: it starts no MPI, and the other ranks end here.
-pub fn join(collective: bool) -> Result<Cluster, Failure> {
+pub fn join(collective: bool) -> Result<Cluster> {
     let mut cluster = match Launch::detect() {
         Some(launch) if collective => {
-            let patience =
-                env::var(PATIENCE).map_or(Ok(DEFAULT_PATIENCE), |text| parse_duration(&text));
-            let patience =
-                patience.map_err(|error| Failure::bad_request(format!("{PATIENCE}: {error}")))?;
+            let given = env::var(PATIENCE).ok().map(|text| parse_duration(&text)).transpose();
+            let given = given.map_err(|it| Failure::bad_request(format!("{PATIENCE}: {it}")))?;
+            let patience = given.unwrap_or(DEFAULT_PATIENCE);
             let cluster = Cluster::join(launch, patience).map_err(Failure::bad_request)?;
             if let Some(doubt) = launch.doubt().filter(|_| cluster.ranks() == 1) {
                 Console::new(true).note(format_args!("warning: {doubt}"));
@@ -35,15 +35,13 @@ pub fn join(collective: bool) -> Result<Cluster, Failure> {
 }
 
 /// Refuses ranks of different builds, which might read each other's keys differently.
-pub fn check_builds(cluster: &Cluster) -> Result<(), Failure> {
+pub fn check_builds(cluster: &Cluster) -> Result<()> {
     let builds = cluster.gather(VERSION.to_owned())?;
-    match builds.iter().position(|build| *build != builds[0]) {
-        Some(rank) => Err(Failure::bad_request(format!(
-            "rank 0 runs slidecount {}, but rank {rank} runs {}; install one build on all hosts",
-            builds[0], builds[rank]
-        ))),
-        None => Ok(()),
-    }
+    let Some(rank) = builds.iter().position(|build| *build != builds[0]) else { return Ok(()) };
+    let (first, other) = (&builds[0], &builds[rank]);
+    refuse!(
+        "rank 0 runs slidecount {first}, but rank {rank} runs {other}; install one build on all hosts"
+    )
 }
 
 /// Warns if the launcher keeps the threads off some processors.
@@ -57,7 +55,7 @@ pub fn warn_of_binding(console: &Console) {
 }
 
 /// The outcome of the whole job, on every rank, so that a launcher has one exit code to pass on.
-pub fn agree(cluster: &Cluster, own: Result<(), Failure>) -> Result<(), Failure> {
+pub fn agree(cluster: &Cluster, own: Result<()>) -> Result<()> {
     match cluster.leave(own.err().map(|failure| (failure.exit, failure.message)))? {
         None => Ok(()),
         Some((0, (exit, message))) => Err(Failure::new(exit, message)),

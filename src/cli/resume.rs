@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::{Console, Failure, ranks};
+use super::{Console, Result, ranks};
 use crate::{Control, RunOptions};
 
 const EXAMPLES: &str = "\
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         ranks::warn_of_binding(console);
         console.print_terms(|| Ok(crate::resume(&self.directory, self.changes, control).map(drop)?))
     }

@@ -1,6 +1,6 @@
 //! `slidecount run`.
 
-use super::{Console, Failure, ranks};
+use super::{Console, Result, ranks};
 use crate::config::parse_sample_size;
 use crate::{Control, RunOptions, Target};
 
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         let options = RunOptions { sample: self.sample, ..self.options };
         ranks::warn_of_binding(console);
         console.print_terms(|| Ok(crate::run(self.target, options, control).map(drop)?))

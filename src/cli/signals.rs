@@ -9,17 +9,17 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use signal_hook::flag::register;
 use signal_hook::low_level;
 
-use super::{Exit, Failure};
+use super::{Exit, Failure, Result};
 use crate::job::Stop;
 
-/// Signals come to the whole process, so it has one stop.
+/// Signals come to the whole process, so the process has one stop.
 pub static STOP: LazyLock<Stop> = LazyLock::new(Stop::new);
 /// Whether the command has its exit code.
 static HAS_OUTCOME: AtomicBool = AtomicBool::new(false);
 
 /// A stop that SIGINT, SIGTERM and SIGHUP request, and whose time slice SIGUSR1 ends. From now on
-/// they no longer kill the process.
-pub fn stop_on_signals() -> Result<Stop, Failure> {
+/// these signals no longer kill the process.
+pub fn stop_on_signals() -> Result<Stop> {
     let interrupts = interrupts().map(|signal| (signal, STOP.flag()));
     for (signal, flag) in interrupts.chain([(SIGUSR1, STOP.time_slice_flag())]) {
         register(signal, flag).map_err(unhandled(signal))?;
@@ -29,7 +29,7 @@ pub fn stop_on_signals() -> Result<Stop, Failure> {
 
 /// Makes an interrupt end the process at once, as [`Exit::Stopped`], until work begins. So reading
 /// and planning need never check the stop. SIGUSR1 does so too in a command with no time slices.
-pub fn exit_on_early_signals(has_time_slices: bool) -> Result<(), Failure> {
+pub fn exit_on_early_signals(has_time_slices: bool) -> Result<()> {
     const MESSAGE: &str = "slidecount: stopped before there was any work to save\n";
     let stop = stop_on_signals()?;
     for signal in interrupts().chain((!has_time_slices).then_some(SIGUSR1)) {

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 
 use super::signals::STOP;
 use super::tally::{self, Answer};
-use super::{Console, Exit, Failure, stop_on_signals};
+use super::{Console, Exit, Failure, Result, stop_on_signals};
 use crate::config::Positions;
+use crate::error::refuse;
 use crate::solve::{Event, Method, Notation, Options, Problem, Solution, SolveError, Solver};
 
 /// Print a shortest solution of a position: its length, then the tiles moved
@@ -31,27 +32,26 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(mut self, console: &Console) -> Result<(), Failure> {
-        let (problems, mut solver) =
-            (take(&mut self.positions).read()?, Solver::new(self.options.clone()));
+    pub fn run(mut self, console: &Console) -> Result<()> {
+        let problems = take(&mut self.positions).read()?;
+        let mut solver = Solver::new(self.options.clone());
         if self.notation == Notation::Udlr && !problems.iter().all(Problem::has_letters) {
-            return Err(Failure::bad_request(
-                "--notation udlr needs one blank, and a box of two axes",
-            ));
+            refuse!("--notation udlr needs one blank, and a box of two axes");
         } else if self.options.method == Method::Rows {
             console.note("solving row by row, which is not shortest");
         }
         stop_on_signals()?;
-        let solve = |index, problem: &Problem| self.solve(&mut solver, (index, problem), console);
+        let solve = |index, problem: &Problem| self.solve(&mut solver, index, problem, console);
         self.options.pool()?.install(|| tally::each(&problems, console, solve))
     }
 
     fn solve(
         &self,
         solver: &mut Solver,
-        (index, problem): (usize, &Problem),
+        index: usize,
+        problem: &Problem,
         console: &Console,
-    ) -> Result<Result<Answer, Failure>, SolveError> {
+    ) -> Result<Result<Answer>, SolveError> {
         let observer = &|event: Event| match event {
             Event::Bounds { .. } => console.show_progress(event.to_string(), 0.0, false),
             _ => console.note(event),
@@ -70,7 +70,7 @@ impl Args {
         Ok(solver.solve_all(problem, &STOP, observer, print)?.map_or(Ok(Answer::Proven), Err))
     }
 
-    fn print(&self, solution: &Solution, console: &Console) -> Result<Answer, Failure> {
+    fn print(&self, solution: &Solution, console: &Console) -> Result<Answer> {
         let is_proven = solution.is_shortest() || self.options.method == Method::Rows;
         let bound = (!is_proven)
             .then(|| format!(" # not proven shortest: at least {}", solution.at_least()));

@@ -6,7 +6,7 @@ use clap::ValueHint;
 use itertools::Itertools;
 
 use super::layout::columns;
-use super::{Console, Exit, Failure};
+use super::{Console, Exit, Failure, Result};
 use crate::config::TermStatus;
 use crate::error::HOW_TO_RESOLVE;
 use crate::notation::figures::{self, bytes, plural, seconds, shell_word};
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(mut self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(mut self, control: &mut Control, console: &Console) -> Result<()> {
         if self.runs.is_empty() {
             if let Ok(false) = Path::new(RUNS_DIR).try_exists() {
                 console.note(format_args!("there is no {RUNS_DIR}/ here; name a run directory"));
@@ -55,18 +55,17 @@ fn row((dir, plan): &(PathBuf, SavedPlan)) -> Vec<String> {
 fn describe((run, status, verdicts): &(Evidence, Status, Vec<TermReport>)) -> String {
     let Evidence { path, record, directory } = run;
     let (config, effort, agrees) = (&record.config, &record.time, status.disagreement.is_none());
-    let identity = directory.as_ref().map(|directory| directory.manifest().identity.to_string());
-    let identity =
-        identity.unwrap_or_else(|| format!("{}, {} engine", config.puzzle, config.engine));
+    let identity = match directory {
+        Some(directory) => directory.manifest().identity.to_string(),
+        None => format!("{}, {} engine", config.puzzle, config.engine),
+    };
     let goal = config.depth.map_or("to the end".into(), |depth| format!("to depth {depth}"));
-    let mut rows = vec![
-        (if directory.is_some() { "directory" } else { "record" }, path.display().to_string()),
-        ("run", record.title(record.sequence, format_args!("{identity}, {goal}"))),
-        ("state", state(run, status)),
-    ];
-    rows.extend(
-        record.disagreements(&record.all_known()).into_iter().map(|it| ("DISAGREES", it.1)),
-    );
+    let kind = if directory.is_some() { "directory" } else { "record" };
+    let title = record.title(record.sequence, format_args!("{identity}, {goal}"));
+    let mut rows =
+        vec![(kind, path.display().to_string()), ("run", title), ("state", state(run, status))];
+    let disagreements = record.disagreements(&record.all_known());
+    rows.extend(disagreements.into_iter().map(|(_, problem)| ("DISAGREES", problem)));
     rows.extend((!agrees).then(|| ("", HOW_TO_RESOLVE.to_owned())));
     rows.push(("terms", terms(run, agrees)));
     let verdict = |term: &TermReport| {
@@ -74,9 +73,7 @@ fn describe((run, status, verdicts): &(Evidence, Status, Vec<TermReport>)) -> St
         (agrees && (term.is_disputed || !is_plain)).then(|| term.verdict())
     };
     let verdicts = verdicts.iter().take(record.counts.len()).map(verdict);
-    rows.extend(
-        figures::stretches(record.first(), verdicts).into_iter().map(|stretch| ("", stretch)),
-    );
+    rows.extend(figures::stretches(record.first(), verdicts).into_iter().map(|it| ("", it)));
     let [wall, cpu] = [effort.wall_seconds, effort.cpu_seconds].map(seconds);
     let starts = plural(effort.starts as usize, "start");
     let time = format!("{wall}, with {cpu} of processor time, in {starts}");
@@ -87,9 +84,8 @@ fn describe((run, status, verdicts): &(Evidence, Status, Vec<TermReport>)) -> St
 
 fn state(run: &Evidence, status: &Status) -> String {
     let progress = status.step.as_ref().map_or(String::new(), |step| {
-        let (layer, action) = step
-            .split_once(": ")
-            .map_or((&**step, String::new()), |it| (it.0, format!(" ({})", it.1)));
+        let parts = step.split_once(": ").map(|(layer, action)| (layer, format!(" ({action})")));
+        let (layer, action) = parts.unwrap_or((step, String::new()));
         let left = status.seconds_left.map(|left| format!(", {} left", seconds(left.ceil())));
         format!(": {layer}, {:.0}%{}{action}", status.fraction * 100.0, left.unwrap_or_default())
     });
@@ -105,13 +101,11 @@ fn state(run: &Evidence, status: &Status) -> String {
 
 fn terms(run: &Evidence, agrees: bool) -> String {
     let Some(last) = run.record.counts.last() else {
-        return if run.share().is_some() { "none until the shares are merged" } else { "none yet" }
-            .into();
+        return run.share().map_or("none yet", |_| "none until the shares are merged").into();
     };
     let known = run.record.all_known();
-    let first_new =
-        (run.record.first()..=last.n).find(|&n| agrees && known.status(n) == TermStatus::New);
-    let new =
-        first_new.map(|first| format!("; {}: {}", known.beyond(), figures::terms(first, last.n)));
+    let is_new = |&n: &usize| agrees && known.status(n) == TermStatus::New;
+    let first_new = (run.record.first()..=last.n).find(is_new);
+    let new = first_new.map(|n| format!("; {}: {}", known.beyond(), figures::terms(n, last.n)));
     format!("to a({}) = {}{}", last.n, last.count, new.unwrap_or_default())
 }

@@ -6,7 +6,7 @@ use clap::ValueHint;
 use itertools::Itertools;
 
 use super::layout::columns;
-use super::{Console, Failure};
+use super::{Console, Result};
 use crate::config::ANumber;
 use crate::{Control, Origin, Table, TableEntry};
 
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         let as_id = |input: PathBuf| input.to_string_lossy().parse::<ANumber>().map_err(|_| input);
         let (ids, paths): (Vec<_>, Vec<_>) = self.inputs.into_iter().map(as_id).partition_result();
         console.print(crate::table(&ids, &paths, control)?.iter().map(describe).join("\n"))

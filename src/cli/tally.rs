@@ -1,7 +1,7 @@
 //! What `check` and `solve` make of positions that get no answer, and the exit code that follows.
 
 use super::signals::STOP;
-use super::{Console, Exit, Failure};
+use super::{Console, Exit, Failure, Result};
 use crate::solve::{Problem, SolveError};
 
 /// How a position fared, best first.
@@ -13,13 +13,13 @@ pub enum Answer {
     Unsolved,
 }
 
-/// Calls `answer` for each position, with its number. That prints what it finds. If the solver fails, the
-/// position gets a line here, and the rest go on.
+/// Calls `answer` for each position, with its number. `answer` prints what it finds. If the solver
+/// fails, the position gets a line here, and the other positions go on.
 pub fn each(
     problems: &[Problem],
     console: &Console,
-    mut answer: impl FnMut(usize, &Problem) -> Result<Result<Answer, Failure>, SolveError>,
-) -> Result<(), Failure> {
+    mut answer: impl FnMut(usize, &Problem) -> Result<Result<Answer>, SolveError>,
+) -> Result<()> {
     let mut worst = Answer::Proven;
     for (index, problem) in problems.iter().enumerate() {
         if index > 0 && STOP.is_requested() {

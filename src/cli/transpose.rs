@@ -1,6 +1,6 @@
 //! `slidecount transpose`.
 
-use super::{Console, Failure, stop_on_signals};
+use super::{Console, Result, stop_on_signals};
 use crate::config::bfile;
 use crate::{Control, TransposeOptions};
 
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         stop_on_signals()?;
         let mut n = 1;
         for (number, row) in (1..).zip(crate::transpose(&self.options, control)?) {

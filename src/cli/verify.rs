@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use super::layout::columns;
-use super::{Console, Failure, stop_on_signals};
+use super::{Console, Result, stop_on_signals};
 use crate::notation::figures::stretches;
 use crate::{Control, Verified, VerifyOptions};
 
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, control: &mut Control, console: &Console) -> Result<(), Failure> {
+    pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         if self.options.solve || self.options.recompute.is_some() {
             stop_on_signals()?;
         }
@@ -41,21 +41,16 @@ impl Args {
 }
 
 fn describe(Verified { title, runs, report }: &Verified) -> String {
-    let runs = runs
-        .iter()
-        .map(|(path, findings)| format!("  {}: {}\n", path.display(), findings.join(", ")));
-    let rows = report
-        .terms
-        .iter()
-        .enumerate()
-        .map(|(n, it)| vec![n.to_string(), it.count.to_string(), it.to_string()]);
+    let runs =
+        runs.iter().map(|(path, found)| format!("  {}: {}\n", path.display(), found.join(", ")));
+    let terms = report.terms.iter().enumerate();
+    let rows = terms.map(|(n, term)| vec![n.to_string(), term.count.to_string(), term.to_string()]);
     let verdicts = match report.first {
         0 if !report.terms.is_empty() => columns(">><", &["  n", "a(n)", "status"], rows),
         // The moves of a transposition are too many for a row each.
         first => {
-            let stretches =
-                stretches(first, report.terms.iter().map(|term| Some(term.to_string())));
-            stretches.iter().map(|line| format!("  {line}\n")).collect()
+            let verdicts = report.terms.iter().map(|term| Some(term.to_string()));
+            stretches(first, verdicts).iter().map(|line| format!("  {line}\n")).collect()
         }
     };
     let problems: String =

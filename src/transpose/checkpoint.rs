@@ -1,18 +1,18 @@
 //! What the search for a row has proven so far, and the file that keeps it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::row::Rules;
 use crate::puzzle::Tile;
-use crate::store::{MappedFile, StoreError};
+use crate::store::{MappedFile, StoreError, if_found};
 
-/// Its number changes whenever pieces are cut or stored in another way.
+/// The format's number changes whenever pieces are cut or stored in another way.
 const FORMAT: &str = "slidecount row checkpoint 2";
 /// The most work that a crash may lose, beside the pieces under way.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
@@ -28,7 +28,7 @@ pub enum Event {
     Searching {
         /// The length being tried.
         length: usize,
-        /// Roughly how much of it is done, from 0 to 1.
+        /// Roughly how much of this length is searched, from 0 to 1.
         done: f64,
     },
 }
@@ -54,7 +54,7 @@ struct Progress {
     piece_nodes: usize,
     /// The address of each finished piece that lies in no other, and its fraction of the whole.
     finished: Vec<(Vec<u32>, f64)>,
-    /// The first row in those pieces.
+    /// The first row in the finished pieces.
     best: Option<Vec<Tile>>,
 }
 
@@ -64,7 +64,7 @@ pub(super) struct Checkpoint {
     progress: Progress,
     saved_at: Instant,
     pub has_file: bool,
-    /// Whether a piece or a length has been finished since it was opened.
+    /// Whether a piece or a length has been finished since the checkpoint was opened.
     pub has_gained: bool,
 }
 
@@ -112,12 +112,12 @@ impl<'a> Tracker<'a> {
 
     /// The length below which there is proven to be no row.
     pub fn length(&self) -> usize {
-        self.lock().progress.length
+        self.checkpoint.lock().progress.length
     }
 
     /// Turns to `length`, and returns the size of its pieces: as before if any is finished.
     pub fn begin(&self, length: usize, piece_nodes: usize) -> usize {
-        let Checkpoint { progress, has_gained, .. } = &mut *self.lock();
+        let Checkpoint { progress, has_gained, .. } = &mut *self.checkpoint.lock();
         *has_gained |= progress.length != length;
         if progress.length != length || progress.finished.is_empty() {
             (progress.length, progress.piece_nodes) = (length, piece_nodes);
@@ -128,7 +128,7 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn is_finished(&self, address: &[u32]) -> bool {
-        self.lock().progress.finished.iter().any(|(finished, _)| finished == address)
+        self.checkpoint.lock().progress.finished.iter().any(|(finished, _)| finished == address)
     }
 
     /// Notes that a piece is searched, and the first row in it.
@@ -138,7 +138,7 @@ impl<'a> Tracker<'a> {
         fraction: f64,
         row: Option<Vec<Tile>>,
     ) -> Result<(), StoreError> {
-        let checkpoint = &mut *self.lock();
+        let checkpoint = &mut *self.checkpoint.lock();
         let progress = &mut checkpoint.progress;
         progress.finished.retain(|(finished, _)| !finished.starts_with(address));
         progress.finished.push((address.to_vec(), fraction));
@@ -153,20 +153,16 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn best(&self) -> Option<Vec<Tile>> {
-        self.lock().progress.best.clone()
+        self.checkpoint.lock().progress.best.clone()
     }
 
     pub fn into_checkpoint(self) -> Checkpoint {
-        self.checkpoint.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.checkpoint.into_inner()
     }
 
     fn report(&self, progress: &Progress) {
         let done = progress.finished.iter().fold(0.0, |done, (_, fraction)| done + fraction);
         (self.observer)(Event::Searching { length: progress.length, done });
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Checkpoint> {
-        self.checkpoint.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -175,10 +171,7 @@ fn read(path: &Path, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
     if let Some(file) = MappedFile::open(path, FORMAT)? {
         return Ok(Some(file.section(0).to_vec()));
     }
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        other => other.map_err(StoreError::at(path))?,
-    };
+    let Some(bytes) = if_found(path, fs::read(path))? else { return Ok(None) };
     // Format 1 has the same JSON, after a line of 64 bytes with its checksum.
     let (header, contents) = bytes.split_at(bytes.len().min(64));
     let checksum = xxh3_64_with_seed(contents, xxh3_64(name.as_bytes()));

@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{MAX_GOAL, Rules, Settings, Transposition};
-use crate::RunError;
 use crate::config::{ANumber, ConfigError, Known, catalogue, read_text};
+use crate::error::Result;
 use crate::puzzle::{Metric, Tile};
 use crate::store::{StepProgress, metadata};
 
-/// The sequence whose rows each add an antidiagonal. The other's each add a tile.
+/// The sequence whose rows each add an antidiagonal. The rows of the other sequence each add a tile.
 const BY_ANTIDIAGONALS: &str = "A349244";
 const LITERAL: &str = "-literal";
 /// Both searches for a row take about `SECONDS` times e to the power of `GROWTH` times the root of
-/// the tiles that it newly places and of its goal. It is fitted to the recorded rows.
+/// the tiles that the row newly places and of its goal. The formula is fitted to the recorded rows.
 const SECONDS: f64 = 4e-4;
 const GROWTH: f64 = 0.95;
 
@@ -41,11 +41,10 @@ impl Variant {
 
     pub fn goals(&self) -> Vec<Tile> {
         match self.sequence {
-            Some(id) if id.to_string() == BY_ANTIDIAGONALS => (1..)
-                .map(|n| n * (n + 3) / 2)
-                .take_while(|&goal| goal <= MAX_GOAL)
-                .map(Tile)
-                .collect(),
+            Some(id) if id.to_string() == BY_ANTIDIAGONALS => {
+                let goals = (1..).map(|n| n * (n + 3) / 2);
+                goals.take_while(|&goal| goal <= MAX_GOAL).map(Tile).collect()
+            }
             Some(_) => (1..=MAX_GOAL).map(Tile).collect(),
             None => self.goals.clone(),
         }
@@ -71,8 +70,7 @@ impl fmt::Display for Variant {
         match self.sequence {
             Some(id) => id.fmt(f)?,
             None => {
-                let bytes: Vec<_> =
-                    self.goals.iter().flat_map(|goal| goal.0.to_le_bytes()).collect();
+                let bytes = Vec::from_iter(self.goals.iter().flat_map(|it| it.0.to_le_bytes()));
                 write!(f, "goals-{:016x}", xxh3_64(&bytes))?;
             }
         }
@@ -105,7 +103,7 @@ pub struct RowRecord {
 
 impl RowRecord {
     /// The record of a variant in `dir`, which is empty if there is none.
-    pub fn open(dir: &Path, transposition: Variant) -> Result<Self, RunError> {
+    pub fn open(dir: &Path, transposition: Variant) -> Result<Self> {
         let path = dir.join(format!("{transposition}.json"));
         Ok(match metadata(&path)? {
             Some(_) => Self::parse(&read_text(&path)?, &path)?,
@@ -119,11 +117,9 @@ impl RowRecord {
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self, ConfigError> {
-        let invalid = |problem: String| {
-            ConfigError::invalid(path, None, format!("not a run record: {problem}"))
-        };
-        let record: Self =
-            serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
+        let invalid =
+            |it: String| ConfigError::invalid(path, None, format!("not a run record: {it}"));
+        let record: Self = serde_json::from_str(text).map_err(|it| invalid(it.to_string()))?;
         let Variant { sequence, rules, .. } = &record.transposition;
         let can_go_backwards = Rules { literal: false, ..*rules } == Rules::default();
         if let Some(id) = sequence.filter(|id| !catalogue::is_transposition(&id.to_string())) {

@@ -2,15 +2,15 @@
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rayon::ThreadPool;
 
 use super::{Event, Row, RowRecord, Settings, TransposeOptions, Transposition, Variant};
-use crate::RunError;
 use crate::cluster::FaultKind;
 use crate::config::{ConfigError, Known};
+use crate::error::{Result, RunError};
 use crate::job::{Control, JobError, Machine, Progress, Stop, thread_pool};
 use crate::puzzle::Tile;
 use crate::solve::SolveError;
@@ -22,10 +22,10 @@ const SAVE_EVERY: Duration = Duration::from_secs(1);
 pub fn transpose(
     options: &TransposeOptions,
     control: &mut Control,
-) -> Result<impl Iterator<Item = Result<Vec<Tile>, RunError>>, RunError> {
+) -> Result<impl Iterator<Item = Result<Vec<Tile>>>> {
     options.rules.metric.of_tiles().map_err(ConfigError::from)?;
-    let (dir, machine) =
-        (options.dir.as_deref().unwrap_or("runs/transpose".as_ref()), Machine::detect());
+    let dir = options.dir.as_deref().unwrap_or("runs/transpose".as_ref());
+    let machine = Machine::detect();
     let goals = options.goals.iter().copied().map(Tile).collect();
     let variant = Variant { sequence: options.sequence, goals, rules: options.rules };
     let rows = variant.goals().len().min(options.rows.unwrap_or(usize::MAX));
@@ -34,8 +34,8 @@ pub fn transpose(
     let stop = control.stop.within(options.time_limit.unwrap_or(Duration::MAX));
     let again = format!("; run the same command again to go on from {}", dir.display());
     Ok((0..rows).map(move |_| {
-        let row =
-            search.next_row(&stop, control).map_err(|it| it.advising(FaultKind::Stopped, &again));
+        let row = search.next_row(&stop, control);
+        let row = row.map_err(|it| it.advising(FaultKind::Stopped, &again));
         row.map_err(|it| it.advising(FaultKind::NoProgress, format!("; {}", JobError::NoProgress)))
     }))
 }
@@ -59,13 +59,13 @@ impl RowSearch {
         record: RowRecord,
         (threads, memory): (usize, u64),
         is_backwards: bool,
-    ) -> Result<Self, RunError> {
+    ) -> Result<Self> {
         let (dir, lock_path) = (record.path.parent().unwrap_or(Path::new(".")), record.lock_path());
         // NFS gives a shared lock only on a file that is open for reading.
         let open = || File::options().read(true).append(true).create(true).open(&lock_path);
         let lock = fs::create_dir_all(dir).and_then(|()| open());
         let lock = lock.map_err(StoreError::at(&lock_path))?;
-        // It only tells `status` that the search is live, so it may fail.
+        // The lock only tells `status` that the search is live, so a failure is ignored.
         let _ = lock.lock_shared();
         let settings =
             Settings { dir: Some(dir.to_owned()), ..Settings::within(memory / threads as u64) };
@@ -78,7 +78,7 @@ impl RowSearch {
     }
 
     /// Plays the first `rows` rows of the record, rather than finding them again.
-    pub fn skip(&mut self, rows: usize) -> Result<(), RunError> {
+    pub fn skip(&mut self, rows: usize) -> Result<()> {
         let goals = self.record.transposition.goals();
         for (row, goal) in self.record.rows.iter().zip(goals).take(rows).skip(self.played) {
             self.plane.play(goal, row)?;
@@ -88,19 +88,18 @@ impl RowSearch {
     }
 
     /// Finds the next row, and compares it with what is known.
-    pub fn next_row(&mut self, stop: &Stop, control: &mut Control) -> Result<Vec<Tile>, RunError> {
+    pub fn next_row(&mut self, stop: &Stop, control: &mut Control) -> Result<Vec<Tile>> {
         let goal = self.record.transposition.goals().get(self.played).copied();
         let (goal, number) = (goal.unwrap_or(Tile(u16::MAX)), self.played + 1);
         let shared = Mutex::new((&mut self.record, &mut self.saved_at, &mut control.observer));
         let observe = |event: Event| {
-            let (record, saved_at, observer) =
-                &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let (record, saved_at, observer) = &mut *shared.lock();
+            let mut note = |text: String| observer.note(&text);
             match event {
-                Event::Resumed(path) => {
-                    observer.note(&format!("row {number}: using {}", path.display()))
+                Event::Resumed(path) => note(format!("row {number}: using {}", path.display())),
+                Event::Damaged(path) => {
+                    note(format!("{} is damaged, so row {number} starts over", path.display()))
                 }
-                Event::Damaged(path) => observer
-                    .note(&format!("{} is damaged, so row {number} starts over", path.display())),
                 Event::Searching { length, done: fraction } => {
                     let step = format!("row {number}: trying {length} moves");
                     observer.progress(&Progress::without_rate(&step, fraction));
@@ -125,7 +124,7 @@ impl RowSearch {
         Ok(moves)
     }
 
-    fn add(&mut self, moves: Vec<Tile>) -> Result<Vec<Tile>, RunError> {
+    fn add(&mut self, moves: Vec<Tile>) -> Result<Vec<Tile>> {
         let record = &mut self.record;
         (record.progress, self.played) = (None, self.played + 1);
         match record.rows.get(self.played - 1) {
@@ -144,7 +143,7 @@ impl RowSearch {
 
 fn save(record: &mut RowRecord, saved_at: &mut Instant) -> Result<(), StoreError> {
     record.seconds += std::mem::replace(saved_at, Instant::now()).elapsed().as_secs_f64();
-    (record.version, record.commit) =
-        (env!("CARGO_PKG_VERSION").into(), env!("SLIDECOUNT_COMMIT").into());
+    record.version = env!("CARGO_PKG_VERSION").into();
+    record.commit = env!("SLIDECOUNT_COMMIT").into();
     replace_file(&record.path, &record.to_json())
 }

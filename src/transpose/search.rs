@@ -19,9 +19,9 @@ pub(super) struct Search<'a> {
 
 /// A subset of the paths, which one thread searches.
 struct Piece {
-    /// Its index in each of the cuts that led to it.
+    /// The piece's index in each of the cuts that led to it.
     address: Vec<u32>,
-    /// Its fraction of the whole, for showing progress.
+    /// The piece's fraction of the whole, for showing progress.
     fraction: f64,
 }
 

@@ -149,7 +149,6 @@ impl Transposition {
             true => self.unsaved.push(checkpoint),
             false => {}
         }
-
         Ok(Row::Found(row))
     }
 
