@@ -9,7 +9,7 @@ use super::syntax::expecting;
 /// The points of each cycle, as they are written. `()` is a cycle with none.
 pub type Cycles = Vec<Vec<usize>>;
 
-/// How the generators of a puzzle are written in cycles, and so its positions too.
+/// How a puzzle's generators and positions are written in cycles.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct CycleStyle {
     /// The number of the first place.

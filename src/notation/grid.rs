@@ -1,4 +1,4 @@
-//! The cells of a position, in rows and layers, whatever they hold.
+//! The cells of a position, in rows and layers, whatever the cells hold.
 //!
 //! ```text
 //! position = [ name "=" ] items
@@ -38,6 +38,12 @@ enum Item<'a> {
     /// A separator, a slash or the end of a line.
     Mark(char),
     List(Vec<Item<'a>>),
+}
+
+impl<'a> Item<'a> {
+    fn word(&self) -> Option<&'a str> {
+        if let Self::Word(word) = self { Some(word) } else { None }
+    }
 }
 
 impl<'a> Cells<'a> {
@@ -80,16 +86,14 @@ impl<'a> Cells<'a> {
             false if parts.iter().any(|part| part.layers.len() != 1) => Vec::new(),
             false => parts.iter().map(|part| part.rows.len()).collect(),
         };
-        Ok(Self {
-            rows: parts.into_iter().flat_map(|part| part.rows).collect(),
-            layers,
-            paragraphs: Vec::new(),
-        })
+        let rows = parts.into_iter().flat_map(|part| part.rows).collect();
+        Ok(Self { rows, layers, paragraphs: Vec::new() })
     }
 
     fn of_words(items: &[Item<'a>]) -> Self {
-        // `;` and `|` part the rows in `1 2; 3 0`, but the cells in `1;2;3;0`, which may follow its number.
-        let is_word = |item: &Item| matches!(item, Item::Word(_));
+        // `;` and `|` part the rows in `1 2; 3 0`, but the cells in `1;2;3;0`.
+        // The position's number may come first.
+        let is_word = |item: &Item| item.word().is_some();
         let stretches = items.split(|item| matches!(item, Item::Mark(';' | '|' | '/' | '\n')));
         let has_plain_gap =
             stretches.skip(1).any(|stretch| stretch.iter().filter(|it| is_word(it)).count() > 1);
@@ -111,10 +115,9 @@ impl<'a> Cells<'a> {
                 cells.rows.push(cells_of(row));
                 ends.clear();
             }
-            ends.extend(
-                end.iter()
-                    .filter_map(|it| if let Item::Mark(mark) = it { Some(mark) } else { None }),
-            );
+            if let [Item::Mark(mark)] = end {
+                ends.push(*mark);
+            }
         }
         cells.drop_padding();
         cells
@@ -137,11 +140,9 @@ impl<'a> Cells<'a> {
 
 /// The words between the separators of a row.
 fn cells_of<'a>(row: &[Item<'a>]) -> Vec<&'a str> {
-    let cell = |stretch: &[Item<'a>]| {
-        let words = stretch
-            .iter()
-            .filter_map(|it| if let Item::Word(word) = it { Some(*word) } else { None });
-        if stretch.is_empty() { vec![""] } else { words.collect() }
+    let cell = |stretch: &[Item<'a>]| match stretch {
+        [] => vec![""],
+        _ => stretch.iter().filter_map(Item::word).collect(),
     };
     row.split(|item| matches!(item, Item::Mark(_))).flat_map(cell).collect()
 }
@@ -151,7 +152,7 @@ pub fn is_serial(word: &str) -> bool {
     word.strip_suffix(['.', ':']).unwrap_or(word).parse::<u64>().is_ok()
 }
 
-/// A line without its comment; nothing if it is a border or a fence.
+/// A line without its comment; nothing if the line is a border or a fence.
 pub fn content(line: &str) -> &str {
     let is_comment = |&at: &usize| !starts_with_error(&line[at..]);
     let end = line.match_indices('#').map(|(at, _)| at).find(is_comment);
@@ -166,18 +167,11 @@ fn items<'a>(input: &mut &'a str, depth: usize) -> ModalResult<Vec<Item<'a>>> {
     let list = |open: char, close: char, what| {
         delimited(open, cut_err(inner), cut_err(close.context(expecting(what))))
     };
-    let setting = (
-        assignment,
-        take_till(1.., [',', ')', '\n']),
-        opt(','),
-        take_while(0.., char::is_whitespace),
-    );
+    let spaces = take_while(0.., char::is_whitespace);
+    let setting = (assignment, take_till(1.., [',', ')', '\n']), opt(','), spaces);
     let settings = repeat::<_, _, (), _, _>(0.., setting);
-    let call = delimited(
-        (name, '('),
-        cut_err(inner),
-        cut_err((settings, ')'.context(expecting("a tile, or )")))),
-    );
+    let end_of_call = cut_err((settings, ')'.context(expecting("a tile, or )"))));
+    let call = delimited((name, '('), cut_err(inner), end_of_call);
     let item = alt((
         list('[', ']', "a tile, or ]").map(Item::List),
         list('(', ')', "a tile, or )").map(Item::List),
@@ -218,9 +212,8 @@ fn name<'a>(input: &mut &'a str) -> ModalResult<&'a str> {
 }
 
 fn assignment(input: &mut &str) -> ModalResult<()> {
-    (space0, alt((name.void(), one_of(char::is_alphabetic).void())), space0, '=', space0)
-        .void()
-        .parse_next(input)
+    let variable = alt((name.void(), one_of(char::is_alphabetic).void()));
+    (space0, variable, space0, '=', space0).void().parse_next(input)
 }
 
 /// Any spaces, and a comment. A tab is a separator.

@@ -13,6 +13,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use winnow::ascii::{digit1, multispace1, till_line_ending};
 use winnow::combinator::{alt, cut_err, delimited, not, opt, peek, preceded, repeat, terminated};
 use winnow::token::{one_of, take_till};
@@ -36,11 +37,8 @@ pub enum Step {
 pub fn parse(text: &str) -> Result<Vec<Step>, SyntaxError> {
     let text = with_plain_primes(text);
     let steps = |input: &mut &str| sequence(input, 0, true);
-    let quoted = delimited(
-        (gap, '"'),
-        cut_err(steps),
-        (cut_err('"'.context(expecting("a move, or \""))), gap),
-    );
+    let end = cut_err('"'.context(expecting("a move, or \"")));
+    let quoted = delimited((gap, '"'), cut_err(steps), (end, gap));
     parse_all(&text, alt((quoted, steps)), "a move")
 }
 
@@ -125,17 +123,13 @@ fn separators(input: &mut &str) -> ModalResult<()> {
 }
 
 impl fmt::Display for Step {
-    /// The step in one spelling, which reads back the same.
+    /// The step in one spelling, which parses back to an equal step.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined = |steps: &[Self]| Vec::from_iter(steps.iter().map(Self::to_string)).join(" ");
+        let joined = |steps: &[Self]| steps.iter().join(" ");
         match self {
             Self::Move(name) => f.write_str(name),
-            Self::Commutator([first, second]) => {
-                write!(f, "[{}, {}]", joined(first), joined(second))
-            }
-            Self::Conjugate([first, second]) => {
-                write!(f, "[{}: {}]", joined(first), joined(second))
-            }
+            Self::Commutator([a, b]) => write!(f, "[{}, {}]", joined(a), joined(b)),
+            Self::Conjugate([a, b]) => write!(f, "[{}: {}]", joined(a), joined(b)),
             Self::Group(steps, turns) => {
                 let times = Some(turns.abs()).filter(|&it| it != 1).map(|it| it.to_string());
                 let prime = if *turns < 0 { "'" } else { "" };

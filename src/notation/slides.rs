@@ -7,8 +7,8 @@ use winnow::{ModalResult, Parser};
 
 use super::syntax::{SyntaxError, expecting, parse_all};
 
-/// The lists of moves that `text` may mean, likeliest first. It may open with their number. A run
-/// such as `R2` is one move of two tiles, or two moves.
+/// The lists of moves that `text` may mean, likeliest first. The text may open with the number of
+/// moves. A run such as `R2` is one move of two tiles, or two moves.
 pub fn readings(text: &str) -> Result<Vec<Vec<String>>, SyntaxError> {
     let list = delimited('[', words, (cut_err(']'.context(expecting("a move, or ]"))), gap));
     let (mut words, listed) = parse_all(text, (words, opt(list)), "a move")?;
@@ -20,9 +20,8 @@ pub fn readings(text: &str) -> Result<Vec<Vec<String>>, SyntaxError> {
         readings.push(after_length.iter().map(ToString::to_string).collect());
     }
     readings.push(words.iter().map(ToString::to_string).collect());
-    if let Some(runs) =
-        after_length.iter().map(|word| runs.parse(word).ok()).collect::<Option<Vec<_>>>()
-    {
+    let runs: Option<Vec<_>> = after_length.iter().map(|word| runs.parse(word).ok()).collect();
+    if let Some(runs) = runs {
         let runs = runs.concat();
         let whole = |&(letter, tiles): &(char, usize)| match tiles {
             1 => letter.to_string(),

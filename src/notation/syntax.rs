@@ -16,9 +16,9 @@ pub type Failure = ErrMode<ContextError>;
 pub struct SyntaxError {
     /// The line, from 1.
     pub line: usize,
-    /// What stands there. It is empty at the end of the text.
+    /// The word at fault, or nothing at the end of the text.
     pub word: String,
-    /// What could have stood there.
+    /// What the grammar allows in that place.
     pub expected: String,
 }
 

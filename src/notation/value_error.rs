@@ -6,7 +6,7 @@
 pub struct ValueError {
     /// The text given.
     pub value: String,
-    /// What it should have been, with an example or the nearest valid value.
+    /// What the text should have been, with an example or the nearest valid value.
     pub expected: String,
 }
 

@@ -23,10 +23,10 @@ pub enum MoveError {
 /// A permutation that has a name.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Named {
-    /// The name that sequences use. That of an alias differs from its generator's.
+    /// The name that sequences use. An alias has another name than its generator.
     pub name: String,
     pub generator: Generator,
-    /// Whether it turns the whole puzzle, which is no move.
+    /// Whether the permutation turns the whole puzzle, and so does not count as a move.
     pub is_rotation: bool,
 }
 
@@ -45,16 +45,12 @@ pub struct Vocabulary(pub Vec<Named>);
 impl Vocabulary {
     /// The names of these moves.
     pub fn of_moves(moves: &[Generator]) -> Self {
-        Self(
-            moves
-                .iter()
-                .map(|it| Named {
-                    name: it.name.clone(),
-                    generator: it.clone(),
-                    is_rotation: false,
-                })
-                .collect(),
-        )
+        let named = |generator: Generator| Named {
+            name: generator.name.clone(),
+            generator,
+            is_rotation: false,
+        };
+        Self(moves.iter().cloned().map(named).collect())
     }
 
     /// The turn with a name such as `U`, `U2` or `U2'`. The longest name that fits is meant.
@@ -176,20 +172,15 @@ impl Vocabulary {
                     Err(MoveError::Rotation(step.to_string()))
                 }
                 Step::Move(_) => Ok(self.generator(turns[0])),
-                _ => {
-                    let name = match step {
-                        Step::Group(_, 1) => step.to_string(),
-                        _ => format!("({step})"),
-                    };
-                    Ok(self.product(&name, slots, &turns))
-                }
+                Step::Group(_, 1) => Ok(self.product(&step.to_string(), slots, &turns)),
+                _ => Ok(self.product(&format!("({step})"), slots, &turns)),
             }
         };
         list.iter().map(generator).collect()
     }
 }
 
-/// The turns that undo these.
+/// The inverse of a sequence of turns.
 fn undone(turns: &[Turn]) -> Vec<Turn> {
     turns.iter().rev().map(|turn| Turn { turns: -turn.turns, ..*turn }).collect()
 }
