@@ -21,9 +21,8 @@ use crate::solve::Rules;
 impl Puzzle {
     /// Distinct tiles on a graph whose vertices count from 0, with the blank in vertex 0.
     pub fn graph(edges: &[[u16; 2]]) -> Result<Self, PuzzleError> {
-        let names = Vec::from_iter(
-            (0..=edges.concat().into_iter().max().unwrap_or(0)).map(|it| it.to_string()),
-        );
+        let last = edges.concat().into_iter().max().unwrap_or(0);
+        let names = (0..=last).map(|vertex| vertex.to_string()).collect_vec();
         let edges = edges.iter().map(|edge| edge.map(Cell)).collect();
         let graph = Graph::Edges { names: names.clone(), edges };
         Ok(SlidingPuzzle::new(graph, names, Vec::new(), Metric::Single)?.into())
@@ -48,7 +47,7 @@ impl Puzzle {
 }
 
 impl PuzzleOptions {
-    /// The puzzle that they describe.
+    /// The puzzle that the options describe.
     pub fn build(&self) -> Result<Puzzle, ConfigError> {
         Ok(self.build_with_file()?.0.with_classes(self.classes.and_then(|choice| choice.0)))
     }
@@ -74,10 +73,8 @@ impl PuzzleOptions {
             (Some(board), _) if self.wrap.is_none() && self.start.is_empty() => {
                 let blank = self.blank.as_deref().map(str::parse).transpose()?;
                 let fixed = self.fixed.iter().map(|cell| cell.parse()).collect::<Result<_, _>>()?;
-                Ok((
-                    Puzzle::new(board.clone(), blank, fixed, self.metric.unwrap_or_default())?,
-                    None,
-                ))
+                let metric = self.metric.unwrap_or_default();
+                Ok((Puzzle::new(board.clone(), blank, fixed, metric)?, None))
             }
             (None, None) => {
                 let (title, file) = self.generators()?;
@@ -87,17 +84,13 @@ impl PuzzleOptions {
         }
     }
 
-    /// The rules of the puzzle that they describe, which know every name in its file.
+    /// The rules of the puzzle that the options describe, with every name in the puzzle's file.
     pub(crate) fn rules(&self) -> Result<Rules, ConfigError> {
-        Ok(match self.build_with_file()? {
-            (puzzle, None) => Rules::new(puzzle),
-            (puzzle, Some(file)) => {
-                let is_gap =
-                    self.tws.as_deref().and_then(PuzzleFormat::of) == Some(PuzzleFormat::Gap);
-                let style = CycleStyle { first: file.sets[0].first_number(), is_gap };
-                Rules::new(puzzle).with_notation(file.vocabulary, style)
-            }
-        })
+        let (puzzle, file) = self.build_with_file()?;
+        let Some(file) = file else { return Ok(Rules::new(puzzle)) };
+        let is_gap = self.tws.as_deref().and_then(PuzzleFormat::of) == Some(PuzzleFormat::Gap);
+        let style = CycleStyle { first: file.sets[0].first_number(), is_gap };
+        Ok(Rules::new(puzzle).with_notation(file.vocabulary, style))
     }
 
     fn conflict(&self, flag: String) -> ConfigError {
@@ -120,10 +113,8 @@ impl PuzzleOptions {
         let blank = self.blank.as_deref().map(|name| graph.cell(name)).transpose()?;
         let starts = self.start.iter().map(|text| start::of_board(text, &graph, blank));
         let mut starts = starts.collect::<Result<Vec<_>, _>>()?.into_iter();
-        let start = match starts.next() {
-            Some(labels) => labels,
-            None => SlidingPuzzle::ordered_start(graph.cell_count(), blank.unwrap_or(Cell(0))),
-        };
+        let ordered = || SlidingPuzzle::ordered_start(graph.cell_count(), blank.unwrap_or(Cell(0)));
+        let start = starts.next().unwrap_or_else(ordered);
         let fixed = self.fixed.iter().map(|name| graph.cell(name)).collect::<Result<_, _>>()?;
         let puzzle = SlidingPuzzle::new(graph, start, fixed, self.metric.unwrap_or_default())?;
         Ok(puzzle.with_further_starts(starts.collect())?.into())
@@ -146,18 +137,12 @@ impl PuzzleOptions {
         if self.directed {
             title += ", directed";
         }
-        let pieces = |text| {
+        let pieces = |text: &String| {
             let mut sets = sets.clone();
             start::put_pieces(text, &mut sets)?;
             Ok(sets.into_iter().map(|set| set.start).collect())
         };
-        let further = self
-            .start
-            .iter()
-            .map(String::as_str)
-            .skip(1)
-            .map(pieces)
-            .collect::<Result<_, ConfigError>>()?;
+        let further = self.start.iter().skip(1).map(pieces).collect::<Result<_, ConfigError>>()?;
         if let Some(text) = self.start.first() {
             title += &format!(", start {}", start::put_pieces(text, &mut sets)?.join(" "));
         }
@@ -199,9 +184,8 @@ impl PuzzleOptions {
             (Some(path), _) => (path.clone(), read_text(path)?),
             (_, Some((family, Some(text)))) => (family.to_string().into(), text.to_owned()),
             (_, Some((family, None))) => {
-                let size = parse_pieces(
-                    &size.ok_or(ConfigError::NoSize(family.to_string()))?.to_string(),
-                )?;
+                let size = size.ok_or(ConfigError::NoSize(family.to_string()))?;
+                let size = parse_pieces(&size.to_string())?;
                 return Ok((format!("{family} {size}"), plain(family.generators(size))));
             }
             (None, None) => {

@@ -15,18 +15,18 @@ const MAX_POSITIONS: u128 = 1 << 52;
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DerivedSequence {
-    /// Its name in the OEIS.
+    /// The sequence's name in the OEIS.
     pub id: ANumber,
-    /// Who computed its terms.
+    /// Who computed the terms.
     pub credit: String,
-    /// What it takes from each table.
+    /// What the sequence takes from each table.
     pub quantity: Quantity,
     #[serde(alias = "boards", alias = "family")]
     puzzles: Puzzles,
-    /// The n of its first term.
+    /// The n of the first term.
     #[serde(default = "one")]
     pub offset: usize,
-    /// Its published terms.
+    /// The published terms.
     pub terms: Vec<u64>,
     entry: Option<EntryCopy>,
     elsewhere: Option<Elsewhere>,
@@ -56,7 +56,7 @@ pub enum Quantity {
     Layers,
     /// The size of each layer, with zeros up to a term for each piece.
     PaddedLayers,
-    /// The fewest moves that reverse the pieces. A search finds it, since no table shows it.
+    /// The fewest moves that reverse the pieces. No table shows this number, so a search finds it.
     Reversal,
 }
 
@@ -66,7 +66,7 @@ impl Quantity {
         matches!(self, Self::Layers | Self::PaddedLayers)
     }
 
-    /// Its terms for puzzle number `size`, whose layers have these sizes.
+    /// The terms for puzzle number `size`, whose layers have these sizes.
     pub fn of(self, size: usize, table: &[u64]) -> Vec<u64> {
         match self {
             Self::Radius => vec![table.len().saturating_sub(1) as u64],
@@ -103,7 +103,7 @@ enum Puzzles {
 }
 
 impl DerivedSequence {
-    /// Its puzzles in order, each with its name, as far as they can be counted at all.
+    /// The sequence's puzzles in order, with their names, up to the first that cannot be built.
     pub(crate) fn puzzles(&self) -> impl Iterator<Item = (String, Puzzle)> + use<> {
         let board = |rows: usize, columns: usize| {
             let name = format!("{rows}x{columns}");
@@ -122,12 +122,12 @@ impl DerivedSequence {
         all.map_while(|named| named)
     }
 
-    /// Its first terms, from the complete `tables` of its first puzzles.
+    /// The sequence's first terms, from the complete `tables` of its first puzzles.
     pub(crate) fn terms_from(&self, tables: impl Iterator<Item = Vec<u64>>) -> Vec<u64> {
         (1..).zip(tables).flat_map(|(size, table)| self.quantity.of(size, &table)).collect()
     }
 
-    /// Whether its puzzles are boards.
+    /// Whether the sequence's puzzles are boards.
     pub(crate) fn is_of_boards(&self) -> bool {
         !matches!(self.puzzles, Puzzles::Family(_))
     }
@@ -152,29 +152,20 @@ impl DerivedSequence {
             return terms.get(..1);
         }
         // A row ends where it adds up to its puzzle's positions.
-        let (total, sum) = (puzzle.known_total()?, |length: usize| {
-            terms[..length].iter().copied().map(u128::from).sum::<u128>()
-        });
+        let total = puzzle.known_total()?;
+        let sum = |length: usize| terms[..length].iter().copied().map(u128::from).sum::<u128>();
         let length = (1..=terms.len()).find(|&length| sum(length) == total)?;
         terms.get(..self.quantity.of(size, &terms[..length]).len())
     }
 
     /// Each countable puzzle with the n of its terms, as far as `known` or the tables of others
     /// show where the rows end.
-    pub(crate) fn places<'a>(
-        &'a self,
-        known: &'a Known,
-    ) -> impl Iterator<Item = (Puzzle, Range<usize>)> + 'a {
+    pub(crate) fn places(&self, known: &Known) -> impl Iterator<Item = (Puzzle, Range<usize>)> {
         (1..).zip(self.countable_puzzles()).scan(self.offset, |next, (size, (_, puzzle))| {
             let of_table =
                 || Some(self.quantity.of(size, &vec![0; self.layers_of_table(size)?]).len());
-            let length = match self.quantity.is_row() {
-                true => self
-                    .part(size, &puzzle, &known.terms_from(*next))
-                    .map(<[_]>::len)
-                    .or_else(of_table)?,
-                false => 1,
-            };
+            let of_known = || self.part(size, &puzzle, &known.terms_from(*next)).map(<[_]>::len);
+            let length = if self.quantity.is_row() { of_known().or_else(of_table)? } else { 1 };
             *next += length;
             Some((puzzle, *next - length..*next))
         })
@@ -186,7 +177,7 @@ impl DerivedSequence {
         family_tables::sources(family, size).first().map(Source::end)
     }
 
-    /// The terms that stand under its own A-number: in the OEIS, elsewhere and in `results/`.
+    /// The terms that stand under the sequence's A-number: in the OEIS, elsewhere and in `results/`.
     fn own_known(&self) -> Known {
         let published =
             Source::new(self.id, TermStatus::Published, self.offset, self.terms.clone())
@@ -219,7 +210,7 @@ impl DerivedSequence {
         known.sources.iter().filter_map(within_row).collect()
     }
 
-    /// All its known terms. Whoever has a puzzle's complete table has that puzzle's terms too.
+    /// All known terms of the sequence. Whoever has a puzzle's table has that puzzle's terms too.
     pub(crate) fn known(&self) -> Known {
         let (own, mut implied) = (self.own_known(), Vec::<Source>::new());
         let unpublished = |(_, (_, place)): &(_, (_, Range<usize>))| {
@@ -250,18 +241,13 @@ impl DerivedSequence {
         let layers = if is_at_hand { Some(table.len()) } else { self.layers_of_table(size) };
         let implied = |source: &Source| {
             let radius = layers.filter(|&layers| source.end() >= layers)? - 1;
-            let values =
-                source.term(radius).filter(|_| is_at_hand).map(|_| self.quantity.of(size, &table));
+            let has_values = is_at_hand && source.term(radius).is_some();
+            let values = if has_values { self.quantity.of(size, &table) } else { Vec::new() };
             let credit = match source.status {
                 TermStatus::Published => format!("{} ({})", source.credit, source.name),
                 _ => source.credit.clone(),
             };
-            let terms = Source::new(
-                &source.name,
-                TermStatus::Elsewhere,
-                place.start,
-                values.unwrap_or_default(),
-            );
+            let terms = Source::new(&source.name, TermStatus::Elsewhere, place.start, values);
             Some(Source { credit, last: Some(place.end - 1), ..terms })
         };
         let others = of_puzzle.sources.iter().filter(|source| source.name != self.id.to_string());

@@ -10,9 +10,9 @@ use super::ANumber;
 pub struct EntryCopy {
     /// The day up to which the copy is known to be current, such as `2025-09-24`.
     pub as_of: Option<String>,
-    /// The n of the last term of its Data line.
+    /// The n of the last term of the entry's Data line.
     pub data_to: Option<usize>,
-    /// The n of the last term of its b-file, if someone has uploaded one.
+    /// The n of the last term of the entry's b-file, if someone has uploaded one.
     pub b_file_to: Option<usize>,
     /// Who uploaded that b-file.
     pub b_file_by: Option<String>,
@@ -34,15 +34,11 @@ impl EntryCopy {
         let id = Self::number_in(text);
         let (b_file_by, b_file_to) =
             tagged(text, "%H").find_map(|link| b_file_link(link, id?)).unzip();
-        Some(Self {
-            data_to: Some(data_to),
-            b_file_to: b_file_to.flatten(),
-            b_file_by,
-            ..Self::default()
-        })
+        let b_file_to = b_file_to.flatten();
+        Some(Self { data_to: Some(data_to), b_file_to, b_file_by, ..Self::default() })
     }
 
-    /// Whether it links a b-file without saying how many terms that has.
+    /// Whether the entry links a b-file without saying how many terms the b-file has.
     pub fn hides_terms(&self) -> bool {
         self.b_file_by.is_some() && self.b_file_to.is_none()
     }
@@ -55,7 +51,7 @@ fn tagged<'a>(text: &'a str, tag: &'a str) -> impl Iterator<Item = &'a str> {
 
 /// The author of a link to the entry's own b-file, and the last n if the link is such as
 /// `A092113 Sean A. Irvine, <a href="/A092113/b092113.txt">Table of n, a(n) for n = 1..97</a>`.
-/// That of a triangle may count rows instead.
+/// A triangle's link may count rows instead.
 fn b_file_link(link: &str, id: ANumber) -> Option<(String, Option<usize>)> {
     let (author, anchor) = link.split_once("<a ")?;
     let (_, title) = anchor.split_once(&id.b_file_name())?.1.split_once('>')?;

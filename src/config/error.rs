@@ -8,6 +8,8 @@ use bytesize::ByteSize;
 use crate::notation::ValueError;
 use crate::puzzle::{GroupError, PuzzleError};
 
+pub(super) type Result<T, E = ConfigError> = std::result::Result<T, E>;
+
 /// An input file that cannot be used, with its path.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -33,7 +35,7 @@ pub enum ConfigError {
     Invalid {
         /// The file.
         path: PathBuf,
-        /// The line at fault, from 1, if one is.
+        /// The line at fault, from 1, if there is one.
         line: Option<usize>,
         /// What is wrong, and how to fix it.
         problem: String,
@@ -43,7 +45,7 @@ pub enum ConfigError {
     NotInCatalogue {
         /// The name given.
         name: String,
-        /// What it is instead, or the nearest name that the catalogue has.
+        /// What the name stands for instead, or the nearest name that the catalogue has.
         reason: String,
     },
     /// A value makes no sense.

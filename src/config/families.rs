@@ -13,8 +13,10 @@ use crate::puzzle::{Generator, MAX_MOVES, Set};
 #[serde(try_from = "String")]
 pub struct Family(usize);
 
-/// The moves on so many pieces, each as its name and the place that each place takes its piece from.
-type Moves = fn(usize) -> Box<dyn Iterator<Item = (String, Vec<usize>)>>;
+/// A move's name, and the place that each place takes its piece from.
+type Move = (String, Vec<usize>);
+/// The moves on so many pieces.
+type Moves = fn(usize) -> Box<dyn Iterator<Item = Move>>;
 
 enum Definition {
     Unsigned(Moves),
@@ -31,24 +33,13 @@ use Definition::{Directed, Signed, Tws, Unsigned};
 const FAMILIES: [(&str, Definition); 17] = [
     ("lrx", Unsigned(|n| Box::new([left(n), right(n), exchange(n)].into_iter()))),
     ("lx", Directed(|n| Box::new([left(n), exchange(n)].into_iter()))),
-    (
-        "topspin",
-        Unsigned(|n| {
-            Box::new([left(n), right(n), ("F".into(), reversal(n, 0..n.min(4)).1)].into_iter())
-        }),
-    ),
+    ("topspin", Unsigned(|n| Box::new([left(n), right(n), turnstile(n)].into_iter()))),
     ("pancake", Unsigned(|n| Box::new(stretches(n, true).map(move |it| reversal(n, it))))),
     ("burnt-pancake", Signed { prefixes: true }),
     ("reversals", Unsigned(|n| Box::new(stretches(n, false).map(move |it| reversal(n, it))))),
     ("signed-reversals", Signed { prefixes: false }),
-    (
-        "block-transpositions",
-        Unsigned(|n| Box::new(stretches(n, false).flat_map(move |it| rotations(n, it)))),
-    ),
-    (
-        "prefix-transpositions",
-        Unsigned(|n| Box::new(stretches(n, true).flat_map(move |it| rotations(n, it)))),
-    ),
+    ("block-transpositions", Unsigned(|n| Box::new(block_moves(n, false)))),
+    ("prefix-transpositions", Unsigned(|n| Box::new(block_moves(n, true)))),
     (
         "transpositions",
         Unsigned(|n| Box::new(stretches(n, false).map(move |it| swap(n, it.start, it.end - 1)))),
@@ -84,7 +75,7 @@ impl Family {
         Some(arrangements.position(|all| all.is_multiple_of(order))? + 1)
     }
 
-    /// Its definition, if it is one puzzle and has no size.
+    /// The text of the `.tws` file, if the family is a single puzzle with no size.
     pub(super) fn tws(self) -> Option<&'static str> {
         if let Tws(text) = FAMILIES[self.0].1 { Some(text) } else { None }
     }
@@ -93,9 +84,9 @@ impl Family {
         matches!(FAMILIES[self.0].1, Directed(_))
     }
 
-    /// The pieces and the generators of one size. It stops early at far too many.
+    /// The pieces and the generators of one size. The list is cut short far past the limit.
     pub(super) fn generators(self, size: usize) -> (Set, Vec<Generator>) {
-        let generator = |(name, sources): (String, Vec<usize>)| Generator {
+        let generator = |(name, sources): Move| Generator {
             name,
             sources: sources.into_iter().map(|it| it as u16).collect(),
         };
@@ -110,10 +101,8 @@ impl Family {
             }
             Tws(_) => (1, Box::new(std::iter::empty())),
         };
-        (
-            Set::numbered("the puzzle", size, sides, 1),
-            moves.take(2 * MAX_MOVES).map(generator).collect(),
-        )
+        let generators = moves.take(2 * MAX_MOVES).map(generator).collect();
+        (Set::numbered("the puzzle", size, sides, 1), generators)
     }
 }
 
@@ -128,37 +117,38 @@ fn changed(size: usize, change: impl FnOnce(&mut [usize])) -> Vec<usize> {
     sources
 }
 
-fn left(size: usize) -> (String, Vec<usize>) {
+fn left(size: usize) -> Move {
     ("L".into(), changed(size, |all| all.rotate_left(1)))
 }
 
-fn right(size: usize) -> (String, Vec<usize>) {
+fn right(size: usize) -> Move {
     ("R".into(), changed(size, |all| all.rotate_right(1)))
 }
 
-fn exchange(size: usize) -> (String, Vec<usize>) {
+fn exchange(size: usize) -> Move {
     ("X".into(), swap(size, 0, 1 % size).1)
 }
 
-fn swap(size: usize, first: usize, second: usize) -> (String, Vec<usize>) {
+fn turnstile(size: usize) -> Move {
+    ("F".into(), reversal(size, 0..size.min(4)).1)
+}
+
+fn swap(size: usize, first: usize, second: usize) -> Move {
     (format!("S{}-{}", first + 1, second + 1), changed(size, |all| all.swap(first, second)))
 }
 
-fn reversal(size: usize, stretch: Range<usize>) -> (String, Vec<usize>) {
+fn reversal(size: usize, stretch: Range<usize>) -> Move {
     let from = if stretch.start == 0 { String::new() } else { format!("{}-", stretch.start + 1) };
     (format!("R{from}{}", stretch.end), changed(size, |all| all[stretch].reverse()))
 }
 
 /// Each way to cut a stretch in two and exchange the parts.
-fn rotations(
-    size: usize,
-    Range { start, end }: Range<usize>,
-) -> impl Iterator<Item = (String, Vec<usize>)> {
-    (start + 1..end).map(move |cut| {
-        (
-            format!("T{}-{}-{end}", start + 1, cut + 1),
-            changed(size, |all| all[start..end].rotate_left(cut - start)),
-        )
+fn block_moves(size: usize, prefixes: bool) -> impl Iterator<Item = Move> {
+    stretches(size, prefixes).flat_map(move |Range { start, end }| {
+        (start + 1..end).map(move |cut| {
+            let name = format!("T{}-{}-{end}", start + 1, cut + 1);
+            (name, changed(size, |all| all[start..end].rotate_left(cut - start)))
+        })
     })
 }
 
@@ -177,11 +167,9 @@ impl FromStr for Family {
             name.to_lowercase().replace(['-', '_', ' ', '\''], "").trim_end_matches('s').to_owned()
         };
         FAMILIES.iter().position(|(name, _)| bare(name) == bare(text)).map(Self).ok_or_else(|| {
-            let names: Vec<_> = FAMILIES.iter().map(|(name, _)| *name).collect();
-            ValueError::new(
-                text,
-                format!("a family; {} They are {}", did_you_mean(text, &names), names.join(", ")),
-            )
+            let names = FAMILIES.map(|(name, _)| name);
+            let hint = did_you_mean(text, names);
+            ValueError::new(text, format!("a family; {hint} They are {}", names.join(", ")))
         })
     }
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use super::error::Result;
 use super::keys::{self, Mistake, Section, Value, read};
 use super::values::parse_depth;
 use super::{
@@ -73,9 +74,9 @@ struct Terms {
 }
 
 impl Config {
-    /// The config in `text`, which came from the file at `path`. The files that it reads are
-    /// looked for beside `path`, and in the working directory.
-    pub fn parse(text: &str, path: &Path) -> Result<Self, ConfigError> {
+    /// The config in `text`, which came from the file at `path`. The files that the config
+    /// names are looked for beside `path`, and in the working directory.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
         if is_campaign(text) {
             let problem =
                 "its [[run]] tables make a campaign, which only `slidecount extend` takes";
@@ -101,16 +102,12 @@ impl Config {
         })
     }
 
-    /// These options, and those of `base` where these make no choice.
+    /// These options, with each unset one taken from `base`.
     pub(crate) fn or(mut self, base: Self) -> Self {
         self.extend.merge(base.extend);
         self.plan.merge(base.plan);
-        Self {
-            puzzle: self.puzzle.or(base.puzzle),
-            run: self.run.or(base.run),
-            known: base.known,
-            ..self
-        }
+        let (puzzle, run) = (self.puzzle.or(base.puzzle), self.run.or(base.run));
+        Self { puzzle, run, known: base.known, ..self }
     }
 }
 
@@ -127,10 +124,7 @@ pub fn is_campaign(text: &str) -> bool {
 }
 
 /// The `sequence` and the options of each table of a campaign. The section `[extend]` holds for all.
-pub fn parse_campaign(
-    text: &str,
-    path: &Path,
-) -> Result<Vec<(Option<PathBuf>, Config)>, ConfigError> {
+pub fn parse_campaign(text: &str, path: &Path) -> Result<Vec<(Option<PathBuf>, Config)>> {
     #[derive(Deserialize)]
     struct Tables {
         #[serde(default)]
@@ -140,12 +134,9 @@ pub fn parse_campaign(
     parse_file(text, path, &[(None, &["extend", "run"])], |Tables { extend, run }| {
         let shared = keys::options(&Section::new(), &extend, path)?;
         let table = |mut run: Section| {
-            let target =
-                run.shift_remove("sequence").map(|it| read(&it, |it| paths::target(it, path)));
-            Ok((
-                target.transpose()?,
-                keys::options(&Section::new(), &run, path)?.or(shared.clone()),
-            ))
+            let target = run.shift_remove("sequence");
+            let target = target.map(|it| read(&it, |it| paths::target(it, path))).transpose()?;
+            Ok((target, keys::options(&Section::new(), &run, path)?.or(shared.clone())))
         };
         run.into_iter().map(table).collect()
     })
@@ -157,12 +148,10 @@ fn parse_file<F: DeserializeOwned, T>(
     path: &Path,
     valid: &[(Option<&str>, &[&str])],
     convert: impl FnOnce(F) -> Result<T, Mistake>,
-) -> Result<T, ConfigError> {
+) -> Result<T> {
     let invalid = |error: toml::de::Error| {
-        Mistake(
-            error.span().unwrap_or_default(),
-            format!("not a valid config: {}", error.message()),
-        )
+        let span = error.span().unwrap_or_default();
+        Mistake(span, format!("not a valid config: {}", error.message()))
     };
     let parsed = toml::de::DeTable::parse(text).map_err(invalid).and_then(|root| {
         for &(section, keys) in valid {

@@ -7,8 +7,7 @@
 //! generator = cycles | "[" numbers "]"
 //! ```
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use winnow::ascii::{digit1, multispace0};
 use winnow::combinator::{alt, cut_err, delimited, preceded, repeat, terminated};
 use winnow::token::take_while;
@@ -77,8 +76,7 @@ impl Written {
             .map_err(|error| refusal(error.to_string()))?;
         // The lists of "[[0, 1], [2, 3]]" are cycles to SymPy, and no one-line forms of the same points.
         let lines = all.iter().filter(|written| matches!(written, Self::Line(_)));
-        let lines_agree =
-            BTreeSet::from_iter(lines.map(|it| it.points().into_iter().min())).len() <= 1;
+        let lines_agree = lines.map(|line| line.points().into_iter().min()).all_equal();
         // Read as it stands, "(12)(34)" would move nothing.
         let is_unclear = |written: &Self| match written {
             Self::Cycles(cycles) => cycles.iter().all(|cycle| cycle.len() == 1),
@@ -132,10 +130,8 @@ pub fn parse(texts: &[String], size: Option<usize>) -> Result<(Set, Vec<Generato
     for text in texts {
         all.extend(Written::read(text)?.into_iter().map(|written| (text, written)));
         if all.len() > texts.len().max(MAX_MOVES) {
-            return Err(ValueError::new(
-                text,
-                format!("within the limit of {MAX_MOVES} generators"),
-            ));
+            let limit = format!("within the limit of {MAX_MOVES} generators");
+            return Err(ValueError::new(text, limit));
         }
     }
     let points = || all.iter().flat_map(|(_, written)| written.points());
@@ -145,12 +141,9 @@ pub fn parse(texts: &[String], size: Option<usize>) -> Result<(Set, Vec<Generato
     let size = size.or(lines.next().map(|(_, line)| line.points().len()));
     let size = size.unwrap_or(largest.min(MAX_PIECES));
     let generator = |(number, (text, written)): (usize, &(&String, Written))| {
-        let sources = written.sources(first, size).map_err(|why| {
-            ValueError::new(
-                text,
-                format!("a permutation of {size} pieces: generator {number} {why}"),
-            )
-        })?;
+        let expected = |why| format!("a permutation of {size} pieces: generator {number} {why}");
+        let sources =
+            written.sources(first, size).map_err(|why| ValueError::new(text, expected(why)))?;
         Ok(Generator { name: format!("g{number}"), sources })
     };
     let generators: Vec<_> = (1..).zip(&all).map(generator).collect::<Result<_, _>>()?;
@@ -158,7 +151,8 @@ pub fn parse(texts: &[String], size: Option<usize>) -> Result<(Set, Vec<Generato
     Ok((Set::numbered("the puzzle", size, 1, first), generators))
 }
 
-/// Refuses tuples of all the pieces, unless as one-line forms they move nothing or do the same.
+/// Refuses ambiguous tuples, which list all the pieces and so may be cycles or one-line forms.
+/// They pass if the one-line forms move nothing, or equal the cycles.
 fn check_one_reading(
     all: &[(&String, Written)],
     generators: &[Generator],
@@ -170,21 +164,17 @@ fn check_one_reading(
         }
         _ => None,
     };
-    let Some(lines) = all.iter().zip(generators).map(as_line).collect::<Option<Vec<_>>>() else {
-        return Ok(());
-    };
+    let lines: Option<Vec<_>> = all.iter().zip(generators).map(as_line).collect();
+    let Some(lines) = lines else { return Ok(()) };
     let differing = (0..lines.len()).find(|&at| lines[at] != generators[at].sources);
     let Some(at) = differing.filter(|_| !lines.iter().all(|line| line.is_sorted())) else {
         return Ok(());
     };
-    let points = Vec::from_iter(all[at].1.points().iter().map(usize::to_string));
-    let [line, cycle] = [",", " "].map(|between| excerpt(&points.join(between)));
-    Err(ValueError::new(
-        all[at].0,
-        format!(
-            "clear, since every generator lists all the pieces: write \"[{line}]\" for the one-line form, or \"({cycle})\" for the cycle"
-        ),
-    ))
+    let [line, cycle] = [",", " "].map(|between| excerpt(&all[at].1.points().iter().join(between)));
+    let expected = format!(
+        "clear, since every generator lists all the pieces: write \"[{line}]\" for the one-line form, or \"({cycle})\" for the cycle"
+    );
+    Err(ValueError::new(all[at].0, expected))
 }
 
 /// A generator of the pieces of `set` in cycles, cut short if it is long.

@@ -27,7 +27,7 @@ static FLAGS: LazyLock<Command> =
 /// The keys of a section as they are written, with their values.
 pub type Section = IndexMap<Spanned<String>, Spanned<Value>>;
 
-/// A TOML value. It prints as the text that a flag would take.
+/// A TOML value, which prints as the text that a flag would take.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a value must be a text, a number below 2^64 or a list")]
 pub enum Value {
@@ -73,7 +73,7 @@ pub fn read<T, E: Display>(
     parse(&value.get_ref().to_string()).map_err(|error| Mistake(value.span(), error.to_string()))
 }
 
-/// The options in the sections `[puzzle]` and `[run]` of the file at `path`. The second takes every flag.
+/// The options in the sections `[puzzle]` and `[run]` of the file at `path`. `[run]` takes every flag.
 pub fn options(puzzle: &Section, run: &Section, path: &Path) -> Result<Config, Mistake> {
     let mut keys = by_flag(puzzle, |flag| flag.get_help_heading() == Some("Puzzle"))?;
     keys.extend(by_flag(run, |_| true)?);
@@ -90,12 +90,8 @@ pub fn options(puzzle: &Section, run: &Section, path: &Path) -> Result<Config, M
     config.run.sample = size.map(|size| read(size, parse_sample_size)).transpose()?;
     let starts = value("start").map(|it| texts(it.get_ref(), true)).unwrap_or_default();
     config.puzzle = with_starts(config.puzzle, starts);
-    match faulty_key(&config.puzzle) {
-        Some((key, error)) => {
-            Err(Mistake(value(key).map_or(0..0, Spanned::span), error.to_string()))
-        }
-        None => Ok(config),
-    }
+    let Some((key, error)) = faulty_key(&config.puzzle) else { return Ok(config) };
+    Err(Mistake(value(key).map_or(0..0, Spanned::span), error.to_string()))
 }
 
 /// The flag and the value of each key, by the flag's name.
@@ -111,11 +107,8 @@ fn by_flag(
         let is_alias = |flag: &Arg| flag.get_all_aliases().is_some_and(|all| all.contains(&&*name));
         let Some((long, flag)) = flags().find(|(long, flag)| *long == name || is_alias(flag))
         else {
-            return Err(Mistake::unknown_key(
-                key.span(),
-                key.get_ref(),
-                &flags().map(|it| it.0).collect_vec(),
-            ));
+            let valid = flags().map(|(long, _)| long).collect_vec();
+            return Err(Mistake::unknown_key(key.span(), key.get_ref(), &valid));
         };
         if keys.insert(long, (flag, value)).is_some() {
             return Err(Mistake(key.span(), format!("the key {long} is given twice")));
@@ -135,9 +128,8 @@ fn arguments(
     let cell = |text: String| text.parse::<Coord>().map_or(text, |it| it.to_string()).into();
     let values: Vec<OsString> = match (name, flag.get_value_hint()) {
         _ if matches!(flag.get_action(), ArgAction::SetTrue) => {
-            return Ok(Vec::from_iter(
-                read(value, parse_switch)?.then(|| format!("--{name}").into()),
-            ));
+            let is_set = read(value, parse_switch)?;
+            return Ok(Vec::from_iter(is_set.then(|| format!("--{name}").into())));
         }
         ("blank", _) => vec![cell(value.get_ref().to_string())],
         ("fixed", _) => texts(value.get_ref(), !has_edges).into_iter().map(cell).collect(),
@@ -148,10 +140,8 @@ fn arguments(
         }
         _ => vec![value.get_ref().to_string().into()],
     };
-    Ok(values
-        .into_iter()
-        .map(|it| [format!("--{name}=").into(), it].into_iter().collect())
-        .collect())
+    let argument = |value| OsString::from_iter([format!("--{name}=").into(), value]);
+    Ok(values.into_iter().map(argument).collect())
 }
 
 /// The options of some keys' arguments. A mistake is put at the first key.
@@ -169,13 +159,9 @@ fn faulty_key(options: &PuzzleOptions) -> Option<(&'static str, ConfigError)> {
     let is_fixed = |coord| options.fixed.iter().any(|cell| cell.parse().as_ref() == Ok(coord));
     let key = match &error {
         ConfigError::Puzzle(error) => match error {
-            PuzzleError::OffBoard { coord, .. } | PuzzleError::TooFarOut { coord, .. } => {
-                if is_fixed(coord) {
-                    "fixed"
-                } else {
-                    "blank"
-                }
-            }
+            PuzzleError::OffBoard { coord, .. } if is_fixed(coord) => "fixed",
+            PuzzleError::TooFarOut { coord, .. } if is_fixed(coord) => "fixed",
+            PuzzleError::OffBoard { .. } | PuzzleError::TooFarOut { .. } => "blank",
             PuzzleError::UnreadableCoord(text) if !options.fixed.contains(text) => "blank",
             PuzzleError::UnreadableCoord(_) | PuzzleError::BlankIsFixed(_) => "fixed",
             PuzzleError::InfiniteLayers(_) => "metric",
@@ -196,12 +182,9 @@ fn with_starts(options: PuzzleOptions, items: Vec<String>) -> PuzzleOptions {
     let [first, _, ..] = &items[..] else { return options };
     let alone = PuzzleOptions { start: vec![first.clone()], ..options.clone() };
     // Where the start gives the size, a list of single words fits both readings.
-    let is_meant = || start::has_several_labels(first) || options.build().is_err();
-    if alone.build().is_ok() && is_meant() {
-        PuzzleOptions { start: items, ..alone }
-    } else {
-        options
-    }
+    let is_meant =
+        alone.build().is_ok() && (start::has_several_labels(first) || options.build().is_err());
+    if is_meant { PuzzleOptions { start: items, ..alone } } else { options }
 }
 
 /// The values of a key whose flag can be repeated. With `has_lists`, a list of numbers is one value.

@@ -52,21 +52,21 @@ impl fmt::Display for TermStatus {
 /// Consecutive terms from one place.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
-    /// What messages call it.
+    /// What messages call the source.
     pub name: String,
     /// Who computed the terms.
     pub credit: String,
-    /// The status of its terms.
+    /// The status of the terms.
     #[serde(rename = "standing")]
     pub status: TermStatus,
-    /// The n of its first term.
+    /// The n of the first term.
     pub first: usize,
     /// The terms whose values are at hand.
     pub terms: Vec<u64>,
-    /// The n of its last term, if it has more terms than those at hand.
+    /// The n of the last term, if the source has terms whose values are not at hand.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) last: Option<usize>,
-    /// What its copy of an OEIS entry says, if it is one.
+    /// The date and extent of the OEIS entry, if the source is a copy of one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) entry: Option<EntryCopy>,
 }
@@ -82,7 +82,7 @@ impl Source {
         Self { name, credit, status, first, terms, last: None, entry: None }
     }
 
-    /// The terms of an entry. Those of its b-file are published too, even without their values.
+    /// The terms of an entry. The terms of its b-file count as published, even without values.
     pub(super) fn of_entry(mut self, credit: &str, entry: Option<EntryCopy>) -> Self {
         self.last = entry.as_ref().and_then(|entry| entry.b_file_to);
         Self { credit: credit.to_owned(), entry, ..self }
@@ -93,7 +93,7 @@ impl Source {
         Self { credit: credit.to_owned(), ..Self::new(credit, TermStatus::Elsewhere, first, terms) }
     }
 
-    /// The n after its last term.
+    /// The n after the source's last term.
     pub(crate) fn end(&self) -> usize {
         let at_hand = self.first.saturating_add(self.terms.len());
         self.last.map_or(at_hand, |last| at_hand.max(last.saturating_add(1)))
@@ -105,12 +105,12 @@ impl Source {
     }
 }
 
-/// All that is known of a sequence. It is compared with counts, and never gives one.
+/// All that is known of a sequence. Known terms are compared with counts, and never replace one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Known {
     /// The sequence's name in the OEIS, if it has one.
     pub id: Option<ANumber>,
-    /// Where its terms come from.
+    /// Where the terms come from.
     pub sources: Vec<Source>,
 }
 
@@ -132,10 +132,8 @@ impl Known {
         let terms = bfile::parse_from(first as i64, text, path)?;
         let entry = EntryCopy::read(text, first + terms.len() - 1);
         let source = Source::new(name, TermStatus::Given, first, terms).of_entry("", entry);
-        Ok(Self {
-            id: EntryCopy::number_in(text).or(ANumber::of_b_file(path)),
-            sources: vec![source],
-        })
+        let id = EntryCopy::number_in(text).or(ANumber::of_b_file(path));
+        Ok(Self { id, sources: vec![source] })
     }
 
     /// These terms as the user's own, whatever their config calls them.
@@ -149,7 +147,7 @@ impl Known {
         self
     }
 
-    /// These terms and those of `other`.
+    /// These sources, followed by the new ones of `other`.
     pub(crate) fn with(mut self, other: &Self) -> Self {
         self.id = self.id.or(other.id);
         for source in &other.sources {

@@ -23,6 +23,8 @@ pub struct Problem {
     message: String,
 }
 
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
+
 impl Problem {
     pub fn new(line: Option<usize>, message: impl ToString) -> Self {
         Self { line, message: message.to_string() }
@@ -63,7 +65,7 @@ impl<'a> Line<'a> {
         self,
         grammar: impl ModalParser<&'a str, T, ContextError>,
         more: &'static str,
-    ) -> Result<T, Problem> {
+    ) -> Result<T> {
         parse_all(self.text, grammar, more).map_err(|error| self.problem(error))
     }
 }
@@ -74,10 +76,7 @@ pub fn numbered(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
 }
 
 /// The lines of `text` that say something, without comments. A comment starts at one of `marks`.
-pub fn uncommented<'a>(
-    text: &'a str,
-    marks: &'static [&str],
-) -> impl Iterator<Item = Line<'a>> + Clone {
+pub fn uncommented<'a>(text: &'a str, marks: &[&str]) -> impl Iterator<Item = Line<'a>> + Clone {
     let lines = numbered(text).map(|line| Line { text: before_comment(line.text, marks), ..line });
     lines.filter(|line| !is_empty_row(line.text))
 }

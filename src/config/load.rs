@@ -6,35 +6,33 @@ use super::values::parse_board;
 use super::{ANumber, Config, ConfigError, PuzzleFormat, PuzzleOptions, catalogue, read_text};
 
 impl Config {
-    /// The config in the file `target`, or else the catalogue's by that A-number or name, or else
-    /// that of the board, the family or the puzzle file with that name.
+    /// The config that `target` names: a config file, an A-number or other name in the catalogue,
+    /// a board, a family or a puzzle file.
     pub fn load(target: &Path) -> Result<Self, ConfigError> {
+        let of_puzzle = |puzzle| Ok(Self { puzzle, ..Self::default() });
         if PuzzleFormat::of(target).is_some() {
-            let puzzle = PuzzleOptions { tws: Some(target.to_owned()), ..Default::default() };
-            return Ok(Self { puzzle, ..Self::default() });
+            return of_puzzle(PuzzleOptions { tws: Some(target.to_owned()), ..Default::default() });
         } else if Self::is_file(target) {
             return Self::parse(&read_text(target)?, target);
         }
         let name = target.to_string_lossy();
         catalogue::find(&name).map(|entry| entry.config.clone()).or_else(|unknown| {
             if let Ok(family) = name.parse() {
-                let puzzle = PuzzleOptions { family: Some(family), ..Default::default() };
-                return Ok(Self { puzzle, ..Self::default() });
+                return of_puzzle(PuzzleOptions { family: Some(family), ..Default::default() });
             }
-            let board = match parse_board(&name) {
-                Ok(board) => Some(board),
-                Err(_) if !name.starts_with(|first: char| first.is_ascii_digit()) => Err(unknown)?,
-                Err(_) if name.contains('-') => Err(unknown)?,
-                Err(error) => Err(ConfigError::Value(error))?,
-            };
-            Ok(Self { puzzle: PuzzleOptions { board, ..Default::default() }, ..Self::default() })
+            match parse_board(&name) {
+                Ok(board) => of_puzzle(PuzzleOptions { board: Some(board), ..Default::default() }),
+                Err(_) if !name.starts_with(|first: char| first.is_ascii_digit()) => Err(unknown),
+                Err(_) if name.contains('-') => Err(unknown),
+                Err(error) => Err(error.into()),
+            }
         })
     }
 
     /// Whether `target` is meant as a path, and not as a name.
     pub(crate) fn is_file(target: &Path) -> bool {
-        let (name, is_absent) =
-            (target.to_string_lossy(), matches!(target.try_exists(), Ok(false)));
+        let name = target.to_string_lossy();
+        let is_absent = matches!(target.try_exists(), Ok(false));
         // A file called A090573 is likelier a run's output than its config.
         name.parse::<ANumber>().is_err() && (!is_absent || name.contains(['/', '.']))
     }

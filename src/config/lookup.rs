@@ -1,12 +1,12 @@
 //! Who has the terms of a puzzle. Every command asks here.
 //!
 //! A puzzle's terms may stand in an entry of its own, in a row of a triangle, in someone's table of
-//! its family, and in `results/`. It is recognised in each, however it is numbered.
+//! its family, and in `results/`. The puzzle is recognised in each, however it is numbered.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::catalogue::{self, Entry};
+use super::catalogue::{self, Entry, ResultFile};
 use super::{Family, Known, Source, family_tables};
 use crate::puzzle::{Outline, Puzzle};
 
@@ -24,7 +24,7 @@ pub fn entry_for(puzzle: &Puzzle) -> Option<&'static Entry> {
     answer(puzzle).entry
 }
 
-/// All known terms of this puzzle: the catalogue's, those in `results/`, and the user's `own`.
+/// All known terms of this puzzle: from the catalogue, from `results/`, and the user's `own`.
 pub(crate) fn known(puzzle: &Puzzle, own: &Known) -> Known {
     let Answer { entry, mut known } = answer(puzzle);
     // Whatever goes by a catalogued A-number must have its terms.
@@ -33,10 +33,8 @@ pub(crate) fn known(puzzle: &Puzzle, own: &Known) -> Known {
     if let Some(named) = named.filter(|_| entry.is_none_or(|it| it.config.known.id.is_none())) {
         known = named.config.known.clone().with(&known);
     }
-    known.with(&Known {
-        id: own.id.filter(|&id| catalogue::may_count_layers(id)),
-        ..own.clone().into_given()
-    })
+    let id = own.id.filter(|&id| catalogue::may_count_layers(id));
+    known.with(&Known { id, ..own.clone().into_given() })
 }
 
 fn answer(puzzle: &Puzzle) -> Answer {
@@ -55,10 +53,9 @@ fn answer(puzzle: &Puzzle) -> Answer {
 
 fn look_up(puzzle: &Puzzle) -> Answer {
     static RECORDED: LazyLock<Vec<(Puzzle, Source)>> = LazyLock::new(|| {
-        let results = catalogue::results().into_iter();
-        results
-            .filter_map(|it| Some((catalogue::puzzle_named(&it.name)?, it.into_source())))
-            .collect()
+        let source =
+            |file: ResultFile| Some((catalogue::puzzle_named(&file.name)?, file.into_source()));
+        catalogue::results().into_iter().filter_map(source).collect()
     });
     let (form, outline) = (puzzle.canonical_form(), Outline::of(puzzle));
     let is_congruent = |other: &Puzzle| other.canonical_form() == form;

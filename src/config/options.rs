@@ -22,7 +22,7 @@ pub(super) fn fill<T: Default + PartialEq>(own: &mut T, base: T) {
     }
 }
 
-/// How to count it.
+/// How to count a puzzle.
 #[derive(Debug, Clone, Default, PartialEq, Args, Merge, Serialize, Deserialize)]
 #[command(next_help_heading = "Run")]
 #[serde(default)]
@@ -95,7 +95,7 @@ impl RunOptions {
         flags.into_iter().filter_map(|(flag, engine)| Some((flag, engine?)))
     }
 
-    /// These choices, and those of `base` where these make none. Naming an engine here drops what
+    /// These options, with each unset one taken from `base`. Naming an engine here drops what
     /// `base` says about how another engine should work.
     pub fn or(mut self, mut base: Self) -> Self {
         let engine = self.engine.and_then(EngineChoice::named);

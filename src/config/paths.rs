@@ -16,16 +16,13 @@ pub enum PathError {
     TwoFiles { written: PathBuf, beside: PathBuf },
 }
 
-/// A path as it is written. One with a letter lost in decoding would name some other file.
+/// A path as it is written. A path with a letter lost in decoding would name some other file.
 pub fn as_written(text: &str) -> Result<PathBuf, PathError> {
-    if text.contains('\u{fffd}') {
-        Err(PathError::LostLetter(text.into()))
-    } else {
-        Ok(text.into())
-    }
+    let is_damaged = text.contains('\u{fffd}');
+    if is_damaged { Err(PathError::LostLetter(text.into())) } else { Ok(text.into()) }
 }
 
-/// The input that the file at `config` calls `text`. A flag may yet replace one that is nowhere.
+/// The input that the file at `config` calls `text`. A flag may yet replace a missing input.
 pub fn input(text: &str, config: &Path) -> Result<PathBuf, PathError> {
     let written = as_written(text)?;
     let beside = config.with_file_name(&written);

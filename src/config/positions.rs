@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use super::error::Result;
 use super::{ANumber, Config, ConfigError, PuzzleFormat, PuzzleOptions, read_limited};
 use crate::puzzle::{Board, Metric, PuzzleError, Shape};
 use crate::solve::reading::{LineError, PositionsFile, tiles};
 use crate::solve::{Direction, Goal, NotationError, Problem, Rules};
 
-/// The largest file of positions. All of them are held in memory.
+/// The largest file of positions. All its positions are held in memory.
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// A position or a file of positions, and their puzzle.
@@ -39,7 +40,7 @@ pub struct Positions {
     pub puzzle: PuzzleOptions,
 }
 
-/// The text of some positions, and the name of its file if it has one.
+/// The text of some positions, and the name of the file that they came from, if any.
 struct Input<'a> {
     file: PositionsFile<'a>,
     name: Option<&'a Path>,
@@ -47,7 +48,7 @@ struct Input<'a> {
 
 impl Positions {
     /// Reads every position, so that a mistake shows before any is solved.
-    pub fn read(mut self) -> Result<Vec<Problem>, ConfigError> {
+    pub fn read(mut self) -> Result<Vec<Problem>> {
         let mut words: Vec<_> =
             self.position.take().into_iter().chain(self.rest.drain(..)).collect();
         if let Some(flag) = words.first().filter(|word| is_flag(word)) {
@@ -67,10 +68,9 @@ impl Positions {
         let path = self.file.take();
         let (name, text) = match path.as_deref() {
             None => {
-                return self.problems(&Input {
-                    file: PositionsFile::of_position(&words.join(" ")),
-                    name: None,
-                });
+                let position = words.join(" ");
+                let file = PositionsFile::of_position(&position);
+                return self.problems(&Input { file, name: None });
             }
             Some(_) if !words.is_empty() => {
                 return Err(ConfigError::Position("give a position or --file, not both".into()));
@@ -86,12 +86,11 @@ impl Positions {
         self.problems(&Input { file, name: Some(name) })
     }
 
-    fn problems(mut self, input: &Input) -> Result<Vec<Problem>, ConfigError> {
+    fn problems(mut self, input: &Input) -> Result<Vec<Problem>> {
         if let Some(text) = input.header("puzzle") {
             if self.puzzle != PuzzleOptions::default() || self.goal.is_some() {
-                return Err(
-                    input.at("puzzle", "the file has its own puzzle, which no flag changes")
-                );
+                let problem = "the file has its own puzzle, which no flag changes";
+                return Err(input.at("puzzle", problem));
             }
             let puzzle = serde_json::from_str(text).map_err(|error| input.at("puzzle", error))?;
             return input.problems(Rules::new(puzzle));
@@ -106,11 +105,8 @@ impl Positions {
         let is_plain = |goal| Goal::named(goal).is_some() || !has_other_tiles(goal, shape);
         if options == bare && goal.is_none_or(is_plain) && metric.is_none_or(Metric::is_of_tiles) {
             let of_goal = || tiles::read_shape(goal.filter(|goal| goal.contains('/'))?).ok();
-            return input.boxes(
-                shape.cloned().or_else(of_goal),
-                flag.as_deref(),
-                metric.unwrap_or_default(),
-            );
+            let shape = shape.cloned().or_else(of_goal);
+            return input.boxes(shape, flag.as_deref(), metric.unwrap_or_default());
         } else if flag.is_some() && flag.as_deref() != goal {
             return Err(input.other_goal());
         } else if options.source().is_none() {
@@ -151,32 +147,28 @@ impl Input<'_> {
     }
 
     fn other_goal(&self) -> ConfigError {
-        self.at(
-            "goal",
-            format!("the goal is {}, but --goal says otherwise", self.file.header["goal"].1),
-        )
+        let goal = &self.file.header["goal"].1;
+        self.at("goal", format!("the goal is {goal}, but --goal says otherwise"))
     }
 
-    /// The options with what the header says. They must agree with its board.
-    fn with_header(&self, mut options: PuzzleOptions) -> Result<PuzzleOptions, ConfigError> {
+    /// The options with what the header says. A `--board` must agree with the header's board.
+    fn with_header(&self, mut options: PuzzleOptions) -> Result<PuzzleOptions> {
         if let Some(text) = self.header("board") {
             let own: Board = text.parse().map_err(|error| self.at("board", error))?;
             if let Some(flag) = options.board.replace(own.clone()).filter(|flag| *flag != own) {
-                return Err(
-                    self.at("board", format!("the board is {own}, but --board says {flag}"))
-                );
+                let problem = format!("the board is {own}, but --board says {flag}");
+                return Err(self.at("board", problem));
             }
         }
         let metric = self.header("metric").map(str::parse).transpose();
         options.metric = options.metric.or(metric.map_err(|error| self.at("metric", error))?);
-        options
-            .fixed
-            .extend(self.header("fixed").unwrap_or("").split_whitespace().map(String::from));
+        let fixed = self.header("fixed").unwrap_or("").split_whitespace();
+        options.fixed.extend(fixed.map(String::from));
         Ok(options)
     }
 
     /// The positions of one puzzle.
-    fn problems(&self, rules: Rules) -> Result<Vec<Problem>, ConfigError> {
+    fn problems(&self, rules: Rules) -> Result<Vec<Problem>> {
         let (all, rules) = (self.file.labels(&rules), Arc::new(rules));
         let direction = self.header("from").map_or(Direction::ToGoal, |_| Direction::FromGoal);
         let problem = |labels| Problem::of_labels(&rules, labels, direction);
@@ -189,7 +181,7 @@ impl Input<'_> {
         shape: Option<Shape>,
         flag: Option<&str>,
         metric: Metric,
-    ) -> Result<Vec<Problem>, ConfigError> {
+    ) -> Result<Vec<Problem>> {
         let read = |text: &str| match tiles::read_position(text, shape.as_ref()) {
             Err(error @ NotationError::Puzzle(PuzzleError::RepeatedTile { .. })) => {
                 Err(NotationError::Names(format!("{error}; for identical tiles, give the --goal")))
@@ -199,9 +191,8 @@ impl Input<'_> {
         let (mut goals, mut problems) = (HashMap::new(), Vec::new());
         for (shape, position) in self.file.read(None, read).map_err(|error| self.invalid(error))? {
             if !goals.contains_key(&shape) {
-                let goal = |text| {
-                    Goal::read(text, &shape).map_err(|error| format!("in the goal, {error}"))
-                };
+                let in_goal = |error| format!("in the goal, {error}");
+                let goal = |text| Goal::read(text, &shape).map_err(in_goal);
                 let flagged = flag.map(goal).transpose().map_err(ConfigError::Position)?;
                 let own =
                     self.header("goal").map(goal).transpose().map_err(|it| self.at("goal", it))?;

@@ -62,7 +62,7 @@ pub struct PuzzleOptions {
 }
 
 impl PuzzleOptions {
-    /// These choices, and those of `base` where these make none. Naming another kind of puzzle
+    /// These options, with each unset one taken from `base`. Naming another kind of puzzle
     /// here drops all that `base` says.
     pub fn or(mut self, mut base: Self) -> Self {
         if self.source().zip(base.source()).is_some_and(|(own, other)| own != other) {
@@ -74,7 +74,7 @@ impl PuzzleOptions {
         self
     }
 
-    /// The flags that are given, those that name the puzzle first.
+    /// The flags that are given. A flag that names the puzzle comes first.
     pub(super) fn flags(&self) -> impl Iterator<Item = &'static str> {
         let flags = [
             ("board", self.board.is_some()),
@@ -95,9 +95,8 @@ impl PuzzleOptions {
 
     /// The flag that names the puzzle.
     pub(crate) fn source(&self) -> Option<&'static str> {
-        self.flags()
-            .next()
-            .filter(|flag| ["board", "edges", "generator", "family", "tws"].contains(flag))
+        let sources = ["board", "edges", "generator", "family", "tws"];
+        self.flags().next().filter(|flag| sources.contains(flag))
     }
 
     /// The file that the puzzle is read from, if there is one.

@@ -102,10 +102,8 @@ pub fn put_pieces(text: &str, sets: &mut [Set]) -> Result<Vec<String>, ValueErro
             let twist = twist.ok_or_else(|| refusal(format!("{label} has no such orientation")))?;
             // An orientation that the puzzle ignores stays ignored.
             let usual = set.start.iter().find(|piece| piece.name == name).unwrap_or(replaced);
-            Ok(Piece {
-                name: name.into(),
-                twist: usual.twist.filter(|_| name != ANY).and(Some(twist)),
-            })
+            let twist = usual.twist.filter(|_| name != ANY).and(Some(twist));
+            Ok(Piece { name: name.into(), twist })
         };
         set.start = set.start.iter().zip(&mut unused).map(piece).collect::<Result<_, _>>()?;
         let is_missing = |name: &String| set.start.iter().all(|piece| piece.name != *name);
@@ -116,7 +114,7 @@ pub fn put_pieces(text: &str, sets: &mut [Set]) -> Result<Vec<String>, ValueErro
     Ok(labels)
 }
 
-/// The labels of the cells of `graph`. It must have a blank in the cell `blank`, if that is given.
+/// The labels of the cells of `graph`. If a cell `blank` is given, it must hold a blank.
 pub fn of_board(text: &str, graph: &Graph, blank: Option<Cell>) -> Result<Vec<String>, ValueError> {
     let (rows, lengths) = (labels(text, graph.cell_count())?, graph.row_lengths());
     let refusal =
@@ -130,21 +128,15 @@ pub fn of_board(text: &str, graph: &Graph, blank: Option<Cell>) -> Result<Vec<St
     };
     let has_rows = rows.len() > 1 && !lengths.is_empty() && rows.iter().any(|row| row.len() > 1);
     if let Some(row) = (0..rows.len().min(lengths.len())).find(|&row| has_rows && !ends_well(row)) {
-        return refusal(format!(
-            "row {} has {} cells, and needs {}",
-            row + 1,
-            rows[row].len(),
-            lengths[row]
-        ));
+        let (found, needed) = (rows[row].len(), lengths[row]);
+        return refusal(format!("row {} has {found} cells, and needs {needed}", row + 1));
     }
     let blanked =
         |label: String| if ["_", "-"].contains(&label.as_str()) { BLANK.into() } else { label };
     let labels: Vec<_> = rows.concat().into_iter().map(blanked).collect();
-    match blank.filter(|cell| labels.get(cell.index()).is_some_and(|label| label != BLANK)) {
-        Some(cell) => refusal(format!(
-            "it has no 0 in cell {}, which --blank names",
-            graph.names()[cell.index()]
-        )),
-        None => Ok(labels),
+    if let Some(cell) = blank.filter(|it| labels.get(it.index()).is_some_and(|it| it != BLANK)) {
+        let name = &graph.names()[cell.index()];
+        return refusal(format!("it has no 0 in cell {name}, which --blank names"));
     }
+    Ok(labels)
 }

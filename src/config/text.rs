@@ -1,25 +1,21 @@
 //! Reading a text file, however an editor saved it.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
-use super::ConfigError;
+use super::error::{ConfigError, Result};
 
 /// The largest config, b-file or run record.
 const MAX_FILE_BYTES: u64 = 8 << 20;
 
 /// The text of a file of at most [`MAX_FILE_BYTES`].
-pub fn read_text(path: &Path) -> Result<String, ConfigError> {
+pub fn read_text(path: &Path) -> Result<String> {
     read_limited(File::open(path), path, MAX_FILE_BYTES)
 }
 
 /// The text of an input of at most `limit` bytes, which messages call `path`.
-pub fn read_limited(
-    input: std::io::Result<impl Read>,
-    path: &Path,
-    limit: u64,
-) -> Result<String, ConfigError> {
+pub fn read_limited(input: io::Result<impl Read>, path: &Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();
     match input.and_then(|input| input.take(limit + 1).read_to_end(&mut bytes)) {
         Ok(length) if length as u64 <= limit => Ok(into_text(bytes)),

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{EngineKind, Share};
 use crate::notation::units::parse_within;
 use crate::notation::{ValueError, did_you_mean};
-use crate::puzzle::{Board, Classes, MAX_COUNTED_CELLS, MAX_PIECES, Metric, PuzzleError};
+use crate::puzzle::PuzzleError::{TooManyCells, UnreadableBoard};
+use crate::puzzle::{Board, Classes, MAX_COUNTED_CELLS, MAX_PIECES, Metric};
 
 /// The greatest depth that can be asked for.
 pub const MAX_DEPTH: u32 = 10_000;
@@ -91,9 +92,9 @@ impl FromStr for ClassesChoice {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EngineChoice {
-    /// Whichever will finish soonest within the budgets.
+    /// Whichever engine will finish soonest within the budgets.
     Auto,
-    /// This one.
+    /// The engine that the user names.
     #[serde(untagged)]
     Named(EngineKind),
 }
@@ -101,10 +102,7 @@ pub enum EngineChoice {
 impl EngineChoice {
     /// The engine, unless the choice is left open.
     pub fn named(self) -> Option<EngineKind> {
-        match self {
-            Self::Auto => None,
-            Self::Named(engine) => Some(engine),
-        }
+        if let Self::Named(engine) = self { Some(engine) } else { None }
     }
 }
 
@@ -113,10 +111,11 @@ impl FromStr for EngineChoice {
 
     fn from_str(text: &str) -> Result<Self, ValueError> {
         let name = text.trim().to_lowercase();
-        let names = || ["auto"].into_iter().chain(EngineKind::ALL.map(EngineKind::name));
+        let names = ["auto"].into_iter().chain(EngineKind::ALL.map(EngineKind::name));
         let named = EngineKind::named(&name).map(Self::Named);
-        named.or((name == "auto").then_some(Self::Auto)).ok_or_else(|| {
-            ValueError::new(text, format!("an engine; {}", did_you_mean(text, names())))
+        let choice = named.or((name == "auto").then_some(Self::Auto));
+        choice.ok_or_else(|| {
+            ValueError::new(text, format!("an engine; {}", did_you_mean(text, names)))
         })
     }
 }
@@ -124,22 +123,15 @@ impl FromStr for EngineChoice {
 pub(super) fn parse_board(text: &str) -> Result<Board, ValueError> {
     // A multiplication sign that was saved as Latin-1 is decoded as U+FFFD.
     text.replace('\u{fffd}', "x").parse().map_err(|error| {
-        let hint = || did_you_mean(text, Board::NAMED.map(|board| board.to_string()));
-        ValueError::new(
-            text,
-            match error {
-                PuzzleError::UnreadableBoard(_) if text.contains(char::is_numeric) => {
-                    Board::FORMS.into()
-                }
-                PuzzleError::UnreadableBoard(_) => {
-                    format!("a box, such as 3x3x3, or a plane; {}", hint())
-                }
-                PuzzleError::TooManyCells { .. } => {
-                    format!("within the limit of {MAX_COUNTED_CELLS} cells")
-                }
-                other => format!("a board: {other}"),
-            },
-        )
+        let hint = did_you_mean(text, Board::NAMED.map(|board| board.to_string()));
+        let has_number = text.contains(char::is_numeric);
+        let expected = match error {
+            UnreadableBoard(_) if has_number => Board::FORMS.into(),
+            UnreadableBoard(_) => format!("a box, such as 3x3x3, or a plane; {hint}"),
+            TooManyCells { .. } => format!("within the limit of {MAX_COUNTED_CELLS} cells"),
+            other => format!("a board: {other}"),
+        };
+        ValueError::new(text, expected)
     })
 }
 

@@ -73,10 +73,8 @@ impl Column<'_> {
     /// How many cells at the top go up by one.
     fn run(&self) -> usize {
         let expected = |index| self.first()?.checked_add(index);
-        (0..)
-            .zip(self.numbers())
-            .take_while(|&(index, n)| n.is_some() && n == expected(index))
-            .count()
+        let fits = |&(index, n): &(i64, Option<i64>)| n.is_some() && n == expected(index);
+        (0..).zip(self.numbers()).take_while(fits).count()
     }
 
     pub fn starts_upwards(&self) -> bool {
@@ -87,9 +85,9 @@ impl Column<'_> {
         self.run() == self.cells.len()
     }
 
-    /// A column with some spoilt cells still could be the counts, so that no other is taken for them.
+    /// A column with some damaged cells still qualifies, so that no other column is taken instead.
     fn could_be_counts(&self) -> bool {
-        // One with three decimals may have points between its thousands.
+        // A cell with three decimals may have points between its thousands.
         let is_fraction = |cell: &&str| {
             let decimals = cell.split_once('.').map(|(_, decimals)| decimals);
             let is_plain = |it: &str| it.len() != 3 && it.bytes().all(|byte| byte.is_ascii_digit());
@@ -155,11 +153,8 @@ pub fn choose(columns: &[Column], offset: i64) -> Result<[usize; 2], String> {
     };
     let mut choices = others(&|it| it.is_called(COUNTS) && it.has_digits());
     if choices.is_empty() {
-        choices = others(&|it| {
-            it.is_called(LOOSE_COUNTS)
-                && it.could_be_counts()
-                && it.cells.iter().any(|cell| *cell != it.cells[0])
-        });
+        let varies = |column: &Column| column.cells.iter().any(|cell| *cell != column.cells[0]);
+        choices = others(&|it| it.is_called(LOOSE_COUNTS) && it.could_be_counts() && varies(it));
     }
     // No other column stands in for one that is named for the counts and has none.
     if choices.is_empty() && others(&|it| it.is_called(COUNTS)).is_empty() {
@@ -184,10 +179,8 @@ pub fn choose(columns: &[Column], offset: i64) -> Result<[usize; 2], String> {
 /// Refuses two columns whose `header` calls the second something else than the counts.
 pub fn refuse_derived(header: Option<&Line>, terms: &[u64]) -> Result<(), Problem> {
     let names_other = |line: &&Line| {
-        let names = line
-            .text
-            .split([',', ';', '\t', ' '])
-            .filter(|name| name.contains(char::is_alphabetic));
+        let words = line.text.split([',', ';', '\t', ' ']);
+        let names = words.filter(|name| name.contains(char::is_alphabetic));
         match Vec::from_iter(names.take(MAX_COLUMNS))[..] {
             // A total that falls is no running one.
             [_, second] if has_word(second, &["total"]) && !terms.is_sorted() => false,

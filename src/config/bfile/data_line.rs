@@ -28,7 +28,7 @@ pub fn is_meant_in(lines: &[Line], offset: i64) -> bool {
     }
 }
 
-/// The terms in `lines`, which stand under those of the `title`.
+/// The terms in `lines`, which follow the lines of the `title`.
 pub fn terms(offset: i64, title: &[Line], lines: &[Line]) -> Result<Vec<u64>, Problem> {
     let ends_in_term = |text: &str| text.ends_with(|last: char| last.is_ascii_digit());
     if let Some(line) =
@@ -68,12 +68,9 @@ fn check_offset_on_page(offset: i64, page: &[Line]) -> Result<(), Problem> {
     let words =
         page.iter().flat_map(|line| line.text.split([' ', '\t', ',']).map(move |it| (line, it)));
     let mut after = words.filter(|it| !it.1.is_empty()).skip_while(|it| it.1 != "OFFSET");
-    match after.nth(1).and_then(|(line, word)| Some((line, word.parse().ok()?))) {
-        Some((line, first)) => {
-            check_order("entry", first, offset, offset).map_err(|it| line.problem(it))
-        }
-        None => Ok(()),
-    }
+    let stated = after.nth(1).and_then(|(line, word)| Some((line, word.parse().ok()?)));
+    let Some((line, first)) = stated else { return Ok(()) };
+    check_order("entry", first, offset, offset).map_err(|it| line.problem(it))
 }
 
 pub fn stretch_in(line: Line) -> Result<Stretch, Problem> {
@@ -113,17 +110,12 @@ fn stretch(input: &mut &str) -> ModalResult<Stretch> {
 fn counts(input: &mut &str) -> ModalResult<Vec<u64>> {
     let first = count.parse_next(input)?;
     // After a comma the line may end, but a word or an empty cell must not stand for a term.
-    let end = (
-        take_while(0.., [' ', '\t', ',', ';']),
-        not(one_of(|it: char| it.is_alphanumeric() || it == '#')),
-    );
+    let word = one_of(|it: char| it.is_alphanumeric() || it == '#');
+    let end = (take_while(0.., [' ', '\t', ',', ';']), not(word));
     let comma = (space0, ',', space0, alt((peek(quoted_count).void(), not(end))));
     let next = preceded(comma, cut_err(count.context(expecting(COUNT))));
-    let push = |mut terms: Vec<u64>, term| {
-        terms.push(term);
-        terms
-    };
-    repeat(0.., next).fold(|| vec![first], push).parse_next(input)
+    let later: Vec<u64> = repeat(0.., next).parse_next(input)?;
+    Ok([first].into_iter().chain(later).collect())
 }
 
 fn count(input: &mut &str) -> ModalResult<u64> {

@@ -51,7 +51,7 @@ impl Row<'_> {
 
 pub struct Table<'a> {
     delimiter: u8,
-    /// The names of the columns. It is empty if the table has no header.
+    /// The names of the columns, or none if the table has no header.
     header: Vec<String>,
     rows: Vec<Row<'a>>,
     /// The row of totals at the foot.
@@ -59,7 +59,7 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// The table in `text`, whose `lines` are those that are no comments. Its first row is one with
+    /// The table in `text`, given its `lines` without comments. The table's first row is one with
     /// a number that the next row raises by one, or else the only row under a header.
     pub fn find(text: &str, lines: &[Line<'a>]) -> Option<Self> {
         if text.len() > MAX_TABLE_BYTES {
@@ -84,7 +84,7 @@ impl<'a> Table<'a> {
         !self.header.is_empty()
     }
 
-    /// Whether its header or its depths rule out a Data line on several lines.
+    /// Whether the table's header or depths rule out a Data line on several lines.
     pub fn is_no_data_line(&self, offset: i64) -> bool {
         let goes_on = |row: &Row| row.line.text.ends_with(',');
         let (first, last) = (&self.rows[0], &self.rows[self.rows.len() - 1]);
@@ -109,9 +109,8 @@ impl<'a> Table<'a> {
             let (depth, count) = (row.cell(depths), row.cell(counts));
             let Some(n) = whole_number(depth).and_then(|n| i64::try_from(n).ok()) else {
                 let (depth, column) = (excerpt(depth), depths + 1);
-                return Err(row
-                    .line
-                    .problem(format!("expected a depth in column {column}, but found {depth:?}")));
+                let problem = format!("expected a depth in column {column}, but found {depth:?}");
+                return Err(row.line.problem(problem));
             };
             self.check_width(row, depths.max(counts))?;
             check_order("table", n, offset, expected).map_err(|it| row.line.problem(it))?;
@@ -122,20 +121,17 @@ impl<'a> Table<'a> {
             terms.push(term.ok_or_else(|| row.line.problem(not_a_count(count)))?);
         }
         let sum: u128 = terms.iter().copied().map(u128::from).sum();
-        match &self.total {
-            Some(total)
-                if total.numbers().all(|it| u128::from(it) != sum)
-                    && total.cell(counts).parse() != Ok(sum) =>
-            {
-                Err(total
-                    .line
-                    .problem(format!("the counts add up to {sum}, which is not this total")))
-            }
-            _ => Ok(terms),
+        if let Some(total) = &self.total
+            && total.numbers().all(|it| u128::from(it) != sum)
+            && total.cell(counts).parse() != Ok(sum)
+        {
+            let problem = format!("the counts add up to {sum}, which is not this total");
+            return Err(total.line.problem(problem));
         }
+        Ok(terms)
     }
 
-    /// Refuses a row whose cells may have moved to other columns. `needed` is the last that is read.
+    /// Refuses a row whose cells may have moved to other columns. `needed` is the last column read.
     fn check_width(&self, row: &Row, needed: usize) -> Result<(), Problem> {
         // The first row alone often lacks a cell, such as the ratio to the layer before.
         let usual = self.usual_row();
@@ -147,15 +143,16 @@ impl<'a> Table<'a> {
             _ => row.cells.len() == width,
         };
         let (text, cells) = (excerpt(row.line.text), row.cells.len());
-        let problem = || format!("{text:?} has {cells} cells, but the table has {width} columns");
+        let refuse = |problem: &str| Err(row.line.problem(problem));
         if row.cells.iter().any(|cell| cell.contains('\n')) {
-            return Err(row.line.problem("a quoted cell does not end on its line"));
+            refuse("a quoted cell does not end on its line")
         } else if self.delimiter == b'|' && row.borders() != usual.borders() {
-            return Err(row
-                .line
-                .problem(format!("{text:?} has not the same borders as the other rows")));
+            refuse(&format!("{text:?} has not the same borders as the other rows"))
+        } else if !fits {
+            refuse(&format!("{text:?} has {cells} cells, but the table has {width} columns"))
+        } else {
+            Ok(())
         }
-        if fits { Ok(()) } else { Err(row.line.problem(problem())) }
     }
 
     fn usual_row(&self) -> &Row<'a> {
@@ -185,13 +182,12 @@ impl<'a> Table<'a> {
             (0..self.rows[0].width().min(columns::MAX_COLUMNS)).filter_map(|it| self.label(it));
         if let Some(label) = labels.find(|it| columns::names_depths(it)).map(str::to_owned) {
             let width = self.rows[0].width();
-            self.rows.retain(|row| {
-                row.line.text.contains(&label) || is_row(row) && row.width() == width
-            });
+            let fits = |row: &Row| is_row(row) && row.width() == width;
+            self.rows.retain(|row| row.line.text.contains(&label) || fits(row));
         }
     }
 
-    /// The nearest line above the rows that names their columns. It may be a comment.
+    /// The nearest line above the rows that names their columns, even if that line is a comment.
     fn header_in(&self, text: &str) -> Option<Vec<String>> {
         let first = &self.rows[0];
         let above = numbered(text).take(first.line.number - 1);
@@ -200,12 +196,8 @@ impl<'a> Table<'a> {
             let text = line.text.trim_start_matches(['#', ' ']);
             let fitting = if self.delimiter == b' ' {
                 let width = self.usual_row().cells.len();
-                let wide: Vec<_> = text
-                    .split("  ")
-                    .flat_map(|it| it.split('\t'))
-                    .map(plain)
-                    .filter(|it| !it.is_empty())
-                    .collect();
+                let wide = text.split("  ").flat_map(|it| it.split('\t')).map(plain);
+                let wide: Vec<_> = wide.filter(|name| !name.is_empty()).collect();
                 let narrow = text.split_whitespace().map(plain).collect();
                 [wide, narrow].into_iter().find(|names: &Vec<_>| names.len() == width)?
             } else {

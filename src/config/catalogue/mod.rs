@@ -24,11 +24,11 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Entry {
-    /// Its A-number, or else the name of its file, such as `2x7-multi`.
+    /// The entry's A-number, or else the name of its file, such as `2x7-multi`.
     pub name: String,
     /// The puzzle.
     pub puzzle: Puzzle,
-    /// Its config, with the known terms.
+    /// The entry's config, with the known terms.
     pub config: Config,
 }
 
@@ -49,10 +49,8 @@ pub fn entries() -> &'static [Entry] {
             let name = config.known.id.map_or_else(stem, String::from);
             Ok::<_, ConfigError>(Entry { name, puzzle: config.puzzle.build()?, config })
         };
-        CONFIGS
-            .iter()
-            .map(|file| entry(file).expect("a test reads every embedded config"))
-            .collect()
+        let entries: Result<_, _> = CONFIGS.iter().map(entry).collect();
+        entries.expect("a test reads every embedded config")
     });
     &ENTRIES
 }
@@ -77,7 +75,7 @@ pub fn find(name: &str) -> Result<&'static Entry, ConfigError> {
                 if hint.is_empty() { "." } else { "" },
             )
         };
-ConfigError::NotInCatalogue { name, reason }
+        ConfigError::NotInCatalogue { name, reason }
     })
 }
 
@@ -101,8 +99,7 @@ fn family_member(name: &str) -> Option<Puzzle> {
 pub(super) fn puzzle_named(name: &str) -> Option<Puzzle> {
     if let Some(entry) = entries().iter().find(|entry| entry.name == name) {
         return Some(entry.puzzle.clone());
-    }
-    if let Some(member) = family_member(name) {
+    } else if let Some(member) = family_member(name) {
         return Some(member);
     }
     let cells = |list: &str| -> Option<Vec<Coord>> {
@@ -124,11 +121,11 @@ pub(crate) fn derived() -> Vec<DerivedSequence> {
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Transposition {
-    /// Its name in the OEIS.
+    /// The sequence's name in the OEIS.
     pub id: ANumber,
-    /// Who computed its terms.
+    /// Who computed the terms.
     pub credit: String,
-    /// Its published terms, from n = 1.
+    /// The published terms, from n = 1.
     pub terms: Vec<u64>,
     entry: Option<EntryCopy>,
 }
@@ -159,7 +156,7 @@ pub(crate) fn is_transposition(name: &str) -> bool {
     transpositions().iter().any(|sequence| name.parse() == Ok(sequence.id))
 }
 
-/// Whether an A-number may be that of one puzzle's layers. That of a triangle is not, though one of
+/// Whether an A-number may stand for one puzzle's layers. A triangle's is not, though one of
 /// its rows has them.
 pub(crate) fn may_count_layers(id: ANumber) -> bool {
     !is_transposition(&id.to_string()) && derived().iter().all(|sequence| sequence.id != id)
@@ -175,7 +172,7 @@ pub(super) fn parse_all<T: DeserializeOwned>(files: &[(&str, &[u8])]) -> Vec<T> 
 pub(crate) struct ResultFile {
     /// The sequence's folder in `results/`.
     pub name: String,
-    /// From the root of the project.
+    /// The file's path from the root of the project.
     pub path: &'static str,
     /// The n of the first term.
     pub first: usize,
@@ -185,33 +182,25 @@ pub(crate) struct ResultFile {
 impl ResultFile {
     pub fn into_source(self) -> Source {
         let Self { path, first, terms, .. } = self;
-        Source {
-            credit: "slidecount".into(),
-            ..Source::new(path, TermStatus::Recorded, first, terms)
-        }
+        let source = Source::new(path, TermStatus::Recorded, first, terms);
+        Source { credit: "slidecount".into(), ..source }
     }
 }
 
-/// The b-file of each sequence in `results/`. Its terms are only ever shown, or compared with counts.
+/// The b-file of each sequence in `results/`. These terms are only ever shown, or compared with counts.
 pub(crate) fn results() -> Vec<ResultFile> {
     static ALL: LazyLock<Vec<ResultFile>> = LazyLock::new(read_results);
     ALL.clone()
 }
 
 fn read_results() -> Vec<ResultFile> {
-    let (transpositions, derived) = (transpositions(), derived());
+    let mut from_one = Vec::from_iter(transpositions().iter().map(|sequence| sequence.id));
+    from_one.extend(derived().iter().map(|sequence| sequence.id));
     let read = |&(file, bytes): &(&'static str, &[u8])| {
         let path = Path::new(file);
         let name = path.parent()?.file_name()?.display().to_string();
         // A variant has the offset of its entry.
-        let id = ANumber::of_name(&name);
-        let first = usize::from(
-            transpositions
-                .iter()
-                .map(|it| it.id)
-                .chain(derived.iter().map(|it| it.id))
-                .any(|it| Some(it) == id),
-        );
+        let first = usize::from(ANumber::of_name(&name).is_some_and(|id| from_one.contains(&id)));
         let terms = bfile::parse_from(first as i64, &decode_text(bytes), path);
         let terms = terms.expect("a test reads every embedded b-file");
         Some(ResultFile { name, path: file, first, terms })

@@ -10,7 +10,7 @@ use crate::puzzle::{Cell, Graph, MAX_COUNTED_CELLS, orbit_of};
 #[derive(Clone, Copy, PartialEq)]
 pub struct Uses {
     pub first_line: usize,
-    /// How many times it is an end, with repeated edges.
+    /// How many edges end at the vertex, counting repeated edges.
     pub count: usize,
 }
 
@@ -58,7 +58,7 @@ impl Builder {
     }
 
     /// The graph, with its cells in numeric order if all vertices are integers. `advice` ends the
-    /// message about one that is not connected.
+    /// message about a graph that is not connected.
     pub fn finish(self, advice: &str) -> Result<Graph, Problem> {
         self.check_connected(advice)?;
         let mut names: Vec<_> = self.vertices.keys().cloned().collect();
@@ -91,20 +91,17 @@ impl Builder {
             return Ok(());
         };
         let [apart, first] = [apart, first].map(|cell| excerpt(names[cell.index()]));
-        Err(Problem::at(
-            line,
-            format!(
-                "the graph is disconnected: vertex {apart} is not connected to vertex {first} of line {first_line}{advice}"
-            ),
-        ))
+        let problem = format!(
+            "the graph is disconnected: vertex {apart} is not connected to vertex {first} of line {first_line}{advice}"
+        );
+        Err(Problem::at(line, problem))
     }
 }
 
 pub fn too_many_vertices(line: usize) -> Problem {
-    Problem::at(
-        line,
-        format!("the graph has more than {MAX_COUNTED_CELLS} vertices, which is the limit"),
-    )
+    let problem =
+        format!("the graph has more than {MAX_COUNTED_CELLS} vertices, which is the limit");
+    Problem::at(line, problem)
 }
 
 pub fn is_integer(name: &str) -> bool {

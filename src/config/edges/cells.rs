@@ -1,4 +1,4 @@
-//! The grammar of one line of an edge list, which parts it into cells.
+//! The grammar of one line of an edge list, which splits the line into cells.
 
 use std::borrow::Cow;
 
@@ -21,9 +21,8 @@ pub type Cells<'a> = Vec<Cow<'a, str>>;
 
 pub fn of(line: Line<'_>) -> Result<Cells<'_>, Problem> {
     if line.text.len() > MAX_LINE_BYTES {
-        return Err(
-            line.problem(format!("{:?} is not an edge: write two vertices", excerpt(line.text)))
-        );
+        let text = excerpt(line.text);
+        return Err(line.problem(format!("{text:?} is not an edge: write two vertices")));
     }
     let mut cells = line.parse(alt((plain_pair, row)), MORE)?;
     // A lone cell is a whole edge: in quotes or brackets, or with a space or a hyphen inside.
@@ -44,12 +43,9 @@ fn only<'a>(cells: &[&'a str]) -> Option<&'a str> {
 }
 
 fn name(cell: &str) -> Cow<'_, str> {
+    let unwrap = |text, _| wrapped.parse(text).map_or(text, str::trim);
     let is_bare = cell.starts_with(char::is_alphanumeric);
-    let text = if is_bare {
-        cell
-    } else {
-        (0..MAX_WRAPPERS).fold(cell, |it, _| wrapped.parse(it).map_or(it, str::trim))
-    };
+    let text = if is_bare { cell } else { (0..MAX_WRAPPERS).fold(cell, unwrap) };
     let is_plain =
         !text.starts_with('0') && text.bytes().all(|it| it.is_ascii_digit()) || text == "0";
     let integer = || text.parse::<f64>().ok().filter(|&it| f64::from(it as i32) == it);
@@ -96,17 +92,12 @@ fn arrow(input: &mut &str) -> ModalResult<()> {
     alt(("<->", "-->", "->", "--")).void().parse_next(input)
 }
 
-/// Some of a word: anything but a space or a delimiter, unless that is in quotes or brackets.
+/// Part of a word: anything but a space or a delimiter, unless that is in quotes or brackets.
 fn word_part(input: &mut &str) -> ModalResult<()> {
     let ordinary =
         take_till(1.., [' ', '\t', ',', ';', '|', '-', '<', '"', '(', ')', '[', ']', '{']);
-    alt((
-        ordinary.void(),
-        preceded(not(arrow), one_of(['-', '<'])).void(),
-        quoted.void(),
-        group.void(),
-    ))
-    .parse_next(input)
+    let no_arrow = preceded(not(arrow), one_of(['-', '<']));
+    alt((ordinary.void(), no_arrow.void(), quoted.void(), group.void())).parse_next(input)
 }
 
 fn words<'a>(input: &mut &'a str) -> ModalResult<Vec<&'a str>> {

@@ -53,13 +53,11 @@ pub fn parse(text: &str) -> Result<Graph, Problem> {
     let mut graph = Builder::numbered(1..=vertices, first.number)?;
     let (mut edge_lines, mut are_weighted) = (0, None);
     for line in lines {
-        let Descriptor::Edge(ends, is_weighted) = line.parse(descriptor, "the end of the line")?
-        else {
-            continue;
-        };
+        let described = line.parse(descriptor, "the end of the line")?;
+        let Descriptor::Edge(ends, is_weighted) = described else { continue };
         if let Some(end) = ends.iter().find(|end| !(1..=vertices).contains(end)) {
-            return Err(line
-                .problem(format!("the p line gives the vertices 1 to {vertices}, and no {end}")));
+            let problem = format!("the p line gives the vertices 1 to {vertices}, and no {end}");
+            return Err(line.problem(problem));
         } else if *are_weighted.get_or_insert(is_weighted) != is_weighted {
             let text = excerpt(line.text);
             return Err(line.problem(format!("{text:?} has not as many numbers as the first edge")));
@@ -70,9 +68,8 @@ pub fn parse(text: &str) -> Result<Graph, Problem> {
     }
     // Files that give each edge in both directions count it once or twice.
     if edges != edge_lines && edges != graph.edge_count() {
-        return Err(
-            first.problem(format!("the p line gives {edges} edges, but the file has {edge_lines}"))
-        );
+        let problem = format!("the p line gives {edges} edges, but the file has {edge_lines}");
+        return Err(first.problem(problem));
     }
     graph.finish("")
 }

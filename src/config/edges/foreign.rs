@@ -27,9 +27,8 @@ pub struct Format {
 
 pub fn format_of(text: &str) -> Option<Format> {
     // A signature may go on in the next line, so each is tried on the text from its line on.
-    let starts = text
-        .split_inclusive('\n')
-        .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
+    let lines = text.split_inclusive('\n');
+    let starts = lines.scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
     let is_comment = |line: &str| {
         line.trim().is_empty()
             || ["#", "//", "/*", "* "].iter().any(|it| line.trim_start().starts_with(it))
@@ -51,17 +50,9 @@ fn signature(input: &mut &str) -> ModalResult<&'static str> {
     let any_case = |words: [&'static str; 3]| alt(words.map(Caseless));
     let xml = ('<', alt(("?xml", "graph", "gexf", "gxl", "!DOCTYPE")));
     let graph_name = alt((alphanumeric1.void(), ('"', take_till(0.., '"'), '"').void()));
-    let dot = (
-        opt(("strict", space1)),
-        opt(Caseless("di")),
-        Caseless("graph"),
-        space0,
-        opt((graph_name, take_till(0.., [' ', '{', '\n']))),
-        multispace0,
-        '{',
-        space0,
-        not(one_of(['}', '\''])),
-    );
+    let dot_keyword = (opt(("strict", space1)), opt(Caseless("di")), Caseless("graph"), space0);
+    let dot_name = opt((graph_name, take_till(0.., [' ', '{', '\n'])));
+    let dot = (dot_keyword, dot_name, multispace0, '{', space0, not(one_of(['}', '\''])));
     let json = (opt(('[', multispace0)), '{', multispace0, '"');
     let mermaid = (alt(("graph", "flowchart")), space1, alt(("TD", "TB", "LR", "RL", "BT")));
     let nauty = |mark: char| (mark, take_while(1.., graph6::LETTERS), end()).void();

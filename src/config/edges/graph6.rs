@@ -29,12 +29,11 @@ pub fn is_meant_in(text: &str, path: &Path) -> bool {
     // One word alone is no edge list, unless a bar parts two names in it.
     let is_alone = |word: &str| !word.contains('|') && words(text).nth(1).is_none();
     let is_whole = |word: &str| order(word).is_some_and(|it| length(it) == word.len());
+    let are_all_words = || words(text).all(|line| word.parse(line.text).is_ok());
     is_named("g6")
         || is_named("graph6")
         || text.trim_start().starts_with(HEADER)
-        || first.is_some_and(|it| {
-            is_alone(it) || is_whole(it) && words(text).all(|it| word.parse(it.text).is_ok())
-        })
+        || first.is_some_and(|it| is_alone(it) || is_whole(it) && are_all_words())
 }
 
 pub fn parse(text: &str) -> Result<Graph, Problem> {
@@ -46,14 +45,13 @@ pub fn parse(text: &str) -> Result<Graph, Problem> {
         return Err(next.problem("a second graph in graph6 starts here; keep only one"));
     }
     // The decoder trusts its input, so the size is checked first.
-    match order(letters) {
-        Some(order) if order > MAX_COUNTED_CELLS => return Err(too_many_vertices(line.number)),
-        Some(order) if length(order) == letters.len() => {}
-        _ => {
-            return Err(line.problem(
-                "this is no edge, and no graph in graph6: its length is not what its first letters call for",
-            ));
-        }
+    let order = order(letters);
+    if order.is_some_and(|order| order > MAX_COUNTED_CELLS) {
+        return Err(too_many_vertices(line.number));
+    } else if order.map(length) != Some(letters.len()) {
+        return Err(line.problem(
+            "this is no edge, and no graph in graph6: its length is not what its first letters call for",
+        ));
     }
     let (order, edges) = from_graph6_representation::<u32>(letters.to_owned());
     let mut graph = Builder::numbered(0..order, line.number)?;

@@ -23,11 +23,11 @@ const SERIALS: [&str; 4] = ["id", "index", "edge", "edge_id"];
 /// What stands above the edges.
 #[derive(Default)]
 pub struct Header {
-    /// How many lines it has.
+    /// How many lines the title and the header have.
     pub length: usize,
-    /// How many columns it names, if it names any.
+    /// How many columns the header names, if any.
     pub columns: Option<usize>,
-    /// The columns that it calls the source and the target.
+    /// The columns that the header calls the source and the target.
     pub ends: Option<[usize; 2]>,
 }
 
@@ -76,10 +76,10 @@ impl Top {
                 line.text.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
             words.take(MAX_COUNTED_CELLS).map(String::from).collect()
         };
-        let cells: Vec<_> = cells::of(line).map_or_else(
-            |_| loose(),
-            |it| it.into_iter().take(MAX_COUNTED_CELLS).map(String::from).collect(),
-        );
+        let cells: Vec<_> = match cells::of(line) {
+            Ok(cells) => cells.into_iter().take(MAX_COUNTED_CELLS).map(String::from).collect(),
+            Err(_) => loose(),
+        };
         Self { words: cells.iter().filter(|cell| !cell.is_empty()).cloned().collect(), cells }
     }
 
@@ -95,12 +95,12 @@ impl Top {
         !self.words.is_empty() && self.ends().iter().all(|word| is_integer(word))
     }
 
-    /// Whether it has two words, and then at most numbers.
+    /// Whether the line has two words, and then at most numbers.
     fn is_pair(&self) -> bool {
         self.words.get(2..).is_some_and(|rest| rest.iter().all(|it| it.parse::<f64>().is_ok()))
     }
 
-    /// Whether these are the names of columns.
+    /// Whether the line's words are the names of columns.
     fn is_heading(&self) -> bool {
         let [first, second, third] =
             [0, 1, 2].map(|at| self.words.get(at).map(|it| letters(it)).unwrap_or_default());
@@ -136,12 +136,12 @@ fn letters(word: &str) -> String {
 /// The edges under a would-be header.
 struct Below<'a> {
     vertices: HashSet<&'a str>,
-    /// How many cells the first has.
+    /// How many cells the first edge has.
     width: usize,
 }
 
 impl Below<'_> {
-    /// Whether the line at `index` of a would-be `header` may be an edge, or one with a slip.
+    /// Whether the line at `index` of a would-be `header` may be an edge, even a mistyped one.
     fn could_be_edge(&self, header: &[Top], index: usize) -> bool {
         let line = &header[index];
         let are_numbers = self.vertices.iter().all(|name| is_integer(name));
@@ -150,7 +150,7 @@ impl Below<'_> {
             self.vertices.contains(word.as_str())
                 || self.vertices.iter().any(|it| are_of_a_series(word, it, is_heading))
         };
-        // Two lines that share a vertex are a part of the graph, though it be a part on its own.
+        // Two lines that share a vertex belong to the graph, even if they are not connected to the rest.
         let others =
             header.iter().enumerate().filter(|&(at, other)| at != index && other.is_pair());
         let is_linked =

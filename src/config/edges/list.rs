@@ -14,8 +14,8 @@ const MISSING: [&str; 5] = ["na", "n/a", "nan", "null", "none"];
 
 pub fn parse(text: &str) -> Result<Graph, Problem> {
     let header = Header::of(lines(text));
-    let (mut graph, mut columns, mut first, mut later_lines) =
-        (Builder::default(), header.ends, None, 0);
+    let (mut graph, mut columns) = (Builder::default(), header.ends);
+    let (mut first, mut later_lines) = (None, 0);
     for line in lines(text).skip(header.length) {
         let cells = cells::of(line)?;
         let ends = ends(line, &cells, &header, &mut columns)?;
@@ -61,11 +61,10 @@ fn ends<'a>(
         width > 2 && cells.len() < width && line.text.split('\t').take(2).any(str::is_empty);
     let mut others = filled().filter(|&at| !columns.contains(&at) && at >= width);
     let is_weight = |at: usize| at == columns[1] + 1 && cells[at] == "1";
+    let error = ends.iter().find(|end| end.starts_with('#') && starts_with_error(end));
     if ends.contains(&"") || has_empty_tab {
         refuse("the cell of a vertex is empty")
-    } else if let Some(error) =
-        ends.iter().find(|end| end.starts_with('#') && starts_with_error(end))
-    {
+    } else if let Some(error) = error {
         refuse(&format!("{error} is a spreadsheet's error, and no vertex"))
     } else if !others.all(is_weight) {
         refuse(
@@ -77,16 +76,15 @@ fn ends<'a>(
     }
 }
 
-/// Refuses a vertex that is so unlike the numbers around it that it is likelier a slip.
+/// Refuses a vertex that differs so much from the numbered vertices that it is probably a typo.
 fn refuse_strays(graph: &Builder) -> Result<(), Problem> {
     let others = Vec::from_iter(graph.vertices.iter().filter(|(name, _)| !is_integer(name)));
     if let [(name, uses)] = others[..]
         && (uses.count == 1 || MISSING.contains(&name.to_lowercase().as_str()))
     {
-        let problem = format!(
-            "{:?} is the only vertex that is not a number, and may be a slip",
-            excerpt(name)
-        );
+        let name = excerpt(name);
+        let problem =
+            format!("{name:?} is the only vertex that is not a number, and may be a slip");
         return Err(Problem::at(uses.first_line, problem));
     }
     match others.iter().find(|(name, _)| is_several_numbers(name)) {

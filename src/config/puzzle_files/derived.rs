@@ -43,7 +43,7 @@ pub fn too_many_turns() -> String {
     past_limit(MAX_WORDS, "moves in sequences")
 }
 
-/// Gives the last names of `vocabulary`, which are those of `all`, their permutations.
+/// Works out the permutations of `all` derived moves, which are the last names of `vocabulary`.
 pub fn work_out(all: &[Derived], vocabulary: &mut Vocabulary, slots: usize) -> Result<(), Problem> {
     let first = vocabulary.0.len() - all.len();
     let (mut bodies, mut total) = (Vec::new(), 0);
@@ -77,7 +77,7 @@ fn circle(derived: &Derived) -> Problem {
     Problem::new(derived.line, format!("the move {} is defined in terms of itself", derived.name))
 }
 
-/// The numbers below `count`, each after those that it needs. The error is one that needs itself.
+/// A topological order of the numbers below `count`. The error is a number that needs itself.
 fn in_order<I: Iterator<Item = usize>>(
     count: usize,
     needs: impl Fn(usize) -> I,

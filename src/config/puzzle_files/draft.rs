@@ -2,8 +2,7 @@
 
 use super::derived::{self, Derived, Meaning};
 use super::{MAX_WORDS, Problem, PuzzleFile, check_length, past_limit};
-use crate::notation::{Named, Vocabulary};
-use crate::notation::{did_you_mean, excerpt};
+use crate::notation::{Named, Vocabulary, did_you_mean, excerpt};
 use crate::puzzle::{Generator, GroupError, MAX_MOVES, MAX_PIECES, MAX_SLOTS, Metric, Set};
 
 pub const MAX_ORIENTATIONS: usize = 126;
@@ -30,19 +29,13 @@ impl Draft {
     /// The index of the set with this name.
     pub fn set(&self, name: &str) -> Result<usize, String> {
         let hint = || did_you_mean(name, self.sets.iter().map(|set| &set.name));
-        self.sets
-            .iter()
-            .position(|set| set.name == name)
-            .ok_or_else(|| format!("there is no set {:?}; {}", excerpt(name), hint()))
+        let found = self.sets.iter().position(|set| set.name == name);
+        found.ok_or_else(|| format!("there is no set {:?}; {}", excerpt(name), hint()))
     }
 
     /// Adds a set of distinct pieces, which count from `first`.
-    pub fn add_set(
-        &mut self,
-        name: &str,
-        [pieces, orientations]: [usize; 2],
-        first: usize,
-    ) -> Result<(), String> {
+    pub fn add_set(&mut self, name: &str, sizes: [usize; 2], first: usize) -> Result<(), String> {
+        let [pieces, orientations] = sizes;
         check_length(name)?;
         if self.sets.iter().any(|set| set.name == name) {
             return Err(format!("the set {name} is declared twice"));
@@ -106,7 +99,7 @@ impl Draft {
         }
     }
 
-    /// The puzzle. Its moves are all but the aliases and the rotations.
+    /// The puzzle. Aliases and rotations do not count as its moves.
     pub fn finish(self) -> Result<PuzzleFile, Problem> {
         let (slots, given) = (self.slot_count(), self.moves.len());
         let named = |generator: Generator| Named {

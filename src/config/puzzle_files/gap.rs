@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use super::gap_syntax::{self, Base, Product, Statement, Value};
 use super::{MAX_WORDS, Problem, PuzzleFile, check_length, past_limit};
-use crate::notation::excerpt;
-use crate::notation::{Named, Vocabulary, cycles};
+use crate::notation::{Named, Vocabulary, cycles, excerpt};
 use crate::puzzle::{Generator, GroupError, MAX_MOVES, MAX_PIECES, Metric, Set, inverse};
 
 /// The puzzle of the file's list of generators, or else of all its permutations.
@@ -17,7 +16,7 @@ pub fn parse(text: &str) -> Result<PuzzleFile, Problem> {
     let Reader { mut permutations, list, identical, size, .. } = reader;
     let mut moves = list.unwrap_or_else(|| permutations.clone());
     if moves.is_empty() {
-        return Err("it has no generators, such as Group((1,2,3), (1,2))".to_owned().into());
+        return Err(Problem::of_file("it has no generators, such as Group((1,2,3), (1,2))"));
     }
     let size = size.max(1);
     moves.iter_mut().chain(&mut permutations).for_each(|each| each.sources.truncate(size));
@@ -99,7 +98,7 @@ impl<'a> Reader<'a> {
         name
     }
 
-    /// What a product stands for, if it is a name alone.
+    /// What a product stands for, if the product is a single name.
     fn meaning(&self, product: &Product) -> Option<Option<usize>> {
         let [(Base::Name(name), 1)] = product[..] else { return None };
         self.names.get(name).copied()

@@ -32,7 +32,7 @@ pub type Product<'a> = Vec<(Base<'a>, i32)>;
 pub enum Value<'a> {
     /// A permutation, or a name for any value.
     Product(Product<'a>),
-    /// Generators. An item may name a list of them.
+    /// Generators. An item may name a list of generators.
     List(Vec<Product<'a>>),
 }
 
@@ -60,11 +60,8 @@ pub fn parse<'a>(text: &'a str) -> Result<Vec<(usize, Statement<'a>)>, SyntaxErr
 
 fn statement<'a>(input: &mut &'a str) -> ModalResult<Statement<'a>> {
     let numbers = delimited(mark("["), separated(0.., number, mark(",")), end_of_list);
-    let classes = delimited(
-        mark("["),
-        separated::<_, Vec<_>, _, _, _, _, _>(0.., numbers, mark(",")),
-        end_of_list,
-    );
+    let lists = separated::<_, Vec<_>, _, _, _, _, _>(0.., numbers, mark(","));
+    let classes = delimited(mark("["), lists, end_of_list);
     let classes = classes.context(expecting("lists of identical points, such as [[1,2],[3]]"));
     let size = (alt((keyword("Size"), keyword("Order"))), mark("("));
     let target = alt((terminated(name, mark(":=")).map(Some), opt(keyword("return")).value(None)));

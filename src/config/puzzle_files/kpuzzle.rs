@@ -18,7 +18,7 @@ struct Definition {
     orbits: Entries<Orbit>,
     #[serde(alias = "startStateData", alias = "startPieces")]
     default_pattern: Entries<Pattern>,
-    moves: Entries<Entries<Transformation>>,
+    moves: Entries<Move>,
     #[serde(alias = "experimentalDerivedMoves")]
     derived_moves: Option<Entries<String>>,
     #[serde(default, rename = "name")]
@@ -42,18 +42,21 @@ struct Orbit {
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "the pieces of an orbit")]
 struct Pattern {
     #[serde(alias = "permutation")]
-    pieces: Option<Vec<usize>>,
-    orientation: Option<Vec<usize>>,
-    orientation_mod: Option<Vec<usize>>,
+    pieces: Row,
+    orientation: Row,
+    orientation_mod: Row,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "what a move does to an orbit")]
 struct Transformation {
-    permutation: Option<Vec<usize>>,
+    permutation: Row,
     #[serde(alias = "orientation")]
-    orientation_delta: Option<Vec<usize>>,
+    orientation_delta: Row,
 }
+
+/// What a move does to each orbit that it changes.
+type Move = Entries<Transformation>;
 
 /// An object's entries, in order and with any repeats; or a list's, whose keys are empty.
 struct Entries<T>(Vec<(String, T)>);
@@ -120,13 +123,11 @@ fn by_set<T>(draft: &Draft, entries: Entries<T>) -> Result<Vec<(usize, T)>, Stri
     Ok(all)
 }
 
-/// A number below `limit` for each piece of `set`, or else all zeros.
-fn row(
-    set: &Set,
-    field: &str,
-    row: Option<Vec<usize>>,
-    limit: usize,
-) -> Result<Vec<usize>, String> {
+/// A number for each piece of a set, unless the file leaves the field out.
+type Row = Option<Vec<usize>>;
+
+/// The numbers of a `row`, each below `limit`. A missing row is all zeros.
+fn row(set: &Set, field: &str, row: Row, limit: usize) -> Result<Vec<usize>, String> {
     let (name, size) = (&set.name, set.start.len());
     let row = row.unwrap_or_else(|| vec![0; size]);
     match row.iter().find(|&&number| number >= limit) {
@@ -138,7 +139,7 @@ fn row(
     }
 }
 
-fn or_in_order(pieces: Option<Vec<usize>>, set: &Set) -> Option<Vec<usize>> {
+fn or_in_order(pieces: Row, set: &Set) -> Row {
     pieces.or_else(|| Some((0..set.start.len()).collect()))
 }
 
@@ -161,11 +162,7 @@ fn start(set: &Set, pattern: Pattern) -> Result<Vec<Piece>, String> {
     (0..pieces.len()).map(piece).collect()
 }
 
-fn generator(
-    draft: &Draft,
-    name: &str,
-    orbits: Entries<Transformation>,
-) -> Result<Generator, String> {
+fn generator(draft: &Draft, name: &str, orbits: Move) -> Result<Generator, String> {
     let mut generator = Generator::identity(name, draft.slot_count());
     for (index, Transformation { permutation, orientation_delta }) in by_set(draft, orbits)? {
         let set = &draft.sets[index];

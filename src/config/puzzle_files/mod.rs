@@ -1,12 +1,6 @@
 //! Files that define a permutation puzzle, known by their extension.
 //!
-//! | file | what |
-//! |---|---|
-//! | `statements`, `tws` | the grammar of twsearch's and ksolve's files, and what it means |
-//! | `kpuzzle` | the JSON of cubing.js |
-//! | `gap_syntax`, `gap` | the grammar of GAP's lists of generators, and what it means |
-//! | `draft` | sets of pieces and their moves, as a file declares them |
-//! | `derived` | moves that are defined by other moves |
+//! `statements` and `gap_syntax` are grammars; `tws` and `gap` give them their meaning.
 
 mod derived;
 mod draft;
@@ -19,7 +13,7 @@ mod tws;
 use std::path::Path;
 
 use super::ConfigError;
-use super::lines::Problem;
+use super::lines::{Problem, Result};
 use crate::notation::Vocabulary;
 use crate::puzzle::{Generator, Metric, Set};
 
@@ -63,7 +57,7 @@ pub struct PuzzleFile {
 
 impl PuzzleFile {
     /// The puzzle in `text`, which came from the file at `path`. A file with no known extension is
-    /// one of twsearch.
+    /// read as a `.tws` file.
     pub fn parse(text: &str, path: &Path) -> Result<Self, ConfigError> {
         let file = match PuzzleFormat::of(path).unwrap_or(PuzzleFormat::Tws) {
             format @ (PuzzleFormat::Tws | PuzzleFormat::Ksolve) => tws::parse(text, format),

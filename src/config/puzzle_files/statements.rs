@@ -16,7 +16,7 @@ use winnow::{ModalResult, Parser};
 use super::{MAX_WORDS, Problem, check_length, past_limit};
 use crate::notation::syntax::parse_all;
 
-/// The most words of a block. One with all pieces and their orientations has far fewer.
+/// The most words of a block. A block with all pieces and their orientations has far fewer.
 const MAX_BLOCK_WORDS: usize = 2 * MAX_WORDS;
 
 /// A line that has at least one word.
@@ -27,9 +27,9 @@ pub struct Line<'a> {
 
 pub struct Statement<'a> {
     pub head: Line<'a>,
-    /// The lines of its block, without the `End`.
+    /// The lines of the statement's block, without the `End`.
     pub body: Vec<Line<'a>>,
-    /// Whether the file ends within its block.
+    /// Whether the file ends within the block.
     pub is_cut_off: bool,
 }
 
@@ -64,7 +64,7 @@ pub fn read<'a>(
     first_problem.map_or(all.map(drop).map_err(Problem::from), Err)
 }
 
-/// The next line with a word. `lines` counts those that are read.
+/// The next line with a word. `lines` counts the lines read.
 fn line<'a>(input: &mut &'a str, lines: &Cell<usize>) -> ModalResult<Line<'a>> {
     let blank_lines: usize = repeat(0.., blank_line).parse_next(input)?;
     let word = preceded(gap, take_till(1.., |mark| is_gap(mark) || "#\n".contains(mark)));

@@ -6,7 +6,7 @@
 use super::derived::{Derived, Meaning};
 use super::draft::{Draft, MAX_ORIENTATIONS, repeated};
 use super::statements::{self, Line, Statement};
-use super::{Problem, PuzzleFile, PuzzleFormat};
+use super::{Problem, PuzzleFile, PuzzleFormat, Result};
 use crate::notation::{did_you_mean, excerpt};
 use crate::puzzle::{Generator, GroupError, MAX_PIECES, Piece, Set};
 
@@ -28,17 +28,17 @@ const REFUSED: [(&str, &str); 3] = [
 const LABELS: usize = u16::MAX as usize;
 
 /// The puzzle in a file of twsearch or of ksolve.
-pub fn parse(text: &str, format: PuzzleFormat) -> Result<PuzzleFile, Problem> {
+pub fn parse(text: &str, format: PuzzleFormat) -> Result<PuzzleFile> {
     let is_ksolve = format == PuzzleFormat::Ksolve;
     let opens_block =
         |word: &str| find(BLOCKS, word).is_some() || is_ksolve && find(HINTS, word).is_some();
     let mut reader = Reader { draft: Draft::default(), has_start: false, is_ksolve };
     statements::read(text, opens_block, |statement| reader.take(&statement))?;
     let file = reader.draft.finish()?;
-    match reader.has_start {
-        true => Ok(file),
-        false => Err("it has no Solved or StartState block".to_owned().into()),
+    if !reader.has_start {
+        return Err(Problem::of_file("it has no Solved or StartState block"));
     }
+    Ok(file)
 }
 
 fn find<'a>(commands: impl IntoIterator<Item = &'a str>, word: &str) -> Option<&'a str> {
@@ -55,7 +55,7 @@ struct Reader {
 struct Chunk {
     line: usize,
     set: usize,
-    /// From 0.
+    /// The pieces, counted from 0.
     pieces: Vec<usize>,
     twists: Vec<Option<usize>>,
 }
@@ -66,7 +66,7 @@ impl Reader {
         LINES.into_iter().chain(BLOCKS).chain(of_ksolve.filter(|_| self.is_ksolve))
     }
 
-    fn take(&mut self, statement: &Statement) -> Result<(), Problem> {
+    fn take(&mut self, statement: &Statement) -> Result<()> {
         let Line { number: line, words } = &statement.head;
         let here = |problem: String| Problem::at(*line, problem);
         let Some(command) = find(self.commands(), words[0]) else {
@@ -112,13 +112,10 @@ impl Reader {
         }
     }
 
-    /// Checks that a block has its own `End`, without which it would hide the next block.
-    fn pass_over(&self, Statement { head, body, is_cut_off }: &Statement) -> Result<(), Problem> {
+    /// Checks that a block has its own `End`, so that the next block is not skipped with it.
+    fn pass_over(&self, Statement { head, body, is_cut_off }: &Statement) -> Result<()> {
         let is_command = |line: &Line| find(self.commands(), line.words[0]).is_some();
-        match *is_cut_off || body.iter().any(is_command) {
-            true => Err(Problem::at(head.number, "this block has no End")),
-            false => Ok(()),
-        }
+        if *is_cut_off || body.iter().any(is_command) { Err(no_end(head.number)) } else { Ok(()) }
     }
 
     fn add_set(&mut self, name: &str, pieces: &str, sides: &str) -> Result<(), String> {
@@ -144,16 +141,16 @@ impl Reader {
             if start[place].name == name {
                 return Err(GroupError::IllegalStart(name).to_string());
             } else if illegal.len() == MAX_PIECES * MAX_PIECES {
-                return Err(
-                    "the Illegal lines of this set name more pieces than it has places for".into(),
-                );
+                let problem =
+                    "the Illegal lines of this set name more pieces than it has places for";
+                return Err(problem.into());
             }
             illegal.push((place, name));
         }
         Ok(())
     }
 
-    /// The lines of a block. To ksolve a line break is a space, so its words are put in lines here.
+    /// The lines of a block. To ksolve a line break is a space, so ksolve's words are regrouped.
     fn lines<'a>(&self, body: &[Line<'a>]) -> Vec<Line<'a>> {
         let (mut lines, mut row_length) = (Vec::<Line>::new(), 0);
         for &Line { number, ref words } in body {
@@ -176,12 +173,7 @@ impl Reader {
     }
 
     /// Reads a block whose pieces count from `first`.
-    fn block(
-        &self,
-        statement: &Statement,
-        first: usize,
-        is_start: bool,
-    ) -> Result<Vec<Chunk>, Problem> {
+    fn block(&self, statement: &Statement, first: usize, is_start: bool) -> Result<Vec<Chunk>> {
         let (mut chunks, opening) = (Vec::<Chunk>::new(), statement.head.number);
         let mut lines = self.lines(&statement.body).into_iter().peekable();
         while let Some(Line { number: line, words }) = lines.next() {
@@ -208,26 +200,17 @@ impl Reader {
             let twists = next().map_or(Ok(vec![Some(0); size]), |it| row(&it, own, 0, limit))?;
             chunks.push(Chunk { line, set, pieces, twists });
         }
-        match statement.is_cut_off {
-            true => Err(Problem::at(opening, "this block has no End")),
-            false => Ok(chunks),
-        }
+        if statement.is_cut_off { Err(no_end(opening)) } else { Ok(chunks) }
     }
 
     /// The permutation of the slots. A `Move` lists its twists by the place that a piece comes from.
-    fn generator(
-        &self,
-        name: &str,
-        chunks: Vec<Chunk>,
-        is_by_source: bool,
-    ) -> Result<Generator, Problem> {
+    fn generator(&self, name: &str, chunks: Vec<Chunk>, is_by_source: bool) -> Result<Generator> {
         let mut generator = Generator::identity(name, self.draft.slot_count());
         for Chunk { line, set, pieces, twists } in chunks {
             let here = |problem: String| Problem::at(line, problem);
             if let Some(piece) = repeated(&pieces).map(|it| it + usize::from(is_by_source)) {
-                return Err(here(format!(
-                    "the move {name} is no permutation: it has {piece} twice"
-                )));
+                let problem = format!("the move {name} is no permutation: it has {piece} twice");
+                return Err(here(problem));
             }
             let arrival = |(place, &source): (usize, &usize)| {
                 Some((source, twists[if is_by_source { source } else { place }]?))
@@ -238,6 +221,10 @@ impl Reader {
         }
         Ok(generator)
     }
+}
+
+fn no_end(line: usize) -> Problem {
+    Problem::at(line, "this block has no End")
 }
 
 fn usage(command: &str) -> String {
@@ -256,8 +243,8 @@ fn is_numeric(word: &str) -> bool {
     word == "?" || word.parse::<i64>().is_ok()
 }
 
-/// For each piece of `set`, which of the `count` numbers from `first` a line has, unless it has `?`.
-fn row(line: &Line, set: &Set, first: usize, count: usize) -> Result<Vec<Option<usize>>, Problem> {
+/// A line's number for each piece of `set`, as an index (see [`number`]). A `?` is `None`.
+fn row(line: &Line, set: &Set, first: usize, count: usize) -> Result<Vec<Option<usize>>> {
     let (found, name, size) = (line.words.len(), &set.name, set.start.len());
     let value = |&word: &&str| (word != "?").then(|| number(word, first, count)).transpose();
     let values = match found == size {
@@ -267,11 +254,10 @@ fn row(line: &Line, set: &Set, first: usize, count: usize) -> Result<Vec<Option<
     values.map_err(|problem| Problem::at(line.number, problem))
 }
 
-/// Which of the `count` numbers from `first` a word is.
+/// The index of a word among the `count` numbers from `first`.
 fn number(word: &str, first: usize, count: usize) -> Result<usize, String> {
     let index = word.parse::<usize>().ok().and_then(|number| number.checked_sub(first));
     let last = first + count - 1;
-    index
-        .filter(|&index| index < count)
-        .ok_or_else(|| format!("{:?} is not a number from {first} to {last}", excerpt(word)))
+    let problem = || format!("{:?} is not a number from {first} to {last}", excerpt(word));
+    index.filter(|&index| index < count).ok_or_else(problem)
 }
