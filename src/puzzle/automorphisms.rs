@@ -15,11 +15,11 @@ use super::{Cell, Label, Mode, Model, Move, Slot, Symmetry, SymmetryGroup, alloc
 
 /// The most symmetries to use: those of the icosahedron.
 pub const MAX_ORDER: usize = 120;
-/// The search ends after about this many steps, a tenth of a second, with what it has.
+/// The search ends after about this many steps, a tenth of a second, with the group so far.
 const MAX_STEPS: usize = 1 << 24;
-/// One that must find all has this many.
+/// A search that must find all symmetries has this many steps.
 const THOROUGH_STEPS: usize = 1 << 28;
-/// How many steps it counts for an element that it tries to add to the group.
+/// The steps that the search counts for each attempt to add an element to the group.
 const STEPS_PER_ELEMENT: usize = 1 << 14;
 /// A list of candidates that is longer than this is narrowed once for all permutations that share it.
 const SHORT_LIST: usize = 8;
@@ -53,15 +53,12 @@ struct Element {
 
 impl Element {
     fn then(&self, other: &Self) -> Self {
-        let compose =
-            |first: &[usize], second: &[usize]| first.iter().map(|&at| second[at]).collect();
-        Self {
-            slots: compose(&self.slots, &other.slots),
-            moves: compose(&self.moves, &other.moves),
-        }
+        let compose = |own: &[usize], next: &[usize]| own.iter().map(|&at| next[at]).collect();
+        let slots = compose(&self.slots, &other.slots);
+        Self { slots, moves: compose(&self.moves, &other.moves) }
     }
 
-    /// Two that send each move to the same one act alike on all that one start leads to.
+    /// Two symmetries that map the moves alike act alike on every state that one start leads to.
     fn key(&self) -> &[usize] {
         if self.moves.is_empty() { &self.slots } else { &self.moves }
     }
@@ -71,7 +68,7 @@ impl Element {
 #[derive(Clone, Copy)]
 struct Change {
     permutation: u32,
-    /// How many slots it changes.
+    /// How many slots the permutation changes.
     size: u16,
     /// The slot that this one takes from, and the one that it gives to.
     neighbours: [Slot; 2],
@@ -79,6 +76,8 @@ struct Change {
 
 /// Some permutations. On a dense graph thousands have the same candidates, so lists are shared.
 type Candidates = Rc<[u32]>;
+/// Permutations with their earlier candidates, which the search puts back when it backtracks.
+type Replaced = Vec<(usize, Candidates)>;
 
 struct Search<'a> {
     model: &'a Model,
@@ -98,7 +97,7 @@ struct Search<'a> {
     generators: Vec<Element>,
     group: Vec<Element>,
     steps: usize,
-    /// Whether to go on past a group that is the largest that can be used, to show that it is all.
+    /// Whether to go on past a group that is the largest that can be used, to prove it complete.
     is_thorough: bool,
     /// Whether a symmetry has been found that would make the group too large.
     has_left_out: bool,
@@ -197,12 +196,7 @@ impl<'a> Search<'a> {
 
     /// Keeps the candidates that do at `image` what their permutations do at `slot`, and says
     /// whether each permutation still has one.
-    fn narrow(
-        &mut self,
-        slot: usize,
-        image: usize,
-        replaced: &mut Vec<(usize, Candidates)>,
-    ) -> bool {
+    fn narrow(&mut self, slot: usize, image: usize, replaced: &mut Replaced) -> bool {
         let there = &self.changes[image];
         let mut narrowed = HashMap::new();
         for own in &self.changes[slot] {
@@ -242,12 +236,9 @@ impl<'a> Search<'a> {
 
     /// Takes in the images of all slots, and says whether they are a symmetry.
     fn add_element(&mut self) -> bool {
-        let moves =
-            self.candidates.iter().map(|images| images[0] as usize).take(self.group[0].moves.len());
-        let element = Element {
-            slots: self.images.iter().flatten().copied().collect(),
-            moves: moves.collect(),
-        };
+        let moves = self.candidates.iter().map(|images| images[0] as usize);
+        let moves = moves.take(self.group[0].moves.len()).collect();
+        let element = Element { slots: self.images.iter().flatten().copied().collect(), moves };
         self.steps += STEPS_PER_ELEMENT;
         if self.group.iter().any(|other| other.key() == element.key()) {
             return true;
@@ -276,11 +267,8 @@ impl<'a> Search<'a> {
             let blanks = sorted(blanks.iter().map(|blank| Cell(slots[blank.index()].0)).collect());
             self.modes.get(&blanks[..]).copied()
         };
-        Some(Symmetry {
-            modes: self.blanks.iter().map(mode).collect::<Option<_>>()?,
-            slots,
-            labels,
-        })
+        let modes = self.blanks.iter().map(mode).collect::<Option<_>>()?;
+        Some(Symmetry { slots, labels, modes })
     }
 }
 
@@ -295,12 +283,8 @@ fn order(changes: &[Vec<Change>], colours: &[[usize; 5]]) -> Vec<usize> {
         let mut next = order.len();
         order.extend(Some(first).filter(&mut is_new));
         while let Some(&slot) = order.get(next) {
-            order.extend(
-                changes[slot]
-                    .iter()
-                    .flat_map(|it| it.neighbours.map(Slot::index))
-                    .filter(&mut is_new),
-            );
+            let neighbours = changes[slot].iter().flat_map(|it| it.neighbours.map(Slot::index));
+            order.extend(neighbours.filter(&mut is_new));
             next += 1;
         }
     }
@@ -330,10 +314,9 @@ fn keeps(symmetry: &Symmetry, model: &Model) -> bool {
         })
     };
     let forbidden = model.forbidden();
+    let image = |&(slot, label): &(Slot, Label)| (symmetry.slot(slot), symmetry.label(label));
     model.starts().iter().all(|start| model.starts().contains(&symmetry.apply(start)))
-        && forbidden
-            .iter()
-            .all(|&(at, it)| forbidden.contains(&(symmetry.slot(at), symmetry.label(it))))
+        && forbidden.iter().all(|pair| forbidden.contains(&image(pair)))
         && model.modes().all(keeps_moves)
 }
 

@@ -34,7 +34,7 @@ pub enum ClassesError {
 }
 
 impl Puzzle {
-    /// Fails if it asks for classes that cannot be counted. `model` is its own.
+    /// Fails if the puzzle asks for classes that cannot be counted. `model` is the puzzle's model.
     pub(crate) fn check_classes(&self, model: &Model) -> Result<(), ClassesError> {
         let Some(classes) = self.classes() else { return Ok(()) };
         let is_group =
@@ -48,16 +48,13 @@ impl Puzzle {
         let has_all = self.geometry().is_some_and(|plain| plain.fixed.is_empty())
             || self.max_depth().is_none()
                 && automorphisms::count_all(model, &blanks) == Some(order);
-        if has_all && model.starts().len() == 1 {
-            Ok(())
-        } else {
-            Err(ClassesError::Subgroup(order))
-        }
+        let is_countable = has_all && model.starts().len() == 1;
+        if is_countable { Ok(()) } else { Err(ClassesError::Subgroup(order)) }
     }
 }
 
 impl Model {
-    /// Whether a symmetry turns a position into its inverse. Its labels must be a permutation of the slots.
+    /// Whether a symmetry turns a position into its inverse. The labels must be a permutation of the slots.
     pub fn is_inverse_alike(&self, State { labels, .. }: &State) -> bool {
         self.symmetries().elements().iter().any(|symmetry| {
             let is_undone = |(slot, &Label(label))| {

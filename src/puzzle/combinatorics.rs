@@ -49,12 +49,8 @@ pub fn subsets(length: usize, size: usize) -> impl Iterator<Item = Vec<usize>> {
     iter::successors((size <= length).then(|| (0..size).collect()), move |last: &Vec<usize>| {
         let has_room = |&at: &usize| last[at] + 1 < last.get(at + 1).copied().unwrap_or(length);
         let raised = (0..size).find(has_room)?;
-        Some(
-            (0..raised)
-                .chain([last[raised] + 1])
-                .chain(last[raised + 1..].iter().copied())
-                .collect(),
-        )
+        let rest = last[raised + 1..].iter().copied();
+        Some((0..raised).chain([last[raised] + 1]).chain(rest).collect())
     })
 }
 
@@ -70,7 +66,7 @@ pub fn exact_multinomial(counts: impl IntoIterator<Item = usize>) -> Option<u128
     factors.try_fold(1, |orders: u128, (within, all)| Some(orders.checked_mul(all)? / within))
 }
 
-/// All that `images` leads to from `first`, in order.
+/// Every item that `images` leads to from `first`, in order.
 pub fn orbit_of<T: Ord + Copy, I: IntoIterator<Item = T>>(
     first: T,
     images: impl Fn(T) -> I,

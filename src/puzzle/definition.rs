@@ -99,7 +99,7 @@ impl From<Kind> for StoredKind {
 pub enum CanonicalForm {
     /// A plain puzzle, however it is turned, mirrored or shifted.
     Plain(PlainForm),
-    /// Any other, without its names.
+    /// Any other puzzle, without its names.
     Other(Puzzle),
 }
 
@@ -125,7 +125,7 @@ impl Puzzle {
         Self { classes, ..self }
     }
 
-    /// Which positions its layers count as one, if any.
+    /// Which positions the layers count as one, if any.
     pub fn classes(&self) -> Option<Classes> {
         self.classes
     }
@@ -143,7 +143,7 @@ impl Puzzle {
         self.sliding()?.geometry()
     }
 
-    /// The geometry, if that says all: the puzzle is plain, and its tiles are 1, 2, ... in order.
+    /// The geometry, if nothing more is needed: the puzzle is plain, and its tiles are 1, 2, ... in order.
     pub(crate) fn ordered_geometry(&self) -> Option<Geometry> {
         self.sliding().filter(|sliding| sliding.is_ordered())?.geometry()
     }
@@ -153,7 +153,8 @@ impl Puzzle {
         Grid::of(self.sliding()?)
     }
 
-    /// The puzzle as engines see it, with its symmetries or with the identity alone. Classes need them.
+    /// The puzzle as engines see it, with its symmetries or with the identity alone. Counting classes
+    /// always needs the symmetries.
     pub(crate) fn model(&self, use_symmetry: bool) -> Model {
         let use_symmetry = use_symmetry || self.classes.is_some();
         let model = match &self.kind {
@@ -178,7 +179,7 @@ impl Puzzle {
         }
     }
 
-    /// What gives that number.
+    /// Where [`Self::known_total`] comes from.
     pub(crate) fn source_of_total(&self) -> &'static str {
         match &self.kind {
             _ if self.geometry().is_some_and(|plain| plain.fixed.is_empty()) => "n!/2",
@@ -195,9 +196,8 @@ impl Puzzle {
     /// A name that suits a file and tells puzzles apart, such as `2x3x4-single-blank-0.1.1`.
     pub(crate) fn file_name(&self) -> String {
         if let Some(classes) = self.classes {
-            let name = self.clone().with_classes(None).file_name();
-            return name
-                + if classes == Classes::Inverse { "-inverse-classes" } else { "-classes" };
+            let suffix = if classes == Classes::Inverse { "-inverse-classes" } else { "-classes" };
+            return self.clone().with_classes(None).file_name() + suffix;
         } else if let Some(geometry) = self.ordered_geometry() {
             return geometry.file_name();
         }
@@ -211,7 +211,7 @@ impl Puzzle {
         format!("{}-{hash:08x}", words.join("-"))
     }
 
-    /// What it shares with the puzzles that are known to be the same one.
+    /// The form that this puzzle shares with the puzzles known to be equivalent.
     pub(crate) fn canonical_form(&self) -> CanonicalForm {
         let of_plain = |it: Geometry| CanonicalForm::Plain(it.form_between(&it.blank, &it.blank));
         match &self.kind {

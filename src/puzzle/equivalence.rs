@@ -15,7 +15,7 @@ use super::{Cell, Kind, PermutationPuzzle, Puzzle, orbit_names, orbit_of};
 
 /// The search gives up after comparing this many rows, and the puzzles then count as different.
 const MAX_STEPS: usize = 1 << 18;
-/// What a test of the groups counts for, in those steps.
+/// What a test of the groups counts for, in steps of the search.
 const STEPS_PER_TEST: usize = 1 << 9;
 
 type Matrix = Vec<Vec<u64>>;
@@ -29,16 +29,15 @@ pub enum Outline {
 }
 
 impl Outline {
-    /// The outline of `puzzle`, if it is of a kind that can be recognised.
+    /// The outline of `puzzle`, if the puzzle is of a kind that can be recognised.
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
         match puzzle.kind() {
             // Another description of the pieces may have other symmetries.
             _ if puzzle.classes().is_some() || puzzle.max_depth().is_some() => None,
             Kind::Permutation(permutation) => Self::of_group(permutation),
             Kind::Sliding(sliding) => {
-                let ([start], cells) = (&sliding.starts()[..], sliding.free_cells()) else {
-                    return None;
-                };
+                let [start] = &sliding.starts()[..] else { return None };
+                let cells = sliding.free_cells();
                 let labels: BTreeSet<_> = cells.iter().map(|cell| start[cell.index()]).collect();
                 let rays = sliding.rays();
                 if labels.len() < cells.len() || rays.iter().flatten().any(|ray| ray.len() > 1) {
@@ -48,10 +47,8 @@ impl Outline {
                 let number = |cell: &Cell| cells.binary_search(cell).ok();
                 let around =
                     |it: &Cell| rays[it.index()].iter().flatten().filter_map(number).collect();
-                Some(Self::Board {
-                    neighbours: cells.iter().map(around).collect(),
-                    start: number(blank)?,
-                })
+                let neighbours = cells.iter().map(around).collect();
+                Some(Self::Board { neighbours, start: number(blank)? })
             }
         }
     }
@@ -87,12 +84,12 @@ impl Outline {
         Some(Self::Group { order: order_of_group(moves.clone())?, moves })
     }
 
-    /// The order of its group, if it is a permutation puzzle.
+    /// The order of the group, if the outline is of a permutation puzzle.
     pub fn group_order(&self) -> Option<u128> {
         self.size().1
     }
 
-    /// Whether `puzzle` is proved to have the layers of this outline's own.
+    /// Whether `puzzle` is proved to have the same layers as this outline's puzzle.
     pub fn fits(&self, puzzle: &Puzzle) -> bool {
         // Counting the moves spares most puzzles the order of their group.
         let may_fit = match (self, puzzle.kind()) {
@@ -118,7 +115,7 @@ impl Outline {
         Matching::new([self.matrix(), other.matrix()]).complete(&extends)
     }
 
-    /// The rows of its matrix, and the order of its group.
+    /// The number of rows of the matrix, and the order of the group.
     fn size(&self) -> (usize, Option<u128>) {
         match self {
             Self::Board { neighbours, .. } => (neighbours.len(), None),
@@ -189,9 +186,7 @@ impl Matching {
 fn distances(neighbours: &[Vec<usize>], from: usize) -> Vec<u64> {
     let (mut distances, mut layer) = (vec![None; neighbours.len()], vec![from]);
     for distance in 0..neighbours.len() as u64 {
-        layer.retain(|&cell| {
-            distances[cell].is_none() && distances[cell].replace(distance).is_none()
-        });
+        layer.retain(|&it| distances[it].is_none() && distances[it].replace(distance).is_none());
         layer = layer.iter().flat_map(|&cell| &neighbours[cell]).copied().collect();
     }
     distances.into_iter().map(|distance| distance.unwrap_or(u64::MAX)).collect()

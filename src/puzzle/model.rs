@@ -9,7 +9,7 @@ use super::{Classes, Grid, Label, Mode, Move, PieceSet, Slot, State, SymmetryGro
 #[derive(Debug, Clone)]
 pub struct Model {
     pub(super) starts: Vec<State>,
-    /// By the mode that they start from.
+    /// The moves, by the mode that they start from.
     pub(super) moves: Arc<[Vec<Move>]>,
     pub(super) symmetries: Arc<SymmetryGroup>,
     pub(super) piece_sets: Vec<PieceSet>,
@@ -100,8 +100,8 @@ impl Model {
         self.changes().count() as f64 / modes.max(1) as f64
     }
 
-    /// The label of the blanks, if this is a sliding puzzle. The mode tells their slots: with one
-    /// blank, mode k has it in slot k.
+    /// The label of the blanks, if this is a sliding puzzle. The mode tells the blanks' slots: with one
+    /// blank, mode k has the blank in slot k.
     pub fn blank(&self) -> Option<Label> {
         self.blank
     }
@@ -127,7 +127,7 @@ impl Model {
         &self.symmetries
     }
 
-    /// Whether an engine may count one state for several, be that by inverses alone.
+    /// Whether an engine may count one state for several, even if only by inverses.
     pub fn uses_symmetry(&self) -> bool {
         self.uses_symmetry
     }
@@ -147,13 +147,13 @@ impl Model {
         self.total
     }
 
-    /// The last layer that the model gets right, if it is cut from an unbounded puzzle.
+    /// The last layer that the model gets right, if the model is cut from an unbounded puzzle.
     pub fn max_depth(&self) -> Option<u32> {
         self.max_depth
     }
 
-    /// The board, if this is a puzzle of distinct tiles and one blank on a box or a plane. It is
-    /// for kernels that depend on geometry.
+    /// The board, if this is a puzzle of distinct tiles and one blank on a box or a plane. The
+    /// grid is for kernels that depend on geometry.
     pub fn grid(&self) -> Option<&Grid> {
         self.grid.as_deref()
     }

@@ -15,7 +15,7 @@ pub fn allocated(bytes: usize) -> usize {
 }
 
 impl Puzzle {
-    /// About the most bytes that its model takes, with the search for its symmetries.
+    /// About the most bytes that the puzzle's model takes, with the search for symmetries.
     pub(crate) fn model_bytes(&self, use_symmetry: bool) -> u64 {
         let bytes = match self.kind() {
             Kind::Sliding(sliding) => of_sliding(sliding, use_symmetry),
@@ -55,16 +55,13 @@ fn of_sliding(sliding: &SlidingPuzzle, use_symmetry: bool) -> usize {
     if let Some(plain) = sliding.geometry() {
         // The grid lists each move once more. A symmetry reorders and flips the axes.
         let symmetries: usize = (1..=plain.board.axis_count()).map(|axis| 2 * axis).product();
-        return changes()
-            .map(|changes| move_bytes(changes) + path_bytes(changes - 1))
-            .sum::<usize>()
+        let bytes = |changes| move_bytes(changes) + path_bytes(changes - 1);
+        return changes().map(bytes).sum::<usize>()
             + modes * (2 * BYTES_PER_MODE + symmetries * 4 * size_of::<Slot>());
     }
     // A move of several blanks needs its first cell blank and its second not.
-    let copies = match (cells - blanks).checked_sub(1) {
-        Some(others) => multinomial([blanks - 1, others]).round() as usize,
-        None => 0,
-    };
+    let others = (cells - blanks).checked_sub(1);
+    let copies = others.map_or(0, |others| multinomial([blanks - 1, others]).round() as usize);
     // A swap and the way back are one permutation.
     let search = |changes| search_bytes(changes, use_symmetry) / if changes == 2 { 2 } else { 1 };
     changes().map(|changes| copies * move_bytes(changes) + search(changes)).sum::<usize>()

@@ -13,7 +13,7 @@ pub struct Names {
     places: Vec<(usize, usize)>,
     /// How many places each row of the board, or each set, has.
     rows: Vec<usize>,
-    /// On an unbounded board, the start. What a state leaves out at its end is as it is there.
+    /// On an unbounded board, the start. Cells left out at the end of a state are as in the start.
     rest: Option<Vec<Label>>,
 }
 
@@ -30,8 +30,8 @@ impl Names {
     pub fn new(puzzle: &Puzzle) -> Self {
         match puzzle.kind() {
             Kind::Sliding(sliding) => {
-                let (start, rows) =
-                    (sliding.starts().swap_remove(0), sliding.graph().row_lengths());
+                let start = sliding.starts().swap_remove(0);
+                let rows = sliding.graph().row_lengths();
                 Self {
                     names: sliding.label_names().into_iter().map(|name| (0, name.into())).collect(),
                     places: (0..start.len()).map(|cell| (0, cell)).collect(),
@@ -45,11 +45,10 @@ impl Names {
                     Some(twist) => (set, format!("{}:{twist}", piece.name)),
                 };
                 let sets = permutation.piece_sets().into_iter().enumerate();
+                let places = sets.flat_map(|(at, set)| set.places().map(move |it| (at, it.start)));
                 Self {
                     names: permutation.labels().1.into_iter().map(name).collect(),
-                    places: sets
-                        .flat_map(|(number, set)| set.places().map(move |it| (number, it.start)))
-                        .collect(),
+                    places: places.collect(),
                     rows: permutation.sets().iter().map(|set| set.start.len()).collect(),
                     rest: None,
                 }
@@ -93,17 +92,12 @@ impl Names {
         if found > expected || found < expected && self.rest.is_none() {
             return Err(NameError::Length { expected, found });
         }
-        let by_name: HashMap<_, _> = self
-            .names
-            .iter()
-            .map(|(set, name)| (*set, name.as_str()))
-            .zip((0..).map(Label))
-            .collect();
+        let keys = self.names.iter().map(|(set, name)| (*set, name.as_str()));
+        let by_name: HashMap<_, _> = keys.zip((0..).map(Label)).collect();
         let (pieces, mut labels) = (Pieces::new(model), model.starts()[0].labels.clone());
         for (&(set, first), name) in self.places.iter().zip(names) {
-            let label = by_name
-                .get(&(set, name.trim_end_matches(":0")))
-                .ok_or_else(|| NameError::Unknown(name.clone()))?;
+            let label = by_name.get(&(set, name.trim_end_matches(":0")));
+            let label = label.ok_or_else(|| NameError::Unknown(name.clone()))?;
             (0..model.piece_sets()[set].orientations)
                 .for_each(|side| labels[first + side] = pieces.turned(*label, side));
         }

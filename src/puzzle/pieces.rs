@@ -3,8 +3,9 @@
 //! One side of a piece tells the others, so a state is a label for each *place* that can change.
 //! Places that exchange pieces form an *orbit*, and its identical pieces are one *kind*.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
+
+use itertools::Itertools;
 
 use super::combinatorics::{multinomial, orbit_of};
 use super::{Label, Model, Move, Slot};
@@ -23,7 +24,7 @@ pub struct Pieces {
 pub struct Place {
     /// The side that is read.
     pub slot: Slot,
-    /// All its sides.
+    /// All sides of the place.
     slots: Range<usize>,
 }
 
@@ -45,7 +46,7 @@ pub struct Kind {
 pub struct Transfer {
     pub place: usize,
     pub source: usize,
-    /// By how many sides it turns the piece.
+    /// By how many sides the move turns the piece.
     pub twist: usize,
 }
 
@@ -83,7 +84,7 @@ impl Pieces {
         pieces
     }
 
-    /// Adds those of `all` places that have a side in `orbit`, which is an orbit of slots.
+    /// Adds each of `all` places that has a side in `orbit`, which is an orbit of slots.
     fn add_orbit(&mut self, orbit: &[usize], all: &[Range<usize>], start: &[Label]) {
         let (first, mut kinds) = (self.places.len(), Vec::<Kind>::new());
         for slots in all {
@@ -95,8 +96,7 @@ impl Pieces {
                     Some((self.places.len(), (side + slots.len() - read) % slots.len()));
             }
             self.places.push(Place { slot: Slot(read as u16), slots: slots.clone() });
-            let labels =
-                Vec::from_iter(sides.iter().map(|&side| start[side]).collect::<BTreeSet<_>>());
+            let labels = sides.iter().map(|&side| start[side]).sorted().dedup().collect_vec();
             match kinds.iter_mut().find(|kind| kind.labels == labels) {
                 Some(kind) => kind.count += 1,
                 None => kinds.push(Kind { labels, count: 1 }),
@@ -117,10 +117,9 @@ impl Pieces {
 
     /// What a move does to each place that it changes.
     pub fn transfers(&self, step: &Move) -> Vec<Transfer> {
-        let transfer = |&(slot, source): &(Slot, Slot)| match (self.side(slot)?, self.side(source)?)
-        {
-            ((place, 0), (source, twist)) => Some(Transfer { place, source, twist }),
-            _ => None,
+        let transfer = |&(slot, source): &(Slot, Slot)| {
+            let ((place, side), (source, twist)) = (self.side(slot)?, self.side(source)?);
+            (side == 0).then_some(Transfer { place, source, twist })
         };
         step.changes.iter().filter_map(transfer).collect()
     }

@@ -1,15 +1,17 @@
 //! What the several starts of one puzzle must have in common.
 
+use itertools::Itertools;
+
 use super::Label;
 
 /// The most starts that a puzzle may list.
 pub const MAX_STARTS: usize = 256;
 
-/// Why some starts cannot be those of one puzzle.
+/// Why some starts cannot belong to one puzzle.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum StartsError {
-    /// There are too many.
+    /// There are too many starts.
     #[error("there are more than {MAX_STARTS} starts, which is the limit")]
     TooMany,
     /// The start with this number, from 1, is no rearrangement of the first.
@@ -30,9 +32,7 @@ pub fn check_alike(
     orbits: &[usize],
 ) -> Result<(), StartsError> {
     let sorted = |labels: &[Label], orbits: &[usize]| {
-        let mut pairs = Vec::from_iter(labels.iter().copied().zip(orbits.iter().copied()));
-        pairs.sort_unstable();
-        pairs
+        labels.iter().copied().zip(orbits.iter().copied()).sorted_unstable().collect_vec()
     };
     let agree = |orbits: &[usize]| sorted(first, orbits) == sorted(start, orbits);
     if start.len() != first.len() || !agree(&vec![0; first.len()]) {

@@ -10,43 +10,36 @@ use serde::{Deserialize, Serialize};
 
 use super::combinatorics::is_odd;
 
-/// A place that holds one label. On a board, slot k is cell k.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Slot(pub u16);
+/// Declares wrappers of a `u16` that serve as indices.
+macro_rules! index_types {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub u16);
 
-/// What a slot holds. Equal labels are identical pieces. A model's labels count from 0, with no gap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Label(pub u16);
+        impl $name {
+            /// The number as a `usize`, for indexing.
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+pub(super) use index_types;
 
-/// Which moves apply to a state. On a board with one blank, mode k has the blank in cell k.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Mode(pub u16);
-
-impl Slot {
-    /// The slot's number, for indexing.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
+index_types! {
+    /// A place that holds one label. On a board, slot k is cell k.
+    Slot;
+    /// What a slot holds. Equal labels are identical pieces. A model's labels count from 0, with no gap.
+    Label;
+    /// Which moves apply to a state. On a board with one blank, mode k has the blank in cell k.
+    Mode;
 }
 
 impl Label {
     /// What the blanks of a sliding puzzle hold.
     pub const BLANK: Self = Self(0);
-
-    /// The label's number, for indexing.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl Mode {
-    /// The mode's number, for indexing.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
 }
 
 /// One position of a puzzle.
@@ -63,7 +56,7 @@ pub struct State {
 pub struct Move {
     /// The mode after the move.
     pub to: Mode,
-    /// Each slot that changes, with the slot whose label it takes.
+    /// Each slot that changes, with the slot that its new label comes from.
     pub changes: Vec<(Slot, Slot)>,
 }
 
@@ -77,14 +70,14 @@ impl Move {
         State { mode: self.to, labels }
     }
 
-    /// For each of so many `slots`, the slot whose label it takes.
+    /// For each of so many `slots`, the slot that its new label comes from.
     pub(crate) fn sources(&self, slots: usize) -> Vec<u16> {
         let mut sources = Vec::from_iter(0..slots as u16);
         self.changes.iter().for_each(|&(slot, source)| sources[slot.index()] = source.0);
         sources
     }
 
-    /// Whether it is an odd permutation of the slots.
+    /// Whether the move is an odd permutation of the slots.
     pub fn is_odd(&self) -> bool {
         let mut changes = self.changes.clone();
         changes.sort_unstable();
@@ -104,16 +97,16 @@ impl Move {
 /// piece together, and turns them cyclically.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct PieceSet {
-    /// The first of its slots.
+    /// The set's first slot.
     pub first: Slot,
-    /// How many pieces, and places, it has.
+    /// How many pieces, and places, the set has.
     pub pieces: usize,
     /// How many ways a piece can sit in a place.
     pub orientations: usize,
 }
 
 impl PieceSet {
-    /// The slots of each of its places.
+    /// The slots of each place of the set.
     pub fn places(self) -> impl Iterator<Item = Range<usize>> {
         let first = move |place| self.first.index() + place * self.orientations;
         (0..self.pieces).map(move |place| first(place)..first(place + 1))

@@ -3,7 +3,7 @@
 //! A symmetry permutes the slots and the modes so that the starts and the set of moves stay the
 //! same, once the labels are renamed to match. It therefore maps a state to one of equal depth.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
 use super::{Label, Mode, Slot, State};
 
@@ -46,8 +46,8 @@ impl Symmetry {
 
 /// A group of symmetries. The identity comes first.
 ///
-/// Of those that act alike on all reachable states it may hold only one, so the product of two may
-/// send slots elsewhere than any member does.
+/// Of the symmetries that act alike on all reachable states, the group may hold only one. So the
+/// product of two members may send slots elsewhere than any member does.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SymmetryGroup {
     pub(super) elements: Vec<Symmetry>,
@@ -79,7 +79,6 @@ impl SymmetryGroup {
 
     /// The distinct images of a mode, in order.
     pub fn mode_orbit(&self, mode: Mode) -> Vec<Mode> {
-        let images: BTreeSet<_> = self.elements.iter().map(|each| each.mode(mode)).collect();
-        images.into_iter().collect()
+        self.elements.iter().map(|each| each.mode(mode)).sorted_unstable().dedup().collect()
     }
 }

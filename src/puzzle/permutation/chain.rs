@@ -27,7 +27,7 @@ pub struct Chain {
 struct Level {
     /// How many slots the level's piece has.
     sides: usize,
-    /// Each with the number of slots of `orbit` whose Schreier generators the next level holds.
+    /// Each generator, with the number of slots of `orbit` whose Schreier generators the next level holds.
     generators: Vec<(Permutation, usize)>,
     /// Where slot 0 can go, in the order of discovery.
     orbit: Vec<usize>,
@@ -65,7 +65,8 @@ impl Chain {
         Some(chain)
     }
 
-    /// Some of the group that `generators` make, and most likely all. They move whole pieces.
+    /// A subgroup of the group that `generators` make, most likely all of it. The generators must
+    /// move whole pieces.
     pub fn new(
         sides: &[usize],
         generators: Vec<Permutation>,
@@ -147,8 +148,8 @@ impl Chain {
         let mut member = Permutation::from_iter(0..self.levels[0].ways_back.len() as u16);
         for level in self.levels.iter().filter(|level| level.orbit.len() > 1) {
             let back = &level.ways_back[level.orbit[random.usize(..level.orbit.len())]];
-            let (back, fixed) =
-                (back.as_deref().unwrap_or_default(), member.len() - level.ways_back.len());
+            let back = back.as_deref().unwrap_or_default();
+            let fixed = member.len() - level.ways_back.len();
             for slot in member.iter_mut().filter(|slot| usize::from(**slot) >= fixed) {
                 *slot = fixed as u16 + back[usize::from(*slot) - fixed];
             }
@@ -224,7 +225,7 @@ impl Level {
         inverse(self.ways_back[self.orbit[number]].as_deref().unwrap_or_default())
     }
 
-    /// What a permutation does to the later pieces once this level's is taken back, if it can be.
+    /// What a permutation does to the later pieces once this level's piece is back home, if possible.
     fn reduce(&self, permutation: &[u16]) -> Option<Permutation> {
         let back = self.ways_back[usize::from(permutation[0])].as_deref()?;
         let later = permutation[self.sides..].iter();

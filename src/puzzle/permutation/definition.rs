@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::chain::Chain;
@@ -15,7 +16,7 @@ use crate::puzzle::{Label, PieceSet, Slot};
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Piece {
     pub name: String,
-    /// Its orientation, unless that does not matter.
+    /// The piece's orientation, unless the orientation does not matter.
     pub twist: Option<usize>,
 }
 
@@ -37,12 +38,20 @@ impl Set {
         Self { name: name.to_owned(), orientations, start, illegal: Vec::new() }
     }
 
-    /// The number that its pieces count from: 0 if one has that name, and otherwise 1.
+    /// The number that the pieces count from: 0 if a piece has that name, and otherwise 1.
     pub fn first_number(&self) -> usize {
         usize::from(self.start.iter().all(|piece| piece.name != "0"))
     }
 
-    /// How many slots it has: one for each side of each piece.
+    /// Refuses a `start` of this set that has a piece in an illegal place, or lacks such a place.
+    fn check_legal(&self, start: &[Piece]) -> Result<(), GroupError> {
+        let mut rules = self.illegal.iter();
+        let broken =
+            rules.find(|(place, name)| start.get(*place).is_none_or(|it| it.name == *name));
+        broken.map_or(Ok(()), |(_, name)| Err(GroupError::IllegalStart(name.clone())))
+    }
+
+    /// How many slots the set has: one for each side of each piece.
     pub fn slot_count(&self) -> usize {
         self.start.len().saturating_mul(self.orientations)
     }
@@ -55,7 +64,7 @@ pub struct PermutationPuzzle {
     title: String,
     sets: Vec<Set>,
     moves: Vec<Generator>,
-    /// The starts after that of `sets`, all different.
+    /// The starts besides the one in `sets`, all different.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     further_starts: Vec<Start>,
 }
@@ -85,10 +94,8 @@ impl PermutationPuzzle {
     pub fn new(title: String, sets: Vec<Set>, moves: Vec<Generator>) -> Result<Self, GroupError> {
         let pieces: usize = sets.iter().map(|set| set.start.len()).sum();
         let slots = sets.iter().map(Set::slot_count).fold(0, usize::saturating_add);
-        if !(1..=MAX_PIECES).contains(&pieces)
-            || slots > MAX_SLOTS
-            || sets.iter().any(|set| set.slot_count() == 0)
-        {
+        let has_empty_set = sets.iter().any(|set| set.slot_count() == 0);
+        if !(1..=MAX_PIECES).contains(&pieces) || slots > MAX_SLOTS || has_empty_set {
             return Err(GroupError::Size);
         } else if moves.len() > MAX_MOVES {
             return Err(GroupError::TooManyMoves);
@@ -96,22 +103,14 @@ impl PermutationPuzzle {
         for set in &sets {
             let is_odd_one = |piece: &&Piece| {
                 let differs = |other: &Piece| other.name == piece.name && other.twist.is_none();
-                piece
-                    .twist
-                    .is_some_and(|twist| twist >= set.orientations || set.start.iter().any(differs))
+                let is_wrong = |twist| twist >= set.orientations || set.start.iter().any(differs);
+                piece.twist.is_some_and(is_wrong)
             };
             if let Some(piece) = set.start.iter().find(is_odd_one) {
-                return Err(GroupError::Orientation {
-                    set: set.name.clone(),
-                    piece: piece.name.clone(),
-                });
+                let (set, piece) = (set.name.clone(), piece.name.clone());
+                return Err(GroupError::Orientation { set, piece });
             }
-            let is_broken = |(place, name): &&(usize, String)| {
-                set.start.get(*place).is_none_or(|it| it.name == *name)
-            };
-            if let Some((_, name)) = set.illegal.iter().find(is_broken) {
-                return Err(GroupError::IllegalStart(name.clone()));
-            }
+            set.check_legal(&set.start)?;
         }
         let puzzle = Self { title, sets, moves, further_starts: Vec::new() };
         match puzzle.moves.iter().find(|each| !puzzle.moves_whole_pieces(&each.sources, slots)) {
@@ -120,7 +119,7 @@ impl PermutationPuzzle {
         }
     }
 
-    /// The puzzle with these starts too. One that it has already is left out.
+    /// The puzzle with these starts too. A repeated start is left out.
     pub fn with_further_starts(mut self, further: Vec<Start>) -> Result<Self, GroupError> {
         if further.is_empty() {
             return Ok(self);
@@ -133,13 +132,7 @@ impl PermutationPuzzle {
         for (number, start) in (2..).zip(further) {
             let labels = self.labels_of(&start, &pieces).ok_or(StartsError::OtherPieces(number))?;
             starts::check_alike(&known[0], (number, &labels), &orbits)?;
-            for (set, own) in self.sets.iter().zip(&start) {
-                if let Some((_, name)) =
-                    set.illegal.iter().find(|(at, name)| own[*at].name == *name)
-                {
-                    return Err(GroupError::IllegalStart(name.clone()));
-                }
-            }
+            self.sets.iter().zip(&start).try_for_each(|(set, own)| set.check_legal(own))?;
             if !known.contains(&labels) {
                 known.push(labels);
                 self.further_starts.push(start);
@@ -148,16 +141,14 @@ impl PermutationPuzzle {
         Ok(self)
     }
 
-    /// The label in each slot of `start`, if it fills the sets with `pieces`, those of the labels.
+    /// The label in each slot of `start`, if that start fits the sets. `pieces` has each label's piece.
     fn labels_of(&self, start: &Start, pieces: &[(usize, Piece)]) -> Option<Vec<Label>> {
-        let key = |(label, (set, piece))| ((set, piece), Label(label as u16));
-        let known: HashMap<(usize, Piece), _> =
-            pieces.iter().cloned().enumerate().map(key).collect();
+        let known: HashMap<_, _> = pieces.iter().cloned().zip((0..).map(Label)).collect();
         let mut labels = Vec::new();
         start.iter().map(Vec::len).eq(self.sets.iter().map(|set| set.start.len())).then_some(())?;
         for (number, (set, own)) in self.sets.iter().zip(start).enumerate() {
             let sides = set.orientations;
-            for (piece, side) in own.iter().flat_map(|it| (0..sides).map(move |side| (it, side))) {
+            for (piece, side) in own.iter().cartesian_product(0..sides) {
                 let twist = piece.twist.map(|twist| (twist % sides + side) % sides);
                 labels.push(*known.get(&(number, Piece { name: piece.name.clone(), twist }))?);
             }
@@ -173,19 +164,17 @@ impl PermutationPuzzle {
     }
 
     fn moves_whole_pieces(&self, sources: &[u16], slots: usize) -> bool {
-        let mut sorted = sources.to_vec();
-        sorted.sort_unstable();
+        let sorted = sources.iter().copied().sorted_unstable();
         let keeps = |set: PieceSet| {
             set.places().all(|place| {
                 let first = usize::from(sources[place.start]);
                 let source = set.places().find(|source| source.contains(&first));
                 let sides = source.map(|source| source.cycle().skip_while(|&side| side != first));
-                sides.is_some_and(|sides| {
-                    place.zip(sides).all(|(at, side)| usize::from(sources[at]) == side)
-                })
+                let takes_from = |(at, side): (usize, usize)| usize::from(sources[at]) == side;
+                sides.is_some_and(|sides| place.zip(sides).all(takes_from))
             })
         };
-        sorted.into_iter().eq(0..slots as u16) && self.piece_sets().into_iter().all(keeps)
+        sorted.eq(0..slots as u16) && self.piece_sets().into_iter().all(keeps)
     }
 
     /// The sets, with the start.
@@ -213,9 +202,7 @@ impl PermutationPuzzle {
     pub fn labels(&self) -> (Vec<Label>, Vec<(usize, Piece)>) {
         let (mut start, mut pieces, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
         for (number, set) in self.sets.iter().enumerate() {
-            for (piece, side) in
-                set.start.iter().flat_map(|it| (0..set.orientations).map(move |side| (it, side)))
-            {
+            for (piece, side) in set.start.iter().cartesian_product(0..set.orientations) {
                 let twist = piece.twist.map(|twist| (twist + side) % set.orientations);
                 start.push(*numbers.entry((number, &piece.name, twist)).or_insert_with(|| {
                     pieces.push((number, Piece { name: piece.name.clone(), twist }));
@@ -226,9 +213,9 @@ impl PermutationPuzzle {
         (start, pieces)
     }
 
-    /// How many positions there are, where theory says so and it fits: if all pieces differ, the
-    /// order of the group for each class of starts; and every order of them if it is the symmetric
-    /// group.
+    /// The number of positions, if theory gives the number and a `u128` holds it. With distinct
+    /// pieces, each class of starts adds the order of the group. With identical pieces, the group
+    /// must be the symmetric group, and every arrangement counts.
     pub fn known_total(&self) -> Option<u128> {
         if self.sets.iter().any(|set| !set.illegal.is_empty()) {
             return None;
@@ -247,7 +234,7 @@ impl PermutationPuzzle {
         }
     }
 
-    /// Into how many classes the starts fall, where moves join those of a class.
+    /// Into how many classes the starts fall, where moves join the starts within a class.
     fn class_count(&self, chain: &Chain) -> usize {
         let (mut firsts, mut tries) = (Vec::<Vec<Label>>::new(), usize::MAX);
         for start in self.starts() {
@@ -265,8 +252,7 @@ impl PermutationPuzzle {
         let (mut sets, mut old_slots) = (self.sets.clone(), Vec::new());
         let mut further_starts = self.further_starts.clone();
         for (number, (set, slots)) in sets.iter_mut().zip(self.piece_sets()).enumerate() {
-            let mut old_places: Vec<_> = (0..set.start.len()).collect();
-            old_places.sort_by_key(scattered);
+            let old_places = (0..set.start.len()).sorted_by_key(scattered).collect_vec();
             for start in further_starts.iter_mut().map(|it| &mut it[number]).chain([&mut set.start])
             {
                 *start = old_places.iter().map(|&old| start[old].clone()).collect();
@@ -301,12 +287,10 @@ impl PermutationPuzzle {
             start: pieces((set, &set.start)),
             illegal: set.illegal.iter().map(|(place, name)| (*place, number(set, name))).collect(),
         };
-        let start = |start: &Start| self.sets.iter().zip(start).map(pieces).collect();
-        let mut further_starts: Vec<Start> = self.further_starts.iter().map(start).collect();
-        further_starts.sort();
-        let mut moves = self.moves.clone();
-        moves.iter_mut().for_each(|each| each.name.clear());
-        moves.sort();
+        let start = |start: &Start| -> Start { self.sets.iter().zip(start).map(pieces).collect() };
+        let further_starts = self.further_starts.iter().map(start).sorted().collect();
+        let nameless = |each: &Generator| Generator { name: String::new(), ..each.clone() };
+        let moves = self.moves.iter().map(nameless).sorted().collect();
         let sets = self.sets.iter().map(unnamed).collect();
         Self { title: String::new(), sets, moves, further_starts }
     }

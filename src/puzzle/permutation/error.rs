@@ -2,7 +2,7 @@
 
 /// The most pieces of a permutation puzzle.
 pub const MAX_PIECES: usize = 256;
-/// The most sides that they have in all.
+/// The most sides that the pieces have in all.
 pub const MAX_SLOTS: usize = 1024;
 /// The most moves, with inverses and powers.
 pub const MAX_MOVES: usize = 1024;

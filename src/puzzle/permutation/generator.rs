@@ -24,7 +24,7 @@ impl Generator {
         self.sources.iter().copied().eq(0..self.sources.len() as u16)
     }
 
-    /// This one and then `next`, under this one's name.
+    /// This permutation followed by `next`. The product keeps this permutation's name.
     pub fn then(&self, next: &Self) -> Self {
         let sources = next.sources.iter().map(|&source| self.sources[usize::from(source)]);
         Self { name: self.name.clone(), sources: sources.collect() }
@@ -66,8 +66,8 @@ impl Generator {
     ) -> Result<Vec<Self>, GroupError> {
         let (mut moves, mut seen) = (Vec::new(), HashSet::new());
         let mut add = |each: Self| {
-            moves
-                .extend((!each.is_identity() && seen.insert(each.sources.clone())).then_some(each));
+            let is_new = !each.is_identity() && seen.insert(each.sources.clone());
+            moves.extend(is_new.then_some(each));
             if moves.len() > MAX_MOVES { Err(GroupError::TooManyMoves) } else { Ok(()) }
         };
         generators.iter().cloned().try_for_each(&mut add)?;

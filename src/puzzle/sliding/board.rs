@@ -37,7 +37,7 @@ pub enum Board {
     Space,
     /// Rows and columns, where (r, c) also touches (r + 1, c - 1).
     Hex([usize; 2]),
-    /// The part of that with r + c below this number.
+    /// The part of the hexagonal grid with r + c below this number.
     Triangle(usize),
 }
 
@@ -50,10 +50,7 @@ impl Board {
 
     /// The box, if the board is one.
     pub fn shape(&self) -> Option<&Shape> {
-        match self {
-            Self::Box(shape) => Some(shape),
-            _ => None,
-        }
+        if let Self::Box(shape) = self { Some(shape) } else { None }
     }
 
     /// How many coordinates a cell has.
@@ -65,7 +62,7 @@ impl Board {
         }
     }
 
-    /// The least box that holds it, unless it is unbounded.
+    /// The smallest box that holds the board, unless the board is unbounded.
     pub(crate) fn bounds(&self) -> Option<Shape> {
         match *self {
             Self::Hex(sides) => Shape::new(&sides).ok(),
@@ -164,14 +161,12 @@ impl FromStr for Board {
 
     fn from_str(text: &str) -> Result<Self, PuzzleError> {
         let lower = text.trim().to_lowercase();
-        let size = |name: &str| {
-            Some(lower.strip_prefix(name)?.trim_start_matches([':', ' ', '-']).parse::<Shape>())
-        };
-        let hexagonal = match (size("hex").transpose()?, size("triangle").transpose()?) {
+        let after =
+            |name: &str| Some(lower.strip_prefix(name)?.trim_start_matches([':', ' ', '-']));
+        let size = |name: &str| after(name).map(str::parse::<Shape>).transpose();
+        let hexagonal = match (size("hex")?, size("triangle")?) {
             (Some(shape), _) => shape.axes().try_into().ok().map(Self::Hex),
-            (_, Some(shape)) => {
-                Some(Self::Triangle(shape.axes()[0])).filter(|_| shape.axes().len() == 1)
-            }
+            (_, Some(shape)) if shape.axes().len() == 1 => Some(Self::Triangle(shape.axes()[0])),
             _ => None,
         };
         let bare = |name: &str| name.replace(['-', '_', ' '], "");

@@ -2,16 +2,21 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::puzzle::state::index_types;
 use crate::puzzle::{Layer, Mode, Slot};
 
 /// The most coordinates of a cell.
 pub const MAX_AXES: usize = 4;
 
-/// A place on the board, by number: row-major on a box, nearest the start first on a plane.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Cell(pub u16);
+index_types! {
+    /// A place on the board, by number: row-major on a box, nearest the start first on a plane.
+    Cell;
+    /// A tile, by the label written on it. The blank is tile 0.
+    Tile;
+}
 
 impl Cell {
     /// The cell with this number. No board has more cells than a `u16` can number.
@@ -19,12 +24,6 @@ impl Cell {
     pub const fn at(index: usize) -> Self {
         debug_assert!(index <= u16::MAX as usize);
         Self(index as u16)
-    }
-
-    /// The cell's number, for indexing.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
     }
 }
 
@@ -45,7 +44,7 @@ impl From<Cell> for Mode {
 
 /// The layer of a puzzle with one blank, whose modes are cells.
 impl Layer {
-    /// How many cells a board must have to hold it.
+    /// How many cells a board must have to hold the layer.
     pub fn cells(&self) -> usize {
         self.by_mode().len()
     }
@@ -56,19 +55,9 @@ impl Layer {
     }
 }
 
-/// A tile, by the label written on it. The blank is tile 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Tile(pub u16);
-
 impl Tile {
     /// The empty place.
     pub const BLANK: Self = Self(0);
-
-    /// The tile's label, for indexing.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
 }
 
 impl fmt::Display for Tile {
@@ -108,7 +97,6 @@ impl<const N: usize> From<[i32; N]> for Coord {
 
 impl fmt::Display for Coord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values: Vec<_> = self.0.iter().map(i32::to_string).collect();
-        f.pad(&values.join(","))
+        f.pad(&self.0.iter().join(","))
     }
 }

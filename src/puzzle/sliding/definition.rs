@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::error::Result;
 use super::{Board, Cell, Coord, Geometry, Graph, Position, PuzzleError, Rays, Shape, wilson};
 use crate::puzzle::starts::{self, MAX_STARTS, StartsError};
 use crate::puzzle::{Label, Metric, exact_multinomial, multinomial, orbit_of};
@@ -16,7 +17,7 @@ pub const BLANK: &str = "0";
 pub const ANY: &str = "?";
 /// The most ways to place the blanks, since a layer has a count for each.
 const MAX_MODES: usize = 1 << 14;
-/// The most moves from all of those together.
+/// The most moves from all placements of the blanks together.
 const MAX_MOVES: usize = 1 << 20;
 
 /// Tiles and blanks on a graph. Every value of this type is valid.
@@ -24,7 +25,7 @@ const MAX_MOVES: usize = 1 << 20;
 #[serde(try_from = "Unchecked")]
 pub struct SlidingPuzzle {
     graph: Graph,
-    /// The name of what each cell holds. With no blank, one may be in any cell of an [`ANY`].
+    /// The name of what each cell holds. If no cell is blank, the blank may start on any [`ANY`].
     start: Vec<String>,
     fixed: Vec<Cell>,
     metric: Metric,
@@ -46,9 +47,9 @@ struct Unchecked {
 impl TryFrom<Unchecked> for SlidingPuzzle {
     type Error = PuzzleError;
 
-    fn try_from(raw: Unchecked) -> Result<Self, PuzzleError> {
-        Self::new(raw.graph, raw.start, raw.fixed, raw.metric)?
-            .with_further_starts(raw.further_starts)
+    fn try_from(raw: Unchecked) -> Result<Self> {
+        let puzzle = Self::new(raw.graph, raw.start, raw.fixed, raw.metric)?;
+        puzzle.with_further_starts(raw.further_starts)
     }
 }
 
@@ -59,14 +60,13 @@ impl SlidingPuzzle {
         start: Vec<String>,
         mut fixed: Vec<Cell>,
         metric: Metric,
-    ) -> Result<Self, PuzzleError> {
+    ) -> Result<Self> {
         let graph = graph.checked()?;
         let name = |cell: usize| graph.names().into_iter().nth(cell);
         if start.len() != graph.cell_count() {
-            let cell =
-                name(start.len()).map(|name| format!(": cell {name} is the first with none"));
-            let (board, cells, detail) =
-                (graph.to_string(), graph.cell_count(), cell.unwrap_or_default());
+            let unlabelled = |name| format!(": cell {name} is the first with none");
+            let detail = name(start.len()).map(unlabelled).unwrap_or_default();
+            let (board, cells) = (graph.to_string(), graph.cell_count());
             return Err(PuzzleError::StartLength { found: start.len(), board, cells, detail });
         } else if metric.of_tiles()? == Metric::Multi && graph.board().is_none() {
             return Err(PuzzleError::NoLines);
@@ -88,9 +88,8 @@ impl SlidingPuzzle {
             [first, ref others @ ..] if puzzle.blank_count() == 1 => {
                 let region = puzzle.region(first);
                 if let Some(apart) = others.iter().find(|cell| !region.contains(cell)) {
-                    return Err(PuzzleError::PartedGoal(
-                        puzzle.graph.names().swap_remove(apart.index()),
-                    ));
+                    let name = puzzle.graph.names().swap_remove(apart.index());
+                    return Err(PuzzleError::PartedGoal(name));
                 }
             }
             _ => {}
@@ -105,7 +104,7 @@ impl SlidingPuzzle {
     }
 
     /// Tiles 1, 2, ... in order, and one blank.
-    pub fn ordered(mut geometry: Geometry) -> Result<Self, PuzzleError> {
+    pub fn ordered(mut geometry: Geometry) -> Result<Self> {
         geometry.fixed.sort();
         geometry.fixed.dedup();
         let Geometry { board, blank, fixed, metric } = &geometry;
@@ -130,8 +129,8 @@ impl SlidingPuzzle {
         Self { graph, start, fixed: Vec::new(), metric, further_starts: Vec::new() }
     }
 
-    /// The puzzle with these starts too. One that it has already is left out.
-    pub fn with_further_starts(mut self, further: Vec<Vec<String>>) -> Result<Self, PuzzleError> {
+    /// The puzzle with these starts too. A repeated start is left out.
+    pub fn with_further_starts(mut self, further: Vec<Vec<String>>) -> Result<Self> {
         if further.is_empty() {
             return Ok(self);
         } else if self.further_starts.len() + further.len() >= MAX_STARTS {
@@ -172,12 +171,9 @@ impl SlidingPuzzle {
         };
         let (shape, [blank]) = (board.shape()?, &self.blank_cells()[..]) else { return None };
         let fixed = self.fixed.iter().map(|&cell| shape.coord(cell)).collect();
-        (self.further_starts.is_empty() && self.start.iter().all_unique()).then(|| Geometry {
-            blank: shape.coord(*blank),
-            board: board.clone(),
-            fixed,
-            metric: self.metric,
-        })
+        let (blank, metric) = (shape.coord(*blank), self.metric);
+        let is_plain = self.further_starts.is_empty() && self.start.iter().all_unique();
+        is_plain.then_some(Geometry { board, blank, fixed, metric })
     }
 
     /// The deepest layer that can be counted, if the board has no end.
@@ -185,7 +181,7 @@ impl SlidingPuzzle {
         self.graph.board().and_then(Board::max_depth)
     }
 
-    /// Whether it has one blank, and tiles 1, 2, ... in order.
+    /// Whether the puzzle has one blank, and tiles 1, 2, ... in order.
     pub fn is_ordered(&self) -> bool {
         self.further_starts.is_empty()
             && self.start == Self::ordered_start(self.start.len(), self.blank_cells()[0])
@@ -206,11 +202,8 @@ impl SlidingPuzzle {
 
     fn blank_cells_of(&self, start: &[String]) -> Vec<Cell> {
         let name = if start.iter().any(|name| name == BLANK) { BLANK } else { ANY };
-        let cells = (0..).map(Cell).zip(start);
-        cells
-            .filter(|(cell, own)| *own == name && !self.fixed.contains(cell))
-            .map(|(cell, _)| cell)
-            .collect()
+        let cells = start.iter().positions(|own| own == name).map(Cell::at);
+        cells.filter(|cell| !self.fixed.contains(cell)).collect()
     }
 
     /// The name of each label: the blank's, and then the tiles' as the start has them.
@@ -275,9 +268,8 @@ impl SlidingPuzzle {
         };
         for (cell, own) in (0..).map(Cell).zip(&mut rays) {
             for ray in own {
-                ray.truncate(
-                    ray.iter().take_while(|&next| is_free(&cell) && is_free(next)).count(),
-                );
+                let length = ray.iter().take_while(|&next| is_free(&cell) && is_free(next)).count();
+                ray.truncate(length);
             }
         }
         rays
@@ -336,13 +328,10 @@ impl SlidingPuzzle {
 impl fmt::Display for SlidingPuzzle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (graph, names) = (&self.graph, self.graph.names());
+        let start = self.start.iter().map(String::as_str).collect_vec();
         match self.is_ordered() {
             true => write!(f, "{graph}, blank at {}", names[self.blank_cells()[0].index()])?,
-            false => write!(
-                f,
-                "{graph}, start {}",
-                self.in_rows(&Vec::from_iter(self.start.iter().map(String::as_str)))
-            )?,
+            false => write!(f, "{graph}, start {}", self.in_rows(&start))?,
         }
         f.write_str(&starts::in_title(self.further_starts.len()))?;
         match graph {

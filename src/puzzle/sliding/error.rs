@@ -3,6 +3,8 @@
 use super::{Cell, Coord, MAX_AXES, Tile};
 use crate::puzzle::Metric;
 
+pub(super) type Result<T, E = PuzzleError> = std::result::Result<T, E>;
+
 /// A board, cell or position that makes no sense, with the offending value.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -42,7 +44,7 @@ pub enum PuzzleError {
         coord: Coord,
         /// The board, as text.
         board: String,
-        /// How many axes it has.
+        /// How many axes the board has.
         axes: usize,
     },
     /// A cell of an unbounded board is past the stated limit.
@@ -87,7 +89,7 @@ pub enum PuzzleError {
         found: usize,
         /// The board, as text.
         board: String,
-        /// How many cells it has.
+        /// How many cells the board has.
         cells: usize,
         /// Which cell has no label, if one has none.
         detail: String,
@@ -106,11 +108,11 @@ pub enum PuzzleError {
         "{blanks} blanks on this board are past the limit of {modes} ways to place them, with {moves} moves in all"
     )]
     TooManyBlanks {
-        /// How many the start has.
+        /// How many blanks the start has.
         blanks: usize,
-        /// The most ways to place them.
+        /// The most ways to place the blanks.
         modes: usize,
-        /// The most moves from all of those.
+        /// The most moves from all placements together.
         moves: usize,
     },
     /// One multi-tile move on an unbounded board reaches infinitely many positions.

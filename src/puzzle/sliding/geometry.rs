@@ -39,9 +39,8 @@ impl Geometry {
             let turned = || order.iter().map(|&at| (axes[at], flips >> at & 1 == 1));
             let offsets = |coord: &Coord| -> Vec<_> {
                 let offset = |axis: usize| coord.0[axis] - start.0[axis];
-                turned()
-                    .map(|(axis, flip)| if flip { -offset(axis) } else { offset(axis) })
-                    .collect()
+                let signed = |(axis, flip)| if flip { -offset(axis) } else { offset(axis) };
+                turned().map(signed).collect()
             };
             let mut fixed: Vec<_> = self.fixed.iter().map(offsets).collect();
             fixed.sort();
@@ -57,7 +56,7 @@ impl Geometry {
         views.min().expect("the identity is a permutation")
     }
 
-    /// Such as `2x3x4-single-blank-0.1.1`.
+    /// A name for a file, such as `2x3x4-single-blank-0.1.1`.
     pub fn file_name(&self) -> String {
         let cell = |coord: &Coord| coord.to_string().replace(',', ".");
         let mut name = format!("{}-{}", self.board, self.metric);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, Cell, Coord, Geometry, MAX_AXES, MAX_COUNTED_CELLS, PuzzleError, Rays};
 
-/// Cells, and which touch.
+/// The cells of a puzzle, and which of them touch.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Graph {
@@ -23,41 +23,32 @@ pub enum Graph {
 }
 
 impl Graph {
-    /// Checks it, and drops what adds no move.
+    /// Checks the graph, and drops the edges and wraps that add no move.
     pub fn checked(mut self) -> Result<Self, PuzzleError> {
         match &mut self {
             Self::Board { board, wrap } => {
-                let too_large = PuzzleError::TooManyCells {
-                    board: board.to_string(),
-                    limit: MAX_COUNTED_CELLS,
-                };
-                let unbounded =
-                    board.max_depth().map(|_| PuzzleError::Unbounded(board.to_string()));
-                let bounds = board.bounds().ok_or(unbounded.unwrap_or(too_large))?;
+                if board.max_depth().is_some() {
+                    return Err(PuzzleError::Unbounded(board.to_string()));
+                }
+                let bounds = board.bounds().ok_or_else(|| too_many_cells(board))?;
                 if let Some(&axis) = wrap.iter().find(|&&axis| !board.can_wrap(axis)) {
                     return Err(PuzzleError::CannotWrap { axis, board: board.to_string() });
                 }
-                *wrap = (0..board.axis_count())
-                    .filter(|it| wrap.contains(it) && bounds.axes()[*it] > 2)
-                    .collect();
+                let adds_moves = |axis: &usize| wrap.contains(axis) && bounds.axes()[*axis] > 2;
+                *wrap = (0..board.axis_count()).filter(adds_moves).collect();
             }
             Self::Window(_) => return Ok(self),
             Self::Edges { names, edges } => {
                 edges.iter_mut().for_each(|edge| edge.sort());
                 edges.sort();
                 edges.dedup();
-                if let Some(&edge) = edges.iter().find(|[a, b]| a == b || b.index() >= names.len())
-                {
+                let is_broken = |[a, b]: &&[Cell; 2]| a == b || b.index() >= names.len();
+                if let Some(&edge) = edges.iter().find(is_broken) {
                     return Err(PuzzleError::NoEdge(edge));
                 }
             }
         }
-        match self.cell_count() {
-            ..=MAX_COUNTED_CELLS => Ok(self),
-            _ => {
-                Err(PuzzleError::TooManyCells { board: self.to_string(), limit: MAX_COUNTED_CELLS })
-            }
-        }
+        if self.cell_count() <= MAX_COUNTED_CELLS { Ok(self) } else { Err(too_many_cells(&self)) }
     }
 
     /// The board, unless the graph is a list of edges.
@@ -155,6 +146,10 @@ impl Graph {
     }
 }
 
+fn too_many_cells(board: &impl ToString) -> PuzzleError {
+    PuzzleError::TooManyCells { board: board.to_string(), limit: MAX_COUNTED_CELLS }
+}
+
 /// The points within `radius` steps of `centre`, nearest first.
 fn within(centre: &Coord, radius: Option<u32>) -> Vec<Coord> {
     let mut coords = vec![centre.clone()];
@@ -177,9 +172,7 @@ impl fmt::Display for Graph {
             Self::Board { board, wrap } if wrap.len() == board.axis_count() => {
                 write!(f, "{board} torus")
             }
-            Self::Board { board, wrap } => {
-                write!(f, "{board} wrap {}", Coord(wrap.iter().map(|&axis| axis as i32).collect()))
-            }
+            Self::Board { board, wrap } => write!(f, "{board} wrap {}", wrap.iter().join(",")),
             Self::Edges { names, edges } => {
                 write!(f, "graph of {} cells and {} edges", names.len(), edges.len())
             }

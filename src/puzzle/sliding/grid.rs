@@ -27,8 +27,8 @@ impl Grid {
             |cell| slides(&rays, &[Cell::at(cell)]).map(|it| it.path(&rays).to_vec()).collect();
         let firsts =
             |own: &Vec<Vec<Cell>>| own.iter().flat_map(|ray| ray.first()).copied().collect();
-        let (moves, neighbours) =
-            ((0..rays.len()).map(paths).collect(), rays.iter().map(firsts).collect());
+        let moves = (0..rays.len()).map(paths).collect();
+        let neighbours = rays.iter().map(firsts).collect();
         Some(Self { start: cells[&geometry.blank], geometry, coords, cells, neighbours, moves })
     }
 

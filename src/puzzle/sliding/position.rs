@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::shape::MAX_SHAPE_CELLS;
 use super::{Cell, PuzzleError, Tile};
 use crate::puzzle::Label;
@@ -60,8 +62,8 @@ impl Position {
         self.blank
     }
 
-    /// Slides the tile in `cell` into the blank and returns it. The caller knows the board, and
-    /// so that the two cells are neighbours.
+    /// Slides the tile in `cell` into the blank and returns it. The caller must make sure
+    /// that the two cells are neighbours.
     pub fn slide(&mut self, cell: Cell) -> Tile {
         let tile = self.tiles[cell.index()];
         self.tiles.swap(self.blank.index(), cell.index());
@@ -73,8 +75,7 @@ impl Position {
 impl fmt::Display for Position {
     /// The labels in the order of the cells, parted by spaces.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let labels: Vec<_> = self.tiles.iter().map(Tile::to_string).collect();
-        f.write_str(&labels.join(" "))
+        f.write_str(&self.tiles.iter().join(" "))
     }
 }
 

@@ -55,7 +55,7 @@ impl Ranking {
         self.per_cell * self.cells.len() as u128
     }
 
-    /// The position's rank; `None` if it has the wrong size or parity, or a fixed tile has moved.
+    /// The position's rank; `None` if the position has the wrong size or parity, or a fixed tile has moved.
     pub fn rank(&self, position: &Position) -> Option<u128> {
         let (now, then) = (position.tiles(), self.start.tiles());
         let is_in_order =
@@ -70,7 +70,7 @@ impl Ranking {
             .then(|| blank as u128 * self.per_cell + rank_permutation(&sequence) / 2)
     }
 
-    /// The position of this rank, if it is less than [`Ranking::count`].
+    /// The position of this rank, if the rank is less than [`Ranking::count`].
     pub fn unrank(&self, rank: u128) -> Option<Position> {
         let blank = (rank < self.count()).then_some((rank / self.per_cell) as usize)?;
         let order = unrank_permutation(self.tiles.len(), rank % self.per_cell * 2)?;

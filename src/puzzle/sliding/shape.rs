@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use itertools::Itertools;
+
 use super::{Cell, Coord, MAX_AXES, PuzzleError};
 
 /// The most cells of any box: 100x100, which can be solved but not counted.
@@ -19,16 +21,13 @@ impl Shape {
     pub fn new(axes: &[usize]) -> Result<Self, PuzzleError> {
         if !(1..=MAX_AXES).contains(&axes.len()) {
             return Err(PuzzleError::AxisCount(axes.len()));
-        }
-        if axes.contains(&0) {
+        } else if axes.contains(&0) {
             return Err(PuzzleError::EmptyAxis);
         }
         let shape = Self { axes: axes.to_vec() };
         if axes.iter().fold(1usize, |cells, &n| cells.saturating_mul(n)) > MAX_SHAPE_CELLS {
-            return Err(PuzzleError::TooManyCells {
-                board: shape.to_string(),
-                limit: MAX_SHAPE_CELLS,
-            });
+            let board = shape.to_string();
+            return Err(PuzzleError::TooManyCells { board, limit: MAX_SHAPE_CELLS });
         }
         Ok(shape)
     }
@@ -84,8 +83,7 @@ impl Shape {
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lengths: Vec<_> = self.axes.iter().map(usize::to_string).collect();
-        f.pad(&lengths.join("x"))
+        f.pad(&self.axes.iter().join("x"))
     }
 }
 
@@ -105,19 +103,16 @@ impl FromStr for Coord {
 
     /// Reads `0,1,1`, `0 1 1`, `[0, 1, 1]` or `(0, 1, 1)`.
     fn from_str(text: &str) -> Result<Self, PuzzleError> {
-        split_numbers(text, &[','])
-            .map(Self)
-            .ok_or_else(|| PuzzleError::UnreadableCoord(text.to_owned()))
+        let values = split_numbers(text, &[',']);
+        values.map(Self).ok_or_else(|| PuzzleError::UnreadableCoord(text.to_owned()))
     }
 }
 
 /// Reads a list of numbers, perhaps in brackets, parted by `separators` or else by spaces.
 fn split_numbers<T: FromStr>(text: &str, separators: &[char]) -> Option<Vec<T>> {
     let text = text.trim();
-    let bare = [('[', ']'), ('(', ')')]
-        .into_iter()
-        .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close))
-        .unwrap_or(text);
+    let inside = |open, close| text.strip_prefix(open)?.strip_suffix(close);
+    let bare = inside('[', ']').or(inside('(', ')')).unwrap_or(text);
     let words: Vec<_> = if bare.contains(separators) {
         bare.split(separators).map(str::trim).collect()
     } else {

@@ -16,11 +16,8 @@ impl Symmetry {
         for (tile, image) in start.tiles().iter().zip(images) {
             labels[tile.index()] = Label(start.tiles()[image.index()].0);
         }
-        Self {
-            labels,
-            slots: images.iter().map(|&cell| cell.into()).collect(),
-            modes: images.iter().map(|&cell| cell.into()).collect(),
-        }
+        let slots = images.iter().map(|&cell| cell.into()).collect();
+        Self { labels, slots, modes: images.iter().map(|&cell| cell.into()).collect() }
     }
 
     /// Where the symmetry sends a cell.

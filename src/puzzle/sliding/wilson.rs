@@ -4,6 +4,8 @@
 //! if the graph is bipartite. The exceptions are the cycles and one graph of seven cells, theta-0. A
 //! second blank (Kornhauser, Miller and Spirakis) or two identical tiles make up for the lost half.
 
+use itertools::Itertools;
+
 use super::Cell;
 use crate::puzzle::combinatorics::{exact_multinomial, orbit_of};
 
@@ -17,8 +19,8 @@ pub enum GraphKind {
 }
 
 impl GraphKind {
-    /// The kind of the graph on `cells`, if that is 2-connected. `neighbours` has those of each
-    /// cell of the whole board.
+    /// The kind of the graph on `cells`, if the graph is 2-connected. `neighbours` covers the whole
+    /// board.
     pub fn of(cells: &[Cell], neighbours: &[Vec<Cell>]) -> Option<Self> {
         let around = |cell: Cell| neighbours[cell.index()].iter().copied();
         let reach = |first, without| {
@@ -30,14 +32,12 @@ impl GraphKind {
             return None;
         }
         let edges = cells.iter().map(|&cell| around(cell).count()).sum::<usize>() / 2;
-        let colours = orbit_of((cells[0], false), |(cell, colour)| {
-            around(cell).map(move |next| (next, !colour))
-        });
+        let recoloured =
+            |(cell, colour): (Cell, bool)| around(cell).map(move |next| (next, !colour));
+        let colours = orbit_of((cells[0], false), recoloured);
         let is_on_short_cycle = |&cell: &Cell| {
-            let near = around(cell)
-                .flat_map(|next| around(next).filter(move |&it| it != cell).chain([next]));
-            let near: Vec<_> = near.collect();
-            (1..near.len()).any(|at| near[..at].contains(&near[at]))
+            let beyond = |next| around(next).filter(move |&it| it != cell).chain([next]);
+            !around(cell).flat_map(beyond).all_unique()
         };
         Some(match (count, edges) {
             _ if edges == count => Self::Cycle,
@@ -49,8 +49,8 @@ impl GraphKind {
     }
 }
 
-/// The positions on `cells`, where theory says and it fits. `tiles` has how many there are of each
-/// label, and `neighbours` those of each cell of the whole board.
+/// The number of positions on `cells`, if theory gives the number and a `u128` holds it. `tiles`
+/// counts the copies of each label. `neighbours` covers the whole board.
 pub fn total(
     cells: &[Cell],
     neighbours: &[Vec<Cell>],
