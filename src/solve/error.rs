@@ -7,6 +7,8 @@ use crate::job::{JobError, Stop};
 use crate::puzzle::Tile;
 use crate::store::StoreError;
 
+pub(super) type Result<T, E = SolveError> = std::result::Result<T, E>;
+
 /// The work ended early, at a signal or the time limit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("stopped")]
@@ -44,7 +46,7 @@ pub enum SolveError {
     Unfinished {
         /// No solution is shorter.
         at_least: usize,
-        /// Whether it was the memory that ended it.
+        /// Whether the memory budget ended the search.
         is_full: bool,
     },
     /// Only a box can be solved row by row, and only once.

@@ -77,14 +77,16 @@ pub enum Notation {
     Udlr,
 }
 
+pub(super) type Observer<'a> = &'a dyn Fn(Event);
+
 /// A report from a solver.
 #[derive(Debug)]
 pub enum Event {
     /// A table is about to be built.
     Building {
-        /// The tiles in its pattern.
+        /// The tiles in the table's pattern.
         tiles: u32,
-        /// Its size.
+        /// The table's size.
         bytes: u64,
     },
     /// This cached table is damaged or in another format, and will be built again.
@@ -93,7 +95,7 @@ pub enum Event {
     NotCached(StoreError),
     /// What is known so far of the shortest solution's length.
     Bounds {
-        /// It is no less than this.
+        /// No solution is shorter than this.
         at_least: usize,
         /// A solution of this length has been found.
         best: Option<usize>,

@@ -21,10 +21,11 @@ pub enum Goal {
 impl Goal {
     /// The goal with a name such as `blank-first`.
     pub(crate) fn named(text: &str) -> Option<Self> {
-        let name = text.trim().replace([' ', '_'], "-").to_lowercase();
-        [("blank-last", Self::BlankLast), ("blank-first", Self::BlankFirst)]
-            .into_iter()
-            .find_map(|it| (it.0 == name).then_some(it.1))
+        match text.trim().replace([' ', '_'], "-").to_lowercase().as_str() {
+            "blank-last" => Some(Self::BlankLast),
+            "blank-first" => Some(Self::BlankFirst),
+            _ => None,
+        }
     }
 
     /// The position that `text` names or lists.
@@ -40,7 +41,7 @@ impl Goal {
     }
 }
 
-/// Which way the moves lead. It matters only where some have no inverse.
+/// Which way the moves lead. The direction matters only where some move has no inverse.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     ToGoal,
@@ -91,13 +92,10 @@ impl Problem {
         goal: &Position,
         metric: Metric,
     ) -> Result<Self, NotationError> {
-        [position, goal]
-            .iter()
-            .try_for_each(|it| tiles::check_count(shape, it.tiles().len()).map(drop))?;
-        Ok(Self::of_tiles(
-            &Rules::of_box(shape, Some(goal.clone()), metric.of_tiles()?).into(),
-            position,
-        ))
+        tiles::check_count(shape, position.tiles().len())?;
+        tiles::check_count(shape, goal.tiles().len())?;
+        let rules = Rules::of_box(shape, Some(goal.clone()), metric.of_tiles()?);
+        Ok(Self::of_tiles(&rules.into(), position))
     }
 
     pub(crate) fn of_labels(rules: &Arc<Rules>, labels: Vec<Label>, direction: Direction) -> Self {
@@ -107,11 +105,8 @@ impl Problem {
     /// The problem of getting from the start to a position, as a count does.
     pub(crate) fn from_start(rules: &Arc<Rules>, labels: Vec<Label>) -> Self {
         let is_directed = rules.model().is_directed();
-        Self::of_labels(
-            rules,
-            labels,
-            if is_directed { Direction::FromGoal } else { Direction::ToGoal },
-        )
+        let direction = if is_directed { Direction::FromGoal } else { Direction::ToGoal };
+        Self::of_labels(rules, labels, direction)
     }
 
     /// A position that fills the box of [`Rules::of_box`].
@@ -127,9 +122,8 @@ impl Problem {
 
     /// Whether the position misses a goal that nobody chose, and can reach the one with the blank first.
     pub(crate) fn wants_blank_first(&self) -> bool {
-        let Some(own) = Homes::of(self).filter(|_| self.rules.has_default_goal) else {
-            return false;
-        };
+        let own = Homes::of(self).filter(|_| self.rules.has_default_goal);
+        let Some(own) = own else { return false };
         let homes = self.labels.iter().map(|label| label.0).collect();
         !own.parity().is_solvable
             && Homes { homes, blank_home: Cell(0), ..own }.parity().is_solvable

@@ -17,7 +17,7 @@ pub enum Step {
 pub struct Replay<'a> {
     rules: &'a Rules,
     pub labels: Vec<Label>,
-    /// In order.
+    /// The cells of the blanks, in order.
     blanks: Vec<Cell>,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Plays a move from the position. `None` if it leads to an illegal one.
+    /// Plays a move from the position. `None` if the move leads to an illegal position.
     pub fn play(&mut self, step: Step) -> Option<()> {
         match step {
             Step::Slide(slide) => {

@@ -67,8 +67,8 @@ impl Rules {
 
     /// The rules of a box with numbered tiles, and a `goal` that fills it.
     pub fn of_box(shape: &Shape, goal: Option<Position>, metric: Metric) -> Self {
-        let (has_default_goal, goal) =
-            (goal.is_none(), goal.unwrap_or_else(|| Goal::default().position(shape)));
+        let has_default_goal = goal.is_none();
+        let goal = goal.unwrap_or_else(|| Goal::default().position(shape));
         let rules = Self::new(SlidingPuzzle::of_box(shape.clone(), &goal, metric).into());
         let tile_labels =
             goal.tiles().iter().zip(&rules.goals[0]).sorted().map(|it| *it.1).collect();
@@ -102,9 +102,8 @@ impl Rules {
     /// The state with these labels, unless its blanks lie where none can be, or it is illegal.
     pub fn state(&self, labels: &[Label]) -> Option<State> {
         let (model, blanks) = self.model_and_blanks();
-        let mode = blanks
-            .iter()
-            .position(|cells| cells.iter().all(|it| labels[it.index()] == Label::BLANK))?;
+        let is_blank = |cell: &Cell| labels[cell.index()] == Label::BLANK;
+        let mode = blanks.iter().position(|cells| cells.iter().all(is_blank))?;
         let is_legal = model.forbidden().iter().all(|&(slot, label)| labels[slot.index()] != label);
         is_legal.then(|| State { mode: Mode(mode as u16), labels: labels.to_vec() })
     }
@@ -114,11 +113,7 @@ impl Rules {
     pub fn is_solvable(&self, labels: &[Label], memory: u64, stop: &Stop) -> Option<bool> {
         let Some(state) = self.state(labels) else { return Some(false) };
         let theory = self.theory.get_or_init(|| Theory::of(&self.puzzle, self.model()).into());
-        theory.lock().unwrap_or_else(PoisonError::into_inner).decide(
-            self.model(),
-            &state,
-            memory,
-            stop,
-        )
+        let theory = theory.lock().unwrap_or_else(PoisonError::into_inner);
+        theory.decide(self.model(), &state, memory, stop)
     }
 }

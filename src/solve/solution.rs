@@ -2,6 +2,8 @@
 
 use std::{fmt, iter};
 
+use itertools::Itertools;
+
 use super::replay::{Replay, Step};
 use super::{Direction, Notation, Problem, SolveError};
 use crate::puzzle::{BLANK, Label};
@@ -20,7 +22,7 @@ pub struct Solution {
 
 /// One position of a solution. It prints with its layers side by side.
 pub struct Frame {
-    /// Which move led there.
+    /// Which move led to the position.
     pub title: String,
     /// The names in each row. The layers of a box are parted by `|`, and a blank is `_`.
     pub rows: Vec<Vec<String>>,
@@ -43,11 +45,8 @@ impl Solution {
             ends[0] == problem.labels && problem.rules.goals.iter().any(|it| it == ends[1]);
         let steps =
             steps.filter(|it| is_joined && it.len() >= at_least).ok_or(SolveError::FailedReplay)?;
-        Ok(Self {
-            first: Problem::of_labels(&problem.rules, first.to_vec(), problem.direction),
-            steps,
-            at_least,
-        })
+        let first = Problem::of_labels(&problem.rules, first.to_vec(), problem.direction);
+        Ok(Self { first, steps, at_least })
     }
 
     /// How many moves there are.
@@ -74,9 +73,7 @@ impl Solution {
     /// The number of the moves, their names, and a remark if they lead from the goal.
     pub fn line(&self, notation: Notation) -> String {
         let remark = (self.first.direction == Direction::FromGoal).then(|| FROM_THE_GOAL.into());
-        self.moves(notation)
-            .chain(remark)
-            .fold(self.length().to_string(), |line, it| line + " " + &it)
+        iter::once(self.length().to_string()).chain(self.moves(notation)).chain(remark).join(" ")
     }
 
     /// The first position, and the one after each move.
@@ -114,9 +111,7 @@ impl fmt::Display for Frame {
         let cell =
             |name: &String| if name == "|" { " | ".into() } else { format!("{name:>width$}") };
         writeln!(f, "{}", self.title)?;
-        self.rows
-            .iter()
-            .try_for_each(|row| writeln!(f, "{}", Vec::from_iter(row.iter().map(cell)).join(" ")))
+        self.rows.iter().try_for_each(|row| writeln!(f, "{}", row.iter().map(cell).join(" ")))
     }
 }
 

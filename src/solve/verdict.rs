@@ -16,7 +16,7 @@ pub enum Verdict {
     Stuck(usize, String),
     /// The moves end in another position.
     Elsewhere,
-    /// The moves reach the goal, and are so many.
+    /// The moves reach the goal, and this is their number.
     Solved(usize),
 }
 
@@ -51,15 +51,11 @@ impl Problem {
                     return Verdict::Stuck(at + 1, name.clone());
                 }
             }
-            if ends.contains(&replay.labels) {
-                Verdict::Solved(moves.len())
-            } else {
-                Verdict::Elsewhere
-            }
+            let is_solved = ends.contains(&replay.labels);
+            if is_solved { Verdict::Solved(moves.len()) } else { Verdict::Elsewhere }
         };
-        let verdicts = Vec::from_iter(
-            readings.iter().flat_map(|moves| firsts.iter().map(|it| play(it, moves))),
-        );
+        let verdicts = readings.iter().flat_map(|moves| firsts.iter().map(|it| play(it, moves)));
+        let verdicts = Vec::from_iter(verdicts);
         let best =
             verdicts.iter().find(|it| matches!(it, Verdict::Solved(_))).or(verdicts.iter().max());
         Ok(best.cloned().unwrap_or(Verdict::Elsewhere))
@@ -75,9 +71,8 @@ fn numbers(rules: &Rules, moves: &[Generator], text: &str) -> Result<Vec<Named>,
     let turns = vocabulary.read(if length.is_some() { rest } else { text })?;
     let numbers: HashMap<_, _> = moves.iter().map(|each| &each.sources).zip(0..).collect();
     let mut all = Vec::new();
-    for (turn, unit) in
-        vocabulary.unrotated(&turns, Generator::identity("", rules.model().slot_count()))
-    {
+    let held = Generator::identity("", rules.model().slot_count());
+    for (turn, unit) in vocabulary.unrotated(&turns, held) {
         let number = |turns| numbers.get(&unit.power(turns).sources).copied();
         // A power that is no move itself, such as a half turn among quarter turns, is several.
         let (number, times) = match (number(turn.turns), number(turn.turns.signum())) {
@@ -89,13 +84,11 @@ fn numbers(rules: &Rules, moves: &[Generator], text: &str) -> Result<Vec<Named>,
         }
         all.extend(vec![(number, vocabulary.generator(turn).name); times]);
     }
-    match length.filter(|&length| length != all.len()) {
-        Some(length) => Err(NotationError::Names(format!(
-            "it opens with the length {length}, but has {} moves",
-            all.len()
-        ))),
-        None => Ok(all),
+    if let Some(length) = length.filter(|&length| length != all.len()) {
+        let problem = format!("it opens with the length {length}, but has {} moves", all.len());
+        return Err(NotationError::Names(problem));
     }
+    Ok(all)
 }
 
 impl fmt::Display for Verdict {

@@ -29,7 +29,7 @@ pub(super) struct Attempt<'a> {
     pub best: Option<Vec<Cell>>,
     /// The positions that the last round looked at.
     pub last_round: u64,
-    /// How many the next round is expected to look at.
+    /// How many positions the next round is expected to look at.
     pub next_round: u64,
 }
 

@@ -29,15 +29,13 @@ pub struct Homes<'a> {
 impl<'a> Homes<'a> {
     /// The position of a problem, if its puzzle is such a box.
     pub fn of(Problem { rules, labels, direction }: &'a Problem) -> Option<Self> {
-        let plain = rules
-            .geometry
-            .as_ref()
-            .filter(|it| it.fixed.is_empty() && *direction == Direction::ToGoal)?;
+        let is_to_goal = *direction == Direction::ToGoal;
+        let plain = rules.geometry.as_ref().filter(|it| it.fixed.is_empty() && is_to_goal)?;
         let (shape, mut homes) = (plain.board.shape()?, vec![0; labels.len()]);
         (0..).zip(&rules.goals[0]).for_each(|(cell, label)| homes[label.index()] = cell);
         let blank = Cell::at(labels.iter().position(|&label| label == Label::BLANK)?);
-        let (blank_home, homes) =
-            (Cell(homes[0]), labels.iter().map(|it| homes[it.index()]).collect());
+        let blank_home = Cell(homes[0]);
+        let homes = labels.iter().map(|label| homes[label.index()]).collect();
         Some(Self { shape, metric: plain.metric, homes, blank, blank_home })
     }
 

@@ -60,7 +60,7 @@ impl Moves {
         Self { shape, metric, blank_home, rays }
     }
 
-    /// The moves on a problem's box, and the problem's cell for each of theirs. The box is turned
+    /// The moves on a problem's box, and the problem's cell for each new cell. The box is turned
     /// so that its longest axis comes first and the blank's home is nearest to cell 0, which lets
     /// congruent problems use the same distance tables.
     pub fn of(problem: &Homes) -> (Self, Vec<Cell>) {

@@ -16,6 +16,7 @@ use super::tree::Tree;
 use super::{Homes, deepening};
 use crate::job::Stop;
 use crate::puzzle::{Cell, Metric, Shape};
+use crate::solve::error::Result;
 use crate::solve::{Event, SolveError, TablePolicy};
 
 /// The table entries that can be built in the time that a search takes for one position.
@@ -29,17 +30,19 @@ pub struct Search {
     cache: Option<PathBuf>,
     /// The bytes that building tables, or a beam search, may take.
     pub memory: u64,
-    /// By the box, the metric and the blank's home.
+    /// The tables in use, by the box, the metric and the blank's home.
     choices: HashMap<(Shape, Metric, usize), TableChoice>,
 }
 
 /// The tables in use for one box and goal.
 struct TableChoice {
     tables: Option<Tables>,
-    /// The larger ones that may yet be loaded, smallest first.
+    /// The larger tables that may yet be loaded, smallest first.
     partitions: Vec<Partition>,
     /// The positions looked at so far, for all problems.
     nodes: u64,
+    /// Whether the user chose the size, so that the tables are loaded whatever they cost.
+    is_asked: bool,
 }
 
 impl Search {
@@ -54,7 +57,7 @@ impl Search {
         problem: &Homes,
         stop: &Stop,
         observer: &dyn Fn(Event),
-    ) -> Result<(Vec<Cell>, usize), SolveError> {
+    ) -> Result<(Vec<Cell>, usize)> {
         let ((moves, cells), memory) = (&Moves::of(problem), self.memory);
         let (tiles, manhattan) = (&problem.along(cells), Manhattan::new(moves));
         let mut attempt = Attempt {
@@ -83,46 +86,31 @@ impl Search {
         length: usize,
         stop: &Stop,
         visit: &mut dyn FnMut(&[Cell]) -> ControlFlow<T>,
-    ) -> Result<ControlFlow<T>, SolveError> {
+    ) -> Result<ControlFlow<T>> {
         let (moves, cells) = &Moves::of(problem);
         let tiles = &problem.along(cells);
         let visit = &mut |path: &[u16]| {
             visit(&Vec::from_iter(path.iter().map(|&it| cells[usize::from(it)])))
         };
         let tables = &self.choices[&(moves.shape.clone(), moves.metric, moves.blank_home)].tables;
-        match tables.as_ref().map(|tables| <Lookup>::new(moves, tables)) {
-            Some(heuristic) => {
-                deepening::all(&Tree { moves, heuristic, tiles }, length, stop, visit)
-            }
-            None => deepening::all(
-                &Tree { moves, heuristic: Manhattan::new(moves), tiles },
-                length,
-                stop,
-                visit,
-            ),
+        if let Some(tables) = tables {
+            let heuristic = <Lookup>::new(moves, tables);
+            return deepening::all(&Tree { moves, heuristic, tiles }, length, stop, visit);
         }
+        let heuristic = Manhattan::new(moves);
+        deepening::all(&Tree { moves, heuristic, tiles }, length, stop, visit)
     }
 
-    fn search(
-        &mut self,
-        moves: &Moves,
-        tiles: &[u16],
-        attempt: &mut Attempt,
-    ) -> Result<(), SolveError> {
+    fn search(&mut self, moves: &Moves, tiles: &[u16], attempt: &mut Attempt) -> Result<()> {
         let choice = (self.choices.entry((moves.shape.clone(), moves.metric, moves.blank_home)))
             .or_insert_with(|| TableChoice::new(moves, self.policy));
         while !attempt.is_proven() {
-            choice.upgrade(
-                moves,
-                (self.cache.as_deref(), self.policy != TablePolicy::Auto),
-                attempt,
-            )?;
+            choice.upgrade(moves, self.cache.as_deref(), attempt)?;
             match &choice.tables {
-                Some(tables) if tables.have_few_views(moves) => attempt.narrow(&Tree {
-                    moves,
-                    heuristic: Lookup::<FEW_VIEWS>::new(moves, tables),
-                    tiles,
-                }),
+                Some(tables) if tables.have_few_views(moves) => {
+                    let heuristic = Lookup::<FEW_VIEWS>::new(moves, tables);
+                    attempt.narrow(&Tree { moves, heuristic, tiles })
+                }
                 Some(tables) => {
                     attempt.narrow(&Tree { moves, heuristic: <Lookup>::new(moves, tables), tiles })
                 }
@@ -145,30 +133,23 @@ impl TableChoice {
         let mut partitions: Vec<_> =
             sizes.iter().filter_map(|&size| Partition::new(moves, size)).collect();
         partitions.dedup();
-        Self { tables: None, partitions, nodes: 0 }
+        Self { tables: None, partitions, nodes: 0, is_asked: policy != TablePolicy::Auto }
     }
 
     /// Loads the largest tables that were asked for, or that cost less than the search will
     /// have after its next round.
-    fn upgrade(
-        &mut self,
-        moves: &Moves,
-        (cache, is_asked): (Option<&Path>, bool),
-        attempt: &Attempt,
-    ) -> Result<(), SolveError> {
-        let forecast = self.nodes + attempt.next_round;
+    fn upgrade(&mut self, moves: &Moves, cache: Option<&Path>, attempt: &Attempt) -> Result<()> {
+        let (is_asked, forecast) = (self.is_asked, self.nodes + attempt.next_round);
         for (index, partition) in self.partitions.iter().enumerate().rev() {
             if !is_asked && forecast < partition.entries / ENTRIES_LOADED_PER_NODE {
                 continue;
             }
             if !Tables::are_cached(moves, partition, cache) {
                 let (needed, allowed) = (partition.memory, attempt.memory);
+                let is_worth_building = forecast >= partition.entries / ENTRIES_BUILT_PER_NODE;
                 if is_asked && needed > allowed {
                     return Err(SolveError::TablesTooLarge { needed, allowed });
-                }
-                if !is_asked
-                    && (needed > allowed || forecast < partition.entries / ENTRIES_BUILT_PER_NODE)
-                {
+                } else if !is_asked && (needed > allowed || !is_worth_building) {
                     continue;
                 }
             }

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::job::Stop;
 use crate::puzzle::{Chain, Label, compose, inverse, orbit_names, orbit_of};
 
@@ -34,13 +36,11 @@ impl Group {
         });
         let slots = Vec::from_iter(places.iter().cloned().flatten().map(|slot| slot as u16));
         let numbers = inverse(&slots);
+        let renumbered = |generator: &Vec<u16>| compose(&compose(&slots, generator), &numbers);
         Self {
             sides: places.iter().map(Range::len).collect(),
             orbits: slots.iter().map(|&slot| orbits[usize::from(slot)]).collect(),
-            generators: generators
-                .iter()
-                .map(|it| compose(&compose(&slots, it), &numbers))
-                .collect(),
+            generators: generators.iter().map(renumbered).collect(),
             slots,
             chain: Cell::new(None),
         }
@@ -59,9 +59,7 @@ impl Group {
             self.slots.iter().map(|&slot| all[usize::from(slot)]).collect()
         };
         let by_orbit = |all: &[Label]| {
-            let mut pairs = Vec::from_iter(self.orbits.iter().zip(all.iter().copied()));
-            pairs.sort_unstable();
-            pairs
+            self.orbits.iter().zip(all.iter().copied()).sorted_unstable().collect_vec()
         };
         let labels = ordered(labels);
         let goals = goals.iter().map(|goal| ordered(goal));

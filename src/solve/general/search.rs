@@ -11,7 +11,8 @@ use std::rc::Rc;
 use crate::job::Stop;
 use crate::puzzle::pieces::{Pieces, Transfer};
 use crate::puzzle::{Label, Mode, Move, Slot, State};
-use crate::solve::{Direction, Problem, Rules, SolveError, Stopped};
+use crate::solve::error::Result;
+use crate::solve::{Direction, Problem, Rules, SolveError};
 
 /// The label in each place that can change, and then the mode.
 type Key = Rc<[u16]>;
@@ -20,18 +21,19 @@ const BYTES_PER_POSITION: usize = 200;
 /// The distance between places that no moves join.
 const FAR: u16 = u16::MAX;
 
-/// A move, or the same made backwards.
+/// A move, made forwards or backwards.
 struct Step {
-    /// The move's number among those of its mode.
+    /// The move's number among the moves of its mode.
     number: usize,
     to: Mode,
     transfers: Vec<Transfer>,
 }
 
 /// The search from one end.
+#[derive(Default)]
 struct Side {
     ends: Vec<Key>,
-    /// By mode.
+    /// The steps from each mode.
     steps: Vec<Vec<Step>>,
     /// The depth of each position, and how many shortest paths lead to it.
     seen: HashMap<Key, (usize, u128)>,
@@ -47,7 +49,7 @@ pub struct Meeting<'a> {
     pieces: Pieces,
     /// Forwards from where the moves begin, and backwards from where they end.
     sides: [Side; 2],
-    /// The places that one move joins to each, and the most tiles that a move shifts.
+    /// For each place, the places one move away; and the most tiles that a move shifts.
     neighbours: Vec<Vec<usize>>,
     most_tiles: usize,
     /// Where the two searches meet.
@@ -61,7 +63,7 @@ impl<'a> Meeting<'a> {
         memory: u64,
         stop: &Stop,
         observer: &dyn Fn(usize),
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let state =
             rules.state(labels).filter(|_| rules.is_solvable(labels, memory, stop) != Some(false));
         let mut meeting = Self::new(rules, &state.ok_or(SolveError::Unsolvable)?, *direction)?;
@@ -73,29 +75,23 @@ impl<'a> Meeting<'a> {
         Ok(meeting)
     }
 
-    fn new(rules: &'a Rules, state: &State, direction: Direction) -> Result<Self, SolveError> {
+    fn new(rules: &'a Rules, state: &State, direction: Direction) -> Result<Self> {
         let (model, pieces) = (rules.model(), Pieces::new(rules.model()));
         let is_stuck = |(slot, (own, goal))| own != goal && pieces.side(Slot(slot)).is_none();
         if (0..).zip(state.labels.iter().zip(&model.starts()[0].labels)).any(is_stuck) {
             return Err(SolveError::Unsolvable);
         }
         let key = |state: &State| {
-            pieces
-                .places
-                .iter()
-                .map(|it| state.labels[it.slot.index()].0)
-                .chain([state.mode.0])
-                .collect()
+            let labels = pieces.places.iter().map(|place| state.labels[place.slot.index()].0);
+            labels.chain([state.mode.0]).collect()
         };
         let mut ends = [vec![key(state)], model.starts().iter().map(key).collect()];
         ends.rotate_left(usize::from(direction == Direction::FromGoal));
         let mut sides = ends.map(|ends| Side {
             ends,
             steps: model.modes().map(|_| Vec::new()).collect(),
-            seen: HashMap::new(),
-            layer: Vec::new(),
-            depth: 0,
             distances: vec![OnceCell::new(); model.label_count()],
+            ..Side::default()
         });
         let mut neighbours = vec![Vec::new(); pieces.places.len()];
         for from in model.modes() {
@@ -107,13 +103,9 @@ impl<'a> Meeting<'a> {
                     neighbours[first.place].push(first.source);
                 }
                 sides[0].steps[from.index()].push(Step { number, to: step.to, transfers });
-                let back =
-                    Move { to: from, changes: step.changes.iter().map(|&(a, b)| (b, a)).collect() };
-                sides[1].steps[step.to.index()].push(Step {
-                    number,
-                    to: from,
-                    transfers: pieces.transfers(&back),
-                });
+                let changes = step.changes.iter().map(|&(slot, source)| (source, slot)).collect();
+                let transfers = pieces.transfers(&Move { to: from, changes });
+                sides[1].steps[step.to.index()].push(Step { number, to: from, transfers });
             }
         }
         let most_tiles =
@@ -128,7 +120,7 @@ impl<'a> Meeting<'a> {
         room: usize,
         stop: &Stop,
         observer: &dyn Fn(usize),
-    ) -> Result<Option<usize>, SolveError> {
+    ) -> Result<Option<usize>> {
         for side in &mut self.sides {
             (side.layer, side.depth) = (side.ends.clone(), 0);
             side.seen = side.ends.iter().map(|end| (end.clone(), (0, 1))).collect();
@@ -142,23 +134,20 @@ impl<'a> Meeting<'a> {
             if !self.middle.is_empty() {
                 return Ok(None);
             } else if first.layer.is_empty() || second.layer.is_empty() {
-                return Some(next_limit)
-                    .filter(|&next| next < usize::from(FAR) / self.most_tiles.max(1))
-                    .map(Some)
-                    .ok_or(SolveError::Unsolvable);
+                let is_in_reach = next_limit < usize::from(FAR) / self.most_tiles.max(1);
+                return is_in_reach.then_some(Some(next_limit)).ok_or(SolveError::Unsolvable);
             } else if length == limit {
                 return Ok(Some(limit + 1));
             }
             let at_least = if limit == usize::MAX { length + 1 } else { limit };
             observer(at_least);
             let own = usize::from(second.layer.len() < first.layer.len());
-            let (parents, depth) =
-                (std::mem::take(&mut self.sides[own].layer), self.sides[own].depth + 1);
-            self.sides[own].depth = depth;
-            for parent in parents {
-                Stopped::check(stop)
-                    .map_err(|_| SolveError::Unfinished { at_least, is_full: false })?;
-                if self.sides[0].seen.len() + self.sides[1].seen.len() > room {
+            self.sides[own].depth += 1;
+            let depth = self.sides[own].depth;
+            for parent in std::mem::take(&mut self.sides[own].layer) {
+                if stop.is_requested() {
+                    return Err(SolveError::Unfinished { at_least, is_full: false });
+                } else if self.sides[0].seen.len() + self.sides[1].seen.len() > room {
                     return Err(SolveError::Unfinished { at_least, is_full: true });
                 }
                 let paths = self.sides[own].seen[&parent].1;
@@ -185,32 +174,29 @@ impl<'a> Meeting<'a> {
         let child = |step: &Step| {
             let mut child = key.to_vec();
             child[mode] = step.to.0;
-            step.transfers
-                .iter()
-                .for_each(|it| child[it.place] = pieces.turned(Label(key[it.source]), it.twist).0);
+            for &Transfer { place, source, twist } in &step.transfers {
+                child[place] = pieces.turned(Label(key[source]), twist).0;
+            }
             let is_illegal = self.rules.model().forbidden().iter().any(|&(slot, label)| {
-                pieces.side(slot).is_some_and(|(place, twist)| {
-                    pieces.turned(Label(child[place]), twist) == label
-                })
+                let shown = |(place, twist): (usize, _)| pieces.turned(Label(child[place]), twist);
+                pieces.side(slot).map(shown) == Some(label)
             });
             (!is_illegal).then(|| (step.number, child.into()))
         };
         self.sides[side].steps[usize::from(key[mode])].iter().filter_map(child).collect()
     }
 
-    /// No fewer moves lie between a position and the ends of a side.
+    /// A lower bound on the moves between a position and the ends of a side.
     fn bound(&self, side: usize, key: &[u16]) -> usize {
         let Side { ends, distances, .. } = &self.sides[side];
         let tiles = key[..key.len() - 1].iter().enumerate().take_while(|_| self.most_tiles > 0);
-        let distance = |(place, &label): (usize, &u16)| match label != Label::BLANK.0
-            && label != ends[0][place]
-        {
-            true => usize::from(
-                distances[usize::from(label)].get_or_init(|| self.distances(ends, label))[place],
-            ),
-            false => 0,
+        let strays = tiles.filter(|&(place, &it)| it != Label::BLANK.0 && it != ends[0][place]);
+        let distance = |(place, &label): (usize, &u16)| {
+            let of_label =
+                distances[usize::from(label)].get_or_init(|| self.distances(ends, label));
+            usize::from(of_label[place])
         };
-        tiles.map(distance).sum::<usize>().div_ceil(self.most_tiles.max(1))
+        strays.map(distance).sum::<usize>().div_ceil(self.most_tiles.max(1))
     }
 
     fn distances(&self, ends: &[Key], label: u16) -> Vec<u16> {
@@ -233,7 +219,7 @@ impl<'a> Meeting<'a> {
     }
 
     /// How many shortest solutions there are.
-    pub fn count(&self) -> Result<u128, SolveError> {
+    pub fn count(&self) -> Result<u128> {
         let through =
             |key: &Key| self.sides[0].seen[key].1.saturating_mul(self.sides[1].seen[key].1);
         let count = self.middle.iter().map(through).fold(0, u128::saturating_add);

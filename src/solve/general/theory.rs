@@ -3,6 +3,8 @@
 //! The moves of a permutation puzzle make a group. So do the tours of a lone blank, though on most
 //! boards Wilson's theorem answers sooner.
 
+use itertools::Itertools;
+
 use super::group::Group;
 use crate::job::Stop;
 use crate::puzzle::pieces::Pieces;
@@ -54,9 +56,8 @@ impl Theory {
             }
         }
         let cells = Vec::from_iter(Pieces::new(model).places.iter().map(|it| Cell(it.slot.0)));
-        let mut labels = Vec::from_iter(cells.iter().map(|cell| goal[cell.index()]));
-        labels.sort_unstable();
-        let has_twins = labels.windows(2).any(|pair| pair[0] == pair[1]);
+        let labels = Vec::from_iter(cells.iter().map(|cell| goal[cell.index()]));
+        let has_twins = !labels.iter().all_unique();
         let is_any_order = match GraphKind::of(&cells, &neighbours)? {
             GraphKind::Cycle | GraphKind::Theta0 => false,
             GraphKind::Bipartite => has_twins || model.has_distinct_labels(),

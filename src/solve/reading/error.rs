@@ -5,6 +5,10 @@ use std::fmt::Display;
 use crate::notation::{MoveError, SyntaxError};
 use crate::puzzle::{PuzzleError, Shape};
 
+pub(super) type Result<T, E = NotationError> = std::result::Result<T, E>;
+/// What reading a file gives.
+pub(super) type Positions<T> = Result<Vec<T>, LineError>;
+
 /// Why a text is not a position.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -17,9 +21,9 @@ pub enum NotationError {
     Syntax {
         /// The line of the text, from 1.
         line: usize,
-        /// What stands there. It is empty at the end of the text.
+        /// The word at fault, or nothing at the end of the text.
         word: String,
-        /// What could have stood there.
+        /// What the notation allows in that place.
         expected: String,
     },
     /// A word is neither a number nor a blank.

@@ -13,6 +13,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
+use super::error::{Positions, Result};
 use super::table::Layout;
 use super::titles::{has_words, is_title, numbers_columns, words};
 use super::{LineError, NotationError, scrambles, tiles};
@@ -40,12 +41,11 @@ impl<'a> PositionsFile<'a> {
             && let Some((shape, blank)) = board.shape().and_then(|it| Some((it, it.cell(&blank)?)))
         {
             let goal = Position::ordered(shape.cell_count(), blank);
-            let fixed =
-                (!fixed.is_empty()).then(|| format!("# fixed: {}\n", fixed.iter().join(" ")));
-            return format!(
-                "# goal: {goal}\n# board: {board}\n# metric: {metric}\n{}",
-                fixed.unwrap_or_default()
+            let mut header = format!("# goal: {goal}\n# board: {board}\n# metric: {metric}\n");
+            header.extend(
+                (!fixed.is_empty()).then(|| format!("# fixed: {}\n", fixed.iter().join(" "))),
             );
+            return header;
         }
         let from = if puzzle.model(false).is_directed() { "# from: goal\n" } else { "" };
         format!("# puzzle: {}\n{from}", serde_json::json!(puzzle))
@@ -67,12 +67,8 @@ impl<'a> PositionsFile<'a> {
             let Some(key) = KEYS.into_iter().find(|known| known.eq_ignore_ascii_case(key)) else {
                 continue;
             };
-            let value = value
-                .split('#')
-                .next()
-                .filter(|_| key != "puzzle")
-                .unwrap_or(value)
-                .trim_matches(is_padding);
+            let uncommented = value.split('#').next().filter(|_| key != "puzzle");
+            let value = uncommented.unwrap_or(value).trim_matches(is_padding);
             // A comment may open with one of the two common words.
             if key == "puzzle" && !value.starts_with('{')
                 || key == "from" && !value.eq_ignore_ascii_case("goal")
@@ -82,43 +78,33 @@ impl<'a> PositionsFile<'a> {
             if !is_comment && (value.is_empty() || ["puzzle", "from"].contains(&key)) {
                 continue;
             } else if !is_comment {
-                return Err(LineError::at(
-                    line,
-                    format!("put # before {key}:, to make it a header line"),
-                ));
+                let problem = format!("put # before {key}:, to make it a header line");
+                return Err(LineError::at(line, problem));
             }
             let (first_line, first) = header.entry(key).or_insert((line, value.to_owned()));
             if first != value {
-                return Err(LineError::at(
-                    line,
-                    format!("this {key} differs from line {first_line}'s; a file has one"),
-                ));
+                let problem =
+                    format!("this {key} differs from line {first_line}'s; a file has one");
+                return Err(LineError::at(line, problem));
             }
         }
         Ok(Self { header, text, is_one_position: false })
     }
 
     /// The labels of each position of the puzzle that has these rules.
-    pub fn labels(&self, rules: &Rules) -> Result<Vec<Vec<Label>>, LineError> {
+    pub fn labels(&self, rules: &Rules) -> Positions<Vec<Label>> {
         match scrambles::read(self.text, rules).filter(|_| !self.is_one_position) {
             Some(positions) => positions,
             None => self.read(Some(rules), |text| rules.read(text)),
         }
     }
 
-    /// What `read` makes of each position. They are lines or grids, one position with empty lines
-    /// in it, or the rows of a table. `rules` are those of the puzzle, unless it is a plain box.
-    pub fn read<T>(
-        &self,
-        rules: Option<&Rules>,
-        read: impl Fn(&str) -> Result<T, NotationError>,
-    ) -> Result<Vec<T>, LineError> {
+    /// What `read` makes of each position. The positions are lines, grids, or the rows of a table;
+    /// or the file is one position with empty lines in it. A plain box has no `rules`.
+    pub fn read<T>(&self, rules: Option<&Rules>, read: impl Fn(&str) -> Result<T>) -> Positions<T> {
         if self.is_one_position {
-            let whole = || {
-                read(self.text)
-                    .map(|it| vec![it])
-                    .map_err(|error| LineError::within(1, self.text, error))
-            };
+            let located = |error| LineError::within(1, self.text, error);
+            let whole = || read(self.text).map(|it| vec![it]).map_err(located);
             return match rules {
                 Some(_) => whole(),
                 None => in_table(None, &[(1, self.text)], &read, whole),
@@ -136,31 +122,26 @@ impl<'a> PositionsFile<'a> {
         };
         let heading = lines.iter().take_while(is_above).filter(|line| has_words(line)).last();
         let lines = &lines[heading.map_or(0, |line| line.0)..];
-        let size = heading
-            .map(|line| content(line.1))
-            .filter(|it| rules.is_none() && it.parse::<Shape>().is_ok());
+        let title = heading.map(|line| content(line.1));
+        let size = title.filter(|title| rules.is_none() && title.parse::<Shape>().is_ok());
         let read = |text: &str| match size {
             None => read(text),
             Some(size) => read(&format!("{size}\n{text}")).or_else(|_| {
-                read(text).and(Err(NotationError::Names(format!(
-                    "this is no position of the size {size}"
-                ))))
+                let problem = format!("this is no position of the size {size}");
+                read(text).and(Err(NotationError::Names(problem)))
             }),
         };
         let one = |lines: &[Line]| {
-            let lines =
-                &lines[lines.iter().position(|line| !content(line.1).is_empty()).unwrap_or(0)..];
-            let text = Vec::from_iter(lines.iter().map(|line| line.1)).join("\n");
+            let first = lines.iter().position(|line| !content(line.1).is_empty()).unwrap_or(0);
+            let lines = &lines[first..];
+            let text = lines.iter().map(|line| line.1).join("\n");
             read(&text).map_err(|error| LineError::within(lines[0].0, &text, error))
         };
         // Lines of moves would join into one scramble, whatever slip one of them has.
         let joined = |lines: &[Line], of_line: LineError| {
             let reads_alone = |line: &Line| has_words(line) && read(line.1).is_ok();
-            if rules.is_some() && lines.iter().any(reads_alone) {
-                Err(of_line)
-            } else {
-                one(lines).map(|it| vec![it]).or(Err(of_line))
-            }
+            let are_separate = rules.is_some() && lines.iter().any(reads_alone);
+            if are_separate { Err(of_line) } else { one(lines).map(|it| vec![it]).or(Err(of_line)) }
         };
         let paragraph = |lines: &[Line]| {
             let filled = Vec::from_iter(lines.iter().copied().filter(has_words));
@@ -185,15 +166,15 @@ impl<'a> PositionsFile<'a> {
     }
 }
 
-/// The positions in the `rows` of a table whose layout is evident; or else those that `otherwise`
-/// finds; or else those of any other layout.
+/// The positions in the `rows` of a table whose layout is evident. Failing that, `otherwise` is
+/// tried, and then every other layout.
 fn in_table<T>(
     heading: Option<&str>,
     rows: &[Line],
-    read: &dyn Fn(&str) -> Result<T, NotationError>,
-    otherwise: impl FnOnce() -> Result<Vec<T>, LineError>,
-) -> Result<Vec<T>, LineError> {
-    let layouts = Layout::all(heading, rows[0].1, rows.len() == 1, read);
+    read: &dyn Fn(&str) -> Result<T>,
+    otherwise: impl FnOnce() -> Positions<T>,
+) -> Positions<T> {
+    let layouts = Layout::all(heading, rows, read);
     layouts.iter().take(1).try_for_each(|layout| layout.refuse_rivals(rows, &layouts, read))?;
     let mut results = layouts.iter().map(|layout| layout.read(rows, &layouts, read));
     if layouts.first().is_some_and(Layout::is_evident)

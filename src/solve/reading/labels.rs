@@ -1,7 +1,9 @@
 //! The positions of any puzzle: a name for each cell or place, cycles, or a scramble.
 
+use itertools::Itertools;
 use winnow::Parser;
 
+use super::error::Result;
 use super::{NotationError, tiles};
 use crate::notation::cycles::{self, Cycles};
 use crate::notation::grid::{Cells, content, is_serial};
@@ -10,7 +12,7 @@ use crate::solve::Rules;
 
 impl Rules {
     /// The label in each slot of a position as people write it.
-    pub fn read(&self, text: &str) -> Result<Vec<Label>, NotationError> {
+    pub fn read(&self, text: &str) -> Result<Vec<Label>> {
         // A start may give a piece any name, even one with a bracket.
         let plain = Vec::from_iter(text.split_whitespace().map(String::from));
         let labels = match self.labels_of(&plain).ok().filter(|_| !plain.is_empty()) {
@@ -23,17 +25,15 @@ impl Rules {
         for (side, all) in [&labels, goal].into_iter().enumerate() {
             all.iter().for_each(|label| copies[label.index()][side] += 1);
         }
-        match labels.iter().map(|&it| (it, copies[it.index()])).find(|(_, [own, goal])| own > goal)
-        {
-            Some((label, [own, goal])) => Err(NotationError::Names(format!(
-                "the position has {own} of {}, but the goal has {goal}",
-                self.names().of(label)
-            ))),
-            None => Ok(labels),
-        }
+        let is_in_excess = |label: &Label| copies[label.index()][0] > copies[label.index()][1];
+        let Some(label) = labels.iter().copied().find(is_in_excess) else { return Ok(labels) };
+        let (name, [own, goal]) = (self.names().of(label), copies[label.index()]);
+        Err(NotationError::Names(format!(
+            "the position has {own} of {name}, but the goal has {goal}"
+        )))
     }
 
-    /// Whether a word names one of its tiles, pieces or moves, or is moves with no space between.
+    /// Whether a word names a tile, a piece or a move, or is several moves with no space between.
     pub(super) fn has_name(&self, word: &str) -> bool {
         let is_move = |name: &str| self.vocabulary.find(name).is_ok();
         let letters = Vec::from_iter(word.matches(char::is_alphabetic));
@@ -42,7 +42,7 @@ impl Rules {
             || !letters.is_empty() && letters.into_iter().all(is_move)
     }
 
-    fn labels_of(&self, names: &[String]) -> Result<Vec<Label>, NotationError> {
+    fn labels_of(&self, names: &[String]) -> Result<Vec<Label>> {
         self.names().read(names, self.model()).map_err(|error| match &error {
             NameError::Unknown(word) => {
                 NotationError::Word { word: word.clone(), problem: error.to_string() }
@@ -52,16 +52,15 @@ impl Rules {
     }
 
     /// The words of a position, or their characters if only those are as many as its places.
-    fn names_in(&self, text: &str) -> Result<Vec<String>, NotationError> {
-        let (words, count) =
-            (Vec::from_iter(Cells::parse(text)?.words()), self.names().place_count());
+    fn names_in(&self, text: &str) -> Result<Vec<String>> {
+        let words = Vec::from_iter(Cells::parse(text)?.words());
+        let count = self.names().place_count();
         let is_spelled = words.len() != count
             && words.concat().chars().count() == count
             && (words.iter().all(|word| word.len() > 1) || text.contains(['/', '\n']));
         let plain = |word: &&str| {
-            word.trim_end_matches(".0")
-                .parse::<u64>()
-                .map_or(word.to_string(), |number| number.to_string())
+            let number = word.trim_end_matches(".0").parse::<u64>();
+            number.map_or(word.to_string(), |number| number.to_string())
         };
         match is_spelled {
             _ if words.is_empty() => Err(NotationError::Empty),
@@ -71,12 +70,12 @@ impl Rules {
     }
 
     /// A position of a sliding puzzle, which may be written as that of a box is.
-    fn read_cells(&self, text: &str) -> Result<Vec<Label>, NotationError> {
+    fn read_cells(&self, text: &str) -> Result<Vec<Label>> {
         let names = self.names_in(text)?;
         self.labels_of(&names).or_else(|error| {
             let blanked = |name: &String| {
-                if tiles::is_blank(name) && !self.names().has(name) { BLANK } else { name }
-                    .to_owned()
+                let is_blank = tiles::is_blank(name) && !self.names().has(name);
+                if is_blank { BLANK.to_owned() } else { name.clone() }
             };
             let numbered = tiles::read_flat(text, self.model().slot_count());
             let numbered = numbered.map(|all| all.iter().map(Tile::to_string).collect());
@@ -87,10 +86,10 @@ impl Rules {
     }
 
     /// A position of a permutation puzzle.
-    fn read_pieces(&self, text: &str) -> Result<Vec<Label>, NotationError> {
+    fn read_pieces(&self, text: &str) -> Result<Vec<Label>> {
         let names = self.names_in(text);
         let listed = names.clone().and_then(|names| self.labels_of(&names));
-        let bare = Vec::from_iter(text.lines().map(content)).join("\n");
+        let bare = text.lines().map(content).join("\n");
         let bare = bare.trim().trim_matches('"');
         let Ok(cycles) = cycles::cycles.parse(bare) else {
             let has_cycle = |(at, _)| cycles::cycles.parse_peek(&bare[at..]).is_ok();
@@ -102,11 +101,8 @@ impl Rules {
                 (self.names().has(&names[0]) || names.iter().all(|it| it.parse::<u64>().is_ok()))
                     && names.iter().all(|it| self.vocabulary.find(it).is_err())
             });
-            return if listed.is_ok() || is_list || bare.is_empty() {
-                listed
-            } else {
-                self.scramble(text)
-            };
+            let is_scramble = listed.is_err() && !is_list && !bare.is_empty();
+            return if is_scramble { self.scramble(text) } else { listed };
         };
         let cycled = self.after_cycles(&cycles);
         let [tuple] = &cycles[..] else { return cycled };
@@ -114,7 +110,7 @@ impl Rules {
         let is_whole = tuple.len() == self.names().place_count() && self.names().has("1");
         match (cycled, listed) {
             (Ok(_), listed) if bare.contains(',') && (listed.is_ok() || is_whole) => {
-                let points = Vec::from_iter(tuple.iter().map(ToString::to_string)).join(" ");
+                let points = tuple.iter().join(" ");
                 Err(NotationError::Names(format!(
                     "{bare} has two readings: write [{points}] for the piece in each place, or ({points}) for one cycle"
                 )))
@@ -125,11 +121,10 @@ impl Rules {
     }
 
     /// The start after a permutation in cycles, which is read as a generator is.
-    fn after_cycles(&self, cycles: &Cycles) -> Result<Vec<Label>, NotationError> {
+    fn after_cycles(&self, cycles: &Cycles) -> Result<Vec<Label>> {
         let wrong = |problem: &str| Err(NotationError::Names(problem.into()));
-        let (Kind::Permutation(puzzle), start) =
-            (self.puzzle().kind(), &self.model().starts()[0].labels)
-        else {
+        let start = &self.model().starts()[0].labels;
+        let Kind::Permutation(puzzle) = self.puzzle().kind() else {
             return wrong("cycles are for permutation puzzles");
         };
         if !matches!(puzzle.sets(), [set] if set.orientations == 1) {
@@ -155,7 +150,7 @@ impl Rules {
     }
 
     /// The position that some moves make of the start, as the puzzle is held after any rotations.
-    pub(super) fn scramble(&self, text: &str) -> Result<Vec<Label>, NotationError> {
+    pub(super) fn scramble(&self, text: &str) -> Result<Vec<Label>> {
         let vocabulary = &self.vocabulary;
         let is_number = |word: &str| is_serial(word) && word.ends_with(['.', ':']);
         let moves =

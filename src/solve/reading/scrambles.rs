@@ -16,11 +16,14 @@ use winnow::combinator::{
 use winnow::token::take_till;
 use winnow::{ModalResult, Parser};
 
+use super::error::Positions;
 use super::{LineError, NotationError};
 use crate::notation::syntax::{expecting, parse_all};
 use crate::puzzle::{Kind, Label, Set};
 use crate::solve::Rules;
 
+const BLOCKS: [&str; 4] = ["Scramble", "ScrambleAlg", "ScrambleState", "StartState"];
+const MORE: &str = "Scramble, ScrambleAlg or ScrambleState; --metric and --moves take the place of ksolve's commands";
 /// ksolve's other commands. Only the first two change nothing about a shortest solution.
 const COMMANDS: [&str; 6] = ["MaxDepth", "Slack", "QTM", "HTM", "MoveLimits", "RandomScramble"];
 
@@ -36,39 +39,41 @@ enum Block<'a> {
 }
 
 /// The labels of each position, if `text` is a scramble file.
-pub fn read(text: &str, rules: &Rules) -> Option<Result<Vec<Vec<Label>>, LineError>> {
+pub fn read(text: &str, rules: &Rules) -> Option<Positions<Vec<Label>>> {
     let Kind::Permutation(puzzle) = rules.puzzle().kind() else { return None };
+    let has_end = || text.lines().any(|line| end.parse_peek(line.trim_start()).is_ok());
     let opens = |line: &str| {
-        let mut words = line.split_whitespace();
-        let first = words.next().unwrap_or_default();
-        ["Scramble", "ScrambleAlg", "ScrambleState", "StartState"]
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(first))
-            && text.lines().any(|line| end.parse_peek(line.trim_start()).is_ok())
+        let first = line.split_whitespace().next().unwrap_or_default();
+        BLOCKS.iter().any(|it| it.eq_ignore_ascii_case(first)) && has_end()
             || COMMANDS.contains(&first)
     };
-    text.lines().any(opens).then(|| {
-        let blocks = preceded(gap, repeat(0.., block.with_taken()));
-        let more = "Scramble, ScrambleAlg or ScrambleState; --metric and --moves take the place of ksolve's commands";
-        let blocks: Vec<_> = parse_all(text, blocks, more).map_err(|error| LineError::at(error.line, error))?;
-        let (mut positions, mut line) = (Vec::new(), 1 + gap.take().parse_peek(text).map_or(0, |it| it.1.matches('\n').count()));
-        for (block, taken) in blocks {
-            let labels = match block {
-                Block::Bound => None,
-                Block::Moves(moves) if moves.trim().is_empty() => {
-                    Some(Err(LineError::at(line, "this ScrambleAlg has no moves; they go on the lines after its name")))
-                }
-                Block::Moves(moves) => Some(rules.scramble(moves).map_err(|error| LineError::within(line, moves, error))),
-                Block::State(first, chunks) => {
-                    let labels = names(puzzle.sets(), first, &chunks).and_then(|names| rules.read(&names.join(" ")));
-                    Some(labels.map_err(|error| LineError::within(line, taken, error)))
-                }
-            };
-            positions.extend(labels.transpose()?);
-            line += taken.matches('\n').count();
+    text.lines().any(opens).then(|| positions(text, rules, puzzle.sets()))
+}
+
+fn positions(text: &str, rules: &Rules, sets: &[Set]) -> Positions<Vec<Label>> {
+    let file = (gap.take(), repeat(0.., block.with_taken()));
+    let (opening, blocks): (_, Vec<_>) =
+        parse_all(text, file, MORE).map_err(|error| LineError::at(error.line, error))?;
+    let (mut positions, mut line) = (Vec::new(), 1 + opening.matches('\n').count());
+    for (block, taken) in blocks {
+        match block {
+            Block::Bound => {}
+            Block::Moves(moves) if moves.trim().is_empty() => {
+                let problem = "this ScrambleAlg has no moves; they go on the lines after its name";
+                return Err(LineError::at(line, problem));
+            }
+            Block::Moves(moves) => {
+                let labels = rules.scramble(moves);
+                positions.push(labels.map_err(|error| LineError::within(line, moves, error))?);
+            }
+            Block::State(first, chunks) => {
+                let labels = names(sets, first, &chunks).and_then(|all| rules.read(&all.join(" ")));
+                positions.push(labels.map_err(|error| LineError::within(line, taken, error))?);
+            }
         }
-        if positions.is_empty() { Err(LineError::at(1, NotationError::Empty)) } else { Ok(positions) }
-    })
+        line += taken.matches('\n').count();
+    }
+    if positions.is_empty() { Err(LineError::at(1, NotationError::Empty)) } else { Ok(positions) }
 }
 
 /// The name of the piece in each place, with its orientation.
@@ -93,13 +98,11 @@ fn names(sets: &[Set], first: usize, chunks: &[Chunk]) -> Result<Vec<String>, No
             return wrong(name, &format!("needs {} numbers in each line", start.len()));
         }
         for (place, piece) in pieces.iter().enumerate() {
-            let Some(number) = piece.parse::<u16>().ok().map(|it| usize::from(it) + 1 - first)
-            else {
-                return wrong(
-                    piece,
-                    "is no piece; give a goal with --start where pieces do not matter",
-                );
+            let Ok(number) = piece.parse::<u16>() else {
+                let problem = "is no piece; give a goal with --start where pieces do not matter";
+                return wrong(piece, problem);
             };
+            let number = usize::from(number) + 1 - first;
             let is_ignored =
                 start.iter().any(|it| it.name == number.to_string() && it.twist.is_none());
             let twist = twists.as_ref().map(|it| it[place]).filter(|_| !is_ignored).unwrap_or("0");
@@ -115,20 +118,15 @@ fn block<'a>(input: &mut &'a str) -> ModalResult<Block<'a>> {
     let moves = repeat::<_, _, (), _, _>(0.., line).take();
     let state =
         |first| preceded(gap, repeat(0.., chunk)).map(move |chunks| Block::State(first, chunks));
-    let closed = |input: &mut &'a str| {
-        cut_err((gap, end.context(expecting("End")))).void().parse_next(input)
-    };
+    let closed = cut_err((gap, end.context(expecting("End"))));
     let bound = (alt(("MaxDepth", "Slack")), space1, digit1).map(|_| Block::Bound);
+    let from_zero = alt((opening("ScrambleState"), opening("StartState")));
     let block = alt((
-        terminated(preceded(opening("ScrambleAlg"), moves).map(Block::Moves), closed),
-        terminated(preceded(opening("Scramble"), state(1)), closed),
-        terminated(
-            preceded(alt((opening("ScrambleState"), opening("StartState"))), state(0)),
-            closed,
-        ),
-        bound,
+        preceded(opening("ScrambleAlg"), moves).map(Block::Moves),
+        preceded(opening("Scramble"), state(1)),
+        preceded(from_zero, state(0)),
     ));
-    terminated(block, gap).parse_next(input)
+    terminated(alt((terminated(block, closed), bound)), gap).parse_next(input)
 }
 
 fn chunk<'a>(input: &mut &'a str) -> ModalResult<Chunk<'a>> {

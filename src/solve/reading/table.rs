@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::error::Positions;
 use super::file::Line;
 use super::titles::words;
 use super::{LineError, NotationError, tiles};
@@ -28,16 +29,12 @@ pub struct Layout {
 type Read<'a, T> = &'a dyn Fn(&str) -> Result<T, NotationError>;
 
 impl Layout {
-    /// The layouts that the `first` row of a table may have, those with the longest position first.
-    pub fn all<T>(
-        heading: Option<&str>,
-        first: &str,
-        is_only_row: bool,
-        read: Read<T>,
-    ) -> Vec<Self> {
+    /// The layouts that the first of the `rows` may have. Longer positions come first.
+    pub fn all<T>(heading: Option<&str>, rows: &[Line], read: Read<T>) -> Vec<Self> {
+        let (first, is_only_row) = (rows[0].1, rows.len() == 1);
         let digits = Vec::from_iter(content(first).split("").filter(|it| !it.trim().is_empty()));
-        if (are_tiles(&[content(first)]) || are_tiles(&digits)) && heading.is_none() && is_only_row
-        {
+        let is_position = are_tiles(&[content(first)]) || are_tiles(&digits);
+        if is_position && heading.is_none() && is_only_row {
             return Vec::new();
         }
         let mut all = Vec::new();
@@ -49,9 +46,9 @@ impl Layout {
                 .flat_map(|before| (0..=MOST_BESIDE).map(move |after| [before, after]));
             let several = beside.map(|[before, after]| before..width.saturating_sub(after));
             // In a lone row, nothing shows where the tiles end and the other numbers begin.
-            let several = several.filter(|it| {
-                it.len() > 1 && 2 * it.len() > width && (has_headings || !is_only_row)
-            });
+            let shows_columns = has_headings || !is_only_row;
+            let several =
+                several.filter(|it| it.len() > 1 && 2 * it.len() > width && shows_columns);
             let layouts = single.chain(several).filter(|it| it.len() < width);
             all.extend(layouts.map(|columns| Self { separator, width, columns, has_headings }));
         }
@@ -65,13 +62,8 @@ impl Layout {
         self.columns.len() == 1
     }
 
-    /// What `read` makes of the position in each of the `rows`. `others` are all layouts of the first.
-    pub fn read<T>(
-        &self,
-        rows: &[Line],
-        others: &[Self],
-        read: Read<T>,
-    ) -> Result<Vec<T>, LineError> {
+    /// What `read` makes of the position in each of the `rows`. `others` are all layouts of the first row.
+    pub fn read<T>(&self, rows: &[Line], others: &[Self], read: Read<T>) -> Positions<T> {
         let positions = self.positions(rows, read)?;
         self.refuse_rivals(rows, others, read)?;
         // The number of a row may be the next tile's, but not in every row.
@@ -108,15 +100,13 @@ impl Layout {
         };
         let fits = |layout: &Self| layout.positions(rows, read).is_ok();
         if others.iter().filter(is_rival).any(fits) && fits(self) {
-            return Err(LineError::at(
-                line,
-                "the position may be in either of two columns; keep only one",
-            ));
+            let problem = "the position may be in either of two columns; keep only one";
+            return Err(LineError::at(line, problem));
         }
         Ok(())
     }
 
-    fn positions<T>(&self, rows: &[Line], read: Read<T>) -> Result<Vec<T>, LineError> {
+    fn positions<T>(&self, rows: &[Line], read: Read<T>) -> Positions<T> {
         let one = |&(line, row): &Line| {
             let text = self.text(row).map_err(|problem| LineError::at(line, problem))?;
             read(&text).map_err(|error| LineError::at(line, error))
@@ -130,13 +120,11 @@ impl Layout {
 
     /// The position in a row, if the row has this layout.
     fn text(&self, row: &str) -> Result<String, String> {
-        let (fields, Self { separator, width, columns, has_headings }) =
-            (fields(row, self.separator), self);
+        let Self { separator, width, columns, has_headings } = self;
+        let fields = fields(row, *separator);
         if fields.len() != *width {
-            return Err(format!(
-                "this row has {} columns, but the first has {width}",
-                fields.len()
-            ));
+            let found = fields.len();
+            return Err(format!("this row has {found} columns, but the first has {width}"));
         }
         let text = fields[columns.clone()].join(&separator.to_string());
         // Among words that spaces part, a short one is a move or a tile, and no position.

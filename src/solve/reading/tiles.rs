@@ -3,37 +3,33 @@
 //! The cells of a text may be *spelled* in a few ways: a word or a character for each tile, after up
 //! to two numbers that say which position it is. The blank may be a sign, an empty cell, the number of
 //! cells, or left out at the end. Every spelling uses all of the text, and the first that is a position
-//! wins. If none is, the plainest says why.
+//! wins. If no spelling is a position, the plainest one gives the error.
 
-use super::NotationError;
+use super::error::{NotationError, Result};
 use crate::notation::grid::{Cells, content, is_serial};
 use crate::puzzle::{Position, Shape, Tile};
 
 /// The most tiles that a character each can spell: the digits, and the letters before x.
 const MOST_SPELLED: usize = 33;
 
-pub fn read_position(
-    text: &str,
-    board: Option<&Shape>,
-) -> Result<(Shape, Position), NotationError> {
+pub fn read_position(text: &str, board: Option<&Shape>) -> Result<(Shape, Position)> {
     read(text, board.map(Shape::cell_count), |cells| shape(cells, board))
         .or_else(|error| after_size_line(text, board).ok_or(error))
 }
 
 /// The box that the rows of a text show, whatever its tiles.
-pub fn read_shape(text: &str) -> Result<Shape, NotationError> {
+pub fn read_shape(text: &str) -> Result<Shape> {
     read_position(text, None).map(|(shape, _)| shape).or_else(|error| {
         let cells = without_empty_cells(Cells::parse(text)?);
         if cells.rows.is_empty() {
-            Err(error)
-        } else {
-            shape(&spelled_out(&cells).unwrap_or(cells), None)
+            return Err(error);
         }
+        shape(&spelled_out(&cells).unwrap_or(cells), None)
     })
 }
 
 /// The tiles of a position of so many cells, whatever its rows.
-pub(super) fn read_flat(text: &str, count: usize) -> Result<Vec<Tile>, NotationError> {
+pub(super) fn read_flat(text: &str, count: usize) -> Result<Vec<Tile>> {
     let board = Shape::new(&[count])?;
     let flat = read(text, Some(count), |cells| check_count(&board, cells.words().count()));
     let position = flat.map(|(_, position)| position).or_else(|error| {
@@ -71,17 +67,15 @@ fn after_size_line(text: &str, board: Option<&Shape>) -> Option<(Shape, Position
         [axes.clone(), axes.into_iter().rev().collect()].map(|axes| Shape::new(&axes).ok());
     let mut shapes =
         shapes.into_iter().flatten().filter(|it| board.is_none_or(|board| board == it));
-    shapes.find_map(|board| {
-        read(rest, Some(board.cell_count()), |cells| shape(cells, Some(&board))).ok()
-    })
+    shapes.find_map(|it| read(rest, Some(it.cell_count()), |cells| shape(cells, Some(&it))).ok())
 }
 
 /// The position in `text`, and what `shape` makes of its cells, of which there may be a known `count`.
 fn read<T>(
     text: &str,
     count: Option<usize>,
-    shape: impl Fn(&Cells) -> Result<T, NotationError>,
-) -> Result<(T, Position), NotationError> {
+    shape: impl Fn(&Cells) -> Result<T>,
+) -> Result<(T, Position)> {
     let all = Cells::parse(text)?;
     let Some(first_row) = all.rows.first().filter(|_| all.words().next().is_some()) else {
         return Err(NotationError::Empty);
@@ -104,10 +98,8 @@ fn read<T>(
         cells.rows[0].drain(..skipped);
         let spelled = spelled_out(&cells);
         // Any row that ends in a blank would pass for two numbers and a box of one cell.
-        [Some(cells), spelled]
-            .into_iter()
-            .flatten()
-            .filter(move |it| skipped == 0 || it.words().count() > 3)
+        let is_large_enough = move |cells: &Cells| skipped == 0 || cells.words().count() > 3;
+        [Some(cells), spelled].into_iter().flatten().filter(is_large_enough)
     });
     let plainest = || position(&spelled_out(&all).unwrap_or(all.clone()));
     spellings.map(|cells| position(&cells)).find(Result::is_ok).unwrap_or_else(plainest)
@@ -120,9 +112,8 @@ fn with_blank(mut cells: Cells, count: Option<usize>) -> Cells {
     if cells.words().any(is_blank) {
         return without_empty_cells(cells);
     }
-    if let [empty] =
-        &mut Vec::from_iter(cells.rows.iter_mut().flatten().filter(|it| it.is_empty()))[..]
-    {
+    let empty_cells = cells.rows.iter_mut().flatten().filter(|word| word.is_empty());
+    if let [empty] = &mut Vec::from_iter(empty_cells)[..] {
         **empty = "0";
         return cells;
     }
@@ -150,10 +141,8 @@ fn spelled_out<'a>(cells: &Cells<'a>) -> Option<Cells<'a>> {
     };
     let has_padding = cells.words().filter(|word| word.starts_with('0')).count() > 1;
     let most = if cells.words().any(|word| word.contains(['A', 'a'])) { MOST_SPELLED } else { 10 };
-    if cells.words().map(str::len).sum::<usize>() > most
-        || has_padding
-        || !cells.words().all(is_run)
-    {
+    let length: usize = cells.words().map(str::len).sum();
+    if length > most || has_padding || !cells.words().all(is_run) {
         return None;
     }
     let rows: Vec<Vec<_>> =
@@ -166,7 +155,7 @@ fn spelled_out<'a>(cells: &Cells<'a>) -> Option<Cells<'a>> {
 }
 
 /// The tile in each cell. Letters alone count from a = 1, and among digits from A = 10.
-fn tiles(cells: &Cells) -> Result<Vec<Tile>, NotationError> {
+fn tiles(cells: &Cells) -> Result<Vec<Tile>> {
     let is_x = |word: &str| word.eq_ignore_ascii_case("x");
     let has_other_blank = cells.words().any(|word| is_blank(word) && !is_x(word));
     let (is_alphabet, count) = (is_alphabet(cells), cells.words().count());
@@ -175,10 +164,9 @@ fn tiles(cells: &Cells) -> Result<Vec<Tile>, NotationError> {
             u16::from_str_radix(word, 36).ok().filter(|&value| word.len() == 1 && value > 9);
         let number = letter.map(|value| if is_alphabet { value - 9 } else { value });
         // With 25 cells, x is the last letter, and another sign the blank.
-        match number.filter(|&it| usize::from(it) < count && (has_other_blank || !is_x(word))) {
-            Some(number) => Ok(Tile(number)),
-            None => tile(word),
-        }
+        let number =
+            number.filter(|&it| usize::from(it) < count && (has_other_blank || !is_x(word)));
+        number.map_or_else(|| tile(word), |number| Ok(Tile(number)))
     };
     let mut tiles = cells.words().map(one).collect::<Result<Vec<_>, _>>()?;
     if !tiles.contains(&Tile::BLANK) {
@@ -187,7 +175,7 @@ fn tiles(cells: &Cells) -> Result<Vec<Tile>, NotationError> {
     Ok(tiles)
 }
 
-pub fn check_count(board: &Shape, found: usize) -> Result<(), NotationError> {
+pub fn check_count(board: &Shape, found: usize) -> Result<()> {
     if board.cell_count() == found {
         return Ok(());
     }
@@ -202,7 +190,7 @@ pub(super) fn is_blank(word: &str) -> bool {
     tile(word) == Ok(Tile::BLANK)
 }
 
-/// Whether a word looks like a whole position with a character for each tile, even one with a slip.
+/// Whether a word looks like a whole position with a character for each tile, even with a typo.
 pub(super) fn looks_spelled(word: &str) -> bool {
     let has_most =
         |first: &str| first.chars().filter(|&it| word.to_lowercase().contains(it)).count() >= 6;
@@ -210,7 +198,7 @@ pub(super) fn looks_spelled(word: &str) -> bool {
 }
 
 /// The tile of a number, or of a sign for the blank.
-pub(super) fn tile(word: &str) -> Result<Tile, NotationError> {
+pub(super) fn tile(word: &str) -> Result<Tile> {
     if word.chars().all(|letter| is_blank_sign(letter) || "–—".contains(letter)) {
         return Ok(Tile::BLANK);
     }
@@ -219,15 +207,12 @@ pub(super) fn tile(word: &str) -> Result<Tile, NotationError> {
     number.map(|number| Tile(number as u16)).ok_or_else(|| NotationError::NotATile(word.to_owned()))
 }
 
-fn shape(cells: &Cells, board: Option<&Shape>) -> Result<Shape, NotationError> {
+fn shape(cells: &Cells, board: Option<&Shape>) -> Result<Shape> {
     let Cells { rows, layers, paragraphs } = cells;
     let (count, width) = (cells.words().count(), rows[0].len());
     if let Some(row) = rows.iter().position(|row| row.len() != width) {
-        return Err(NotationError::Ragged {
-            row: row + 1,
-            found: rows[row].len(),
-            expected: width,
-        });
+        let found = rows[row].len();
+        return Err(NotationError::Ragged { row: row + 1, found, expected: width });
     } else if let Some(board) = board {
         check_count(board, count)?;
         let axes = board.axes();

@@ -5,7 +5,7 @@ use super::tiles;
 use crate::notation::grid::content;
 use crate::solve::Rules;
 
-/// The words of a line, whatever parts them. They only tell lines apart, and are never read.
+/// The words of a line, whatever separates them. These words only classify lines.
 pub fn words(line: &str) -> impl Iterator<Item = &str> {
     let is_mark = |mark: char| mark.is_whitespace() || ",;|/[](){}\"".contains(mark);
     content(line).split(is_mark).filter(|word| !word.is_empty())
@@ -23,7 +23,7 @@ pub fn numbers_columns(line: &str, last: &str) -> bool {
     })
 }
 
-/// Whether a line cannot be data like the `last`, even with a slip in it, and so is a title or a row
+/// Whether a line cannot be data like the `last`, even with a typo, and so is a title or a row
 /// of headings.
 pub fn is_title(line: &str, last: &str, rules: Option<&Rules>) -> bool {
     let (line, last, all) = (content(line), content(last), Vec::from_iter(words(line)));
@@ -36,9 +36,8 @@ pub fn is_title(line: &str, last: &str, rules: Option<&Rules>) -> bool {
         !is_numeric
             && word.trim_matches(|it: char| it.is_ascii_digit() || "w'".contains(it)).len() <= 1
     };
-    let tiles = all
-        .iter()
-        .filter(|word| word.parse::<f64>().is_ok() || tiles::is_blank(word) || is_short(word));
+    let is_tile = |word: &str| word.parse::<f64>().is_ok() || tiles::is_blank(word);
+    let tiles = all.iter().filter(|word| is_tile(word) || is_short(word));
     let is_like_last = !is_numeric
         && line.len().abs_diff(last.len()) <= 1
         && 4 * line.matches(|it| last.contains(it)).count() >= 3 * line.len();
