@@ -4,13 +4,13 @@
 
 use std::error::Error;
 use std::ffi::OsString;
-use std::fmt::{self, Display};
 use std::ops::Range;
 use std::path::Path;
 use std::slice;
 use std::sync::LazyLock;
 
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches, ValueHint};
+use derive_more::with_trait::Display;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Deserialize;
@@ -28,31 +28,19 @@ static FLAGS: LazyLock<Command> =
 pub type Section = IndexMap<Spanned<String>, Spanned<Value>>;
 
 /// A TOML value, which prints as the text that a flag would take.
-#[derive(Deserialize)]
+#[derive(Deserialize, Display)]
 #[serde(untagged, expecting = "a value must be a text, a number below 2^64 or a list")]
 pub enum Value {
     Text(String),
     Count(u64),
     Negative(i64),
+    /// Printed with its point or exponent, so that a rounded number never passes for a count.
+    #[display("{_0:?}")]
     Fraction(f64),
     Switch(bool),
+    #[display("[{}]", _0.iter().join(", "))]
     List(Vec<Value>),
     Time(toml::value::Datetime),
-}
-
-impl Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text(text) => text.fmt(f),
-            Self::Count(number) => number.fmt(f),
-            Self::Negative(number) => number.fmt(f),
-            // With its point or exponent, so that a rounded number never passes for a count.
-            Self::Fraction(number) => write!(f, "{number:?}"),
-            Self::Switch(switch) => switch.fmt(f),
-            Self::Time(time) => time.fmt(f),
-            Self::List(items) => write!(f, "[{}]", items.iter().join(", ")),
-        }
-    }
 }
 
 /// What is wrong, and at which bytes of the file.

@@ -1,11 +1,11 @@
 //! How to solve, and what a solver reports while it works.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
+use derive_more::Display;
 use rayon::ThreadPool;
 
 use crate::job::{JobError, Machine, thread_pool};
@@ -80,9 +80,10 @@ pub enum Notation {
 pub(super) type Observer<'a> = &'a dyn Fn(Event);
 
 /// A report from a solver.
-#[derive(Debug)]
+#[derive(Debug, Display)]
 pub enum Event {
     /// A table is about to be built.
+    #[display("building a table of {tiles} tiles ({})", ByteSize(*bytes))]
     Building {
         /// The tiles in the table's pattern.
         tiles: u32,
@@ -90,32 +91,17 @@ pub enum Event {
         bytes: u64,
     },
     /// This cached table is damaged or in another format, and will be built again.
+    #[display("{} is damaged, or from another release", _0.display())]
     Damaged(PathBuf),
     /// A table could not be cached, and is used from memory.
+    #[display("the table is not cached: {_0}")]
     NotCached(StoreError),
     /// What is known so far of the shortest solution's length.
+    #[display("at least {at_least} moves{}", best.map_or(String::new(), |it| format!(", at most {it}")))]
     Bounds {
         /// No solution is shorter than this.
         at_least: usize,
         /// A solution of this length has been found.
         best: Option<usize>,
     },
-}
-
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Building { tiles, bytes } => {
-                write!(f, "building a table of {tiles} tiles ({})", ByteSize(*bytes))
-            }
-            Self::Damaged(path) => {
-                write!(f, "{} is damaged, or from another release", path.display())
-            }
-            Self::NotCached(error) => write!(f, "the table is not cached: {error}"),
-            Self::Bounds { at_least, best: None } => write!(f, "at least {at_least} moves"),
-            Self::Bounds { at_least, best: Some(best) } => {
-                write!(f, "at least {at_least} moves, at most {best}")
-            }
-        }
-    }
 }

@@ -1,7 +1,8 @@
 //! Whether the moves that someone gives solve a position.
 
 use std::collections::HashMap;
-use std::fmt;
+
+use derive_more::Display;
 
 use super::replay::{Replay, Step};
 use super::solution::FROM_THE_GOAL;
@@ -10,13 +11,16 @@ use crate::notation::{MAX_TURNS, MoveError, slides};
 use crate::puzzle::{Generator, Kind, Label};
 
 /// Where some moves end, worst first.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Display)]
 pub enum Verdict {
     /// The move with this number, from 1, and this name cannot be made.
+    #[display("not solved: move {_0}, {_1}, is not possible")]
     Stuck(usize, String),
     /// The moves end in another position.
+    #[display("not solved: the moves end in another position")]
     Elsewhere,
     /// The moves reach the goal, and this is their number.
+    #[display("solved in {_0} moves")]
     Solved(usize),
 }
 
@@ -89,16 +93,4 @@ fn numbers(rules: &Rules, moves: &[Generator], text: &str) -> Result<Vec<Named>,
         return Err(NotationError::Names(problem));
     }
     Ok(all)
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Solved(moves) => write!(f, "solved in {moves} moves"),
-            Self::Stuck(number, name) => {
-                write!(f, "not solved: move {number}, {name}, is not possible")
-            }
-            Self::Elsewhere => f.write_str("not solved: the moves end in another position"),
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! A permutation puzzle: sets of pieces, and its moves.
 
 use std::collections::HashMap;
-use std::fmt;
 
+use derive_more::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,8 @@ impl Set {
 }
 
 /// Pieces and the permutations that move them. Every value of this type is valid.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
+#[display("{title}{}", starts::in_title(further_starts.len()))]
 #[serde(try_from = "Unchecked")]
 pub struct PermutationPuzzle {
     title: String,
@@ -222,9 +223,8 @@ impl PermutationPuzzle {
         }
         let (start, labels) = self.labels();
         let sides = self.sets.iter().flat_map(|set| vec![set.orientations; set.start.len()]);
-        let sides = Vec::from_iter(sides);
         let generators = self.moves.iter().map(|each| each.sources.clone());
-        let chain = Chain::whole(&sides, generators.collect())?;
+        let chain = Chain::whole(&sides.collect_vec(), generators.collect())?;
         let order = chain.order()?;
         let count = |label| start.iter().filter(|other| other.index() == label).count();
         match labels.len() == start.len() {
@@ -293,11 +293,5 @@ impl PermutationPuzzle {
         let moves = self.moves.iter().map(nameless).sorted().collect();
         let sets = self.sets.iter().map(unnamed).collect();
         Self { title: String::new(), sets, moves, further_starts }
-    }
-}
-
-impl fmt::Display for PermutationPuzzle {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.title, starts::in_title(self.further_starts.len()))
     }
 }

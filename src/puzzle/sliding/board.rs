@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use derive_more::From;
 use serde::{Deserialize, Serialize};
 
 use super::{Coord, PuzzleError, Shape};
@@ -20,10 +21,11 @@ const MAX_COORDINATE: u32 = 1000;
 const HORIZON: i32 = 1_000_000;
 
 /// The cells that exist. On all but boxes, the octant and space, a cell is (row, column).
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, From)]
 #[serde(try_from = "String", into = "String")]
 pub enum Board {
     /// A finite box.
+    #[from]
     Box(Shape),
     /// Rows and columns from 0 upwards.
     QuarterPlane,
@@ -132,12 +134,6 @@ impl Board {
             (Self::QuarterPlane | Self::Octant, _) | (Self::HalfPlane, 0) => 0..=HORIZON,
             (Self::HalfPlane | Self::Plane | Self::Space, _) => -HORIZON..=HORIZON,
         }
-    }
-}
-
-impl From<Shape> for Board {
-    fn from(shape: Shape) -> Self {
-        Self::Box(shape)
     }
 }
 

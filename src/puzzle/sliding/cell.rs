@@ -15,6 +15,7 @@ index_types! {
     /// A place on the board, by number: row-major on a box, nearest the start first on a plane.
     Cell;
     /// A tile, by the label written on it. The blank is tile 0.
+    #[derive(derive_more::Display)]
     Tile;
 }
 
@@ -58,12 +59,6 @@ impl Layer {
 impl Tile {
     /// The empty place.
     pub const BLANK: Self = Self(0);
-}
-
-impl fmt::Display for Tile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
 }
 
 /// A place on the board, by its 0-based coordinates in the order of the board's axes.
