@@ -179,10 +179,8 @@ impl<'a> Search<'a> {
                 relatives[kind]
                     .is_none_or(|other| self.classes[other][kind] == self.classes[image][kind])
             };
-            if self.is_taken[image]
-                || self.colours[image] != self.colours[slot]
-                || !(0..2).all(keeps_class)
-            {
+            let is_open = !self.is_taken[image] && self.colours[image] == self.colours[slot];
+            if !is_open || !(0..2).all(keeps_class) {
                 continue;
             }
             (self.images[slot], self.is_taken[image]) = (Some(image), true);

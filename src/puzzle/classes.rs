@@ -54,7 +54,8 @@ impl Puzzle {
 }
 
 impl Model {
-    /// Whether a symmetry turns a position into its inverse. The labels must be a permutation of the slots.
+    /// Whether a symmetry turns a position into its inverse.
+    /// The labels must be a permutation of the slots.
     pub fn is_inverse_alike(&self, State { labels, .. }: &State) -> bool {
         self.symmetries().elements().iter().any(|symmetry| {
             let is_undone = |(slot, &Label(label))| {

@@ -1,6 +1,6 @@
-//! Numbering permutations and subsets, and finding orbits.
+//! Numbering permutations and subsets, and finding orbits and distances.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::iter;
 
 /// The most items whose orders a `u128` can number.
@@ -64,6 +64,19 @@ pub fn multinomial(counts: impl IntoIterator<Item = usize>) -> f64 {
 pub fn exact_multinomial(counts: impl IntoIterator<Item = usize>) -> Option<u128> {
     let mut factors = counts.into_iter().flat_map(|count| 1..=count as u128).zip(1..);
     factors.try_fold(1, |orders: u128, (within, all)| Some(orders.checked_mul(all)? / within))
+}
+
+/// The fewest steps from one of the `sources` to each vertex of a graph, if there is a path.
+pub fn distances(neighbours: &[Vec<usize>], sources: &[usize]) -> Vec<Option<u32>> {
+    let mut distances = vec![None; neighbours.len()];
+    let mut queue: VecDeque<_> = sources.iter().map(|&source| (source, 0)).collect();
+    while let Some((vertex, distance)) = queue.pop_front() {
+        if distances[vertex].is_none() {
+            distances[vertex] = Some(distance);
+            queue.extend(neighbours[vertex].iter().map(|&next| (next, distance + 1)));
+        }
+    }
+    distances
 }
 
 /// Every item that `images` leads to from `first`, in order.

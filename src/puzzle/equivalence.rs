@@ -11,7 +11,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::permutation::group_order;
-use super::{Cell, Kind, PermutationPuzzle, Puzzle, orbit_names, orbit_of};
+use super::{Cell, Kind, PermutationPuzzle, Puzzle, distances, orbit_names, orbit_of};
 
 /// The search gives up after comparing this many rows, and the puzzles then count as different.
 const MAX_STEPS: usize = 1 << 18;
@@ -126,8 +126,9 @@ impl Outline {
     fn matrix(&self) -> Matrix {
         match self {
             Self::Board { neighbours, start } => {
-                let mut rows: Matrix =
-                    (0..neighbours.len()).map(|it| distances(neighbours, it)).collect();
+                let entry = |distance: Option<u32>| distance.map_or(u64::MAX, u64::from);
+                let row = |cell| distances(neighbours, &[cell]).into_iter().map(entry).collect();
+                let mut rows: Matrix = (0..neighbours.len()).map(row).collect();
                 rows[*start][*start] = u64::MAX;
                 rows
             }
@@ -169,9 +170,8 @@ impl Matching {
             let [own, other] = [&self.matrices[0][row], &self.matrices[1][image]];
             let agrees =
                 |(column, &its): (usize, &usize)| its != image && own[column] == other[its];
-            if self.steps > MAX_STEPS
-                || self.sorted[0][row] != self.sorted[1][image]
-                || !self.images.iter().enumerate().all(agrees)
+            let is_alike = || self.sorted[0][row] == self.sorted[1][image];
+            if self.steps > MAX_STEPS || !is_alike() || !self.images.iter().enumerate().all(agrees)
             {
                 return false;
             }
@@ -181,15 +181,6 @@ impl Matching {
             is_found
         })
     }
-}
-
-fn distances(neighbours: &[Vec<usize>], from: usize) -> Vec<u64> {
-    let (mut distances, mut layer) = (vec![None; neighbours.len()], vec![from]);
-    for distance in 0..neighbours.len() as u64 {
-        layer.retain(|&it| distances[it].is_none() && distances[it].replace(distance).is_none());
-        layer = layer.iter().flat_map(|&cell| &neighbours[cell]).copied().collect();
-    }
-    distances.into_iter().map(|distance| distance.unwrap_or(u64::MAX)).collect()
 }
 
 fn order_of_group(moves: Vec<Vec<u16>>) -> Option<u128> {

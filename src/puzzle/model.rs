@@ -25,8 +25,8 @@ pub struct Model {
 }
 
 impl Model {
-    /// A model from its starts and the moves of each mode. It has one set of pieces with one
-    /// orientation, no blank and no symmetry; a builder sets what differs.
+    /// A model from its starts and the moves of each mode. The model has one set of pieces with
+    /// one orientation, no blank and no symmetry; a builder sets what differs.
     pub(crate) fn new(starts: Vec<State>, moves: Vec<Vec<Move>>) -> Self {
         let slots = starts[0].labels.len();
         let labels = starts.iter().flat_map(|start| &start.labels).max();

@@ -55,7 +55,7 @@ impl Ranking {
         self.per_cell * self.cells.len() as u128
     }
 
-    /// The position's rank; `None` if the position has the wrong size or parity, or a fixed tile has moved.
+    /// The position's rank; `None` for a wrong size or parity, or if a fixed tile has moved.
     pub fn rank(&self, position: &Position) -> Option<u128> {
         let (now, then) = (position.tiles(), self.start.tiles());
         let is_in_order =

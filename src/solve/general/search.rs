@@ -4,18 +4,20 @@
 //! searches then leave out what cannot lie on a solution within a limit, which rises until they meet.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use crate::job::Stop;
 use crate::puzzle::pieces::{Pieces, Transfer};
-use crate::puzzle::{Label, Mode, Move, Slot, State};
+use crate::puzzle::{Label, Mode, Move, Slot, State, distances};
 use crate::solve::error::Result;
 use crate::solve::{Direction, Problem, Rules, SolveError};
 
 /// The label in each place that can change, and then the mode.
 type Key = Rc<[u16]>;
+/// Receives the end of a path, and the numbers of the path's moves.
+type Visit<'a, End, B> = &'a mut dyn FnMut(&End, &[usize]) -> ControlFlow<B>;
 /// What a position takes besides its labels, with room for its table to grow.
 const BYTES_PER_POSITION: usize = 200;
 /// The distance between places that no moves join.
@@ -200,17 +202,10 @@ impl<'a> Meeting<'a> {
     }
 
     fn distances(&self, ends: &[Key], label: u16) -> Vec<u16> {
-        let mut distances = vec![FAR; self.neighbours.len()];
-        let homes =
-            (0..distances.len()).filter(|&place| ends.iter().any(|end| end[place] == label));
-        let mut queue: VecDeque<_> = homes.map(|place| (place, 0)).collect();
-        while let Some((place, distance)) = queue.pop_front() {
-            if distances[place] == FAR {
-                distances[place] = distance;
-                queue.extend(self.neighbours[place].iter().map(|&next| (next, distance + 1)));
-            }
-        }
-        distances
+        let is_home = |&place: &usize| ends.iter().any(|end| end[place] == label);
+        let homes = Vec::from_iter((0..self.neighbours.len()).filter(is_home));
+        let found = distances(&self.neighbours, &homes);
+        found.into_iter().map(|distance| distance.map_or(FAR, |it| it as u16)).collect()
     }
 
     /// The length of a shortest solution.
@@ -227,10 +222,7 @@ impl<'a> Meeting<'a> {
     }
 
     /// Hands `visit` each shortest solution: the position that it begins in, and its moves' numbers.
-    pub fn for_each<B>(
-        &self,
-        visit: &mut dyn FnMut(&[Label], &[usize]) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
+    pub fn for_each<B>(&self, visit: Visit<[Label], B>) -> ControlFlow<B> {
         self.middle.iter().try_for_each(|middle| {
             self.walk(0, middle, &mut Vec::new(), &mut |first, before| {
                 let mut labels = self.rules.model().starts()[0].labels.clone();
@@ -248,7 +240,7 @@ impl<'a> Meeting<'a> {
         side: usize,
         key: &Key,
         moves: &mut Vec<usize>,
-        visit: &mut dyn FnMut(&Key, &[usize]) -> ControlFlow<B>,
+        visit: Visit<Key, B>,
     ) -> ControlFlow<B> {
         let seen = &self.sides[side].seen;
         let Some(nearer) = seen[key].0.checked_sub(1) else { return visit(key, moves) };
