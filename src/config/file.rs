@@ -95,10 +95,8 @@ impl Config {
                 sources[1].name = "[elsewhere]".into();
             }
             sources.retain(|source| source.end() > source.first);
-            Ok(Self {
-                known: Known { id: published.id, sources },
-                ..keys::options(&puzzle, &run, path)?
-            })
+            let known = Known { id: published.id, sources };
+            Ok(Self { known, ..keys::options(&puzzle, &run, path)? })
         })
     }
 

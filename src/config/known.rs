@@ -202,10 +202,10 @@ impl Known {
         match in_entry.min_by_key(|source| (!source.end(), source.status)) {
             None => "not in the catalogue".into(),
             Some(Source { status: TermStatus::Published, entry, .. }) => {
-                match entry.as_ref().and_then(|entry| entry.as_of.as_ref()) {
-                    Some(date) => format!("beyond the entry as of {date}"),
-                    None => "beyond the stored entry".into(),
-                }
+                let date = entry.as_ref().and_then(|entry| entry.as_of.as_ref());
+                date.map_or("beyond the stored entry".into(), |it| {
+                    format!("beyond the entry as of {it}")
+                })
             }
             Some(given) => format!("beyond the terms of {}", given.name),
         }

@@ -145,7 +145,7 @@ pub(super) fn parse_metric(text: &str) -> Result<Metric, ValueError> {
 pub enum Wrap {
     /// A torus.
     All,
-    /// These axes, counted from 0.
+    /// The axes that wrap, counted from 0.
     Axes(Vec<usize>),
 }
 

@@ -4,7 +4,7 @@ use winnow::combinator::{alt, eof, not, peek};
 use winnow::token::{one_of, take_while};
 use winnow::{ModalResult, Parser};
 
-/// These are errors whatever follows them.
+/// The English error cells, which count as errors whatever follows them.
 const IN_ENGLISH: [&str; 7] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
 
 /// Whether `text` starts with an error cell.

@@ -64,11 +64,8 @@ pub fn stretches(
 /// A path as it must be typed into a shell.
 pub fn shell_word(path: &Path) -> String {
     let text = path.display().to_string();
-    if text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter)) {
-        text
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 #[cfg(test)]

@@ -76,22 +76,17 @@ fn step(input: &mut &str, depth: usize) -> ModalResult<Step> {
     let group = terminated(inner(false), ')'.context(expecting("a move, or ) to end the group")));
     let filled =
         || inner(false).verify(|steps: &Vec<Step>| !steps.is_empty()).context(expecting("a move"));
-    let pair = (
-        filled(),
-        one_of([',', ':']).context(expecting("a move, or the , of [A, B] or the : of [A: B]")),
-        terminated(filled(), ']'.context(expecting("a move, or ] to end [A, B] or [A: B]"))),
-    );
+    let between = expecting("a move, or the , of [A, B] or the : of [A: B]");
+    let end = ']'.context(expecting("a move, or ] to end [A, B] or [A: B]"));
+    let pair = (filled(), one_of([',', ':']).context(between), terminated(filled(), end));
     let pair = pair.map(|(first, mark, second)| match mark {
         ',' => Step::Commutator([first, second]),
         _ => Step::Conjugate([first, second]),
     });
     let repeated = |(step, turns)| if turns == 1 { step } else { Step::Group(vec![step], turns) };
-    alt((
-        preceded('(', cut_err((group, amount))).map(|(steps, turns)| Step::Group(steps, turns)),
-        preceded('[', cut_err((pair, amount))).map(repeated),
-        name.map(|name| Step::Move(name.to_owned())),
-    ))
-    .parse_next(input)
+    let group = preceded('(', cut_err((group, amount))).map(|(all, turns)| Step::Group(all, turns));
+    let pair = preceded('[', cut_err((pair, amount))).map(repeated);
+    alt((group, pair, name.map(|name| Step::Move(name.to_owned())))).parse_next(input)
 }
 
 /// A lone `/` is a name too, as on the Square-1.

@@ -51,10 +51,8 @@ pub fn parse_all<'a, T>(
         });
         let word = rest.split_whitespace().next().unwrap_or_default();
         let skipped = &rest[..rest.find(word).unwrap_or(0)];
-        SyntaxError {
-            line: 1 + before.matches('\n').count() + skipped.matches('\n').count(),
-            word: word.chars().take(60).collect(),
-            expected: expected.unwrap_or_else(|| more.into()),
-        }
+        let line = 1 + before.matches('\n').count() + skipped.matches('\n').count();
+        let expected = expected.unwrap_or_else(|| more.into());
+        SyntaxError { line, word: word.chars().take(60).collect(), expected }
     })
 }

@@ -37,7 +37,7 @@ pub struct Turn {
     pub turns: i32,
 }
 
-/// All the names that a puzzle's sequences may use: also those of rotations, aliases, and moves that
+/// All the names that a puzzle's sequences may use, including rotations, aliases, and moves that
 /// `--moves` leaves out. Of equal names, the first counts.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Vocabulary(pub Vec<Named>);

@@ -20,7 +20,7 @@ pub struct Solution {
     at_least: usize,
 }
 
-/// One position of a solution. It prints with its layers side by side.
+/// One position of a solution, which prints with its layers side by side.
 pub struct Frame {
     /// Which move led to the position.
     pub title: String,

@@ -8,45 +8,17 @@ use crate::notation::excerpt;
 /// Columns past this many are not looked at.
 pub const MAX_COLUMNS: usize = 64;
 
-const DEPTHS: &[&str] = &[
-    "depth", "distance", "dist", "d", "n", "k", "move", "length", "level", "layer", "radius",
-    "ply", "step", "turn",
-];
-const COUNTS: &[&str] = &[
-    "count",
-    "cnt",
-    "a(n)",
-    "position",
-    "state",
-    "configuration",
-    "permutation",
-    "element",
-    "case",
-    "frequency",
-    "new",
-];
+// The words that name each kind of column.
+const DEPTHS: &str = "depth distance dist d n k move length level layer radius ply step turn";
+const COUNTS: &str =
+    "count cnt a(n) position state configuration permutation element case frequency new";
 /// Names that mean the counts only where no column has one of [`COUNTS`].
-const LOOSE_COUNTS: &[&str] =
-    &["number", "num", "size", "node", "vertices", "term", "value", "growth", "unique", "distinct"];
+const LOOSE_COUNTS: &str = "number num size node vertices term value growth unique distinct";
 /// Names of running totals.
-const RUNNING: &[&str] = &["cumulative", "cumul", "cum", "cumsum", "running", "accumulated"];
+const RUNNING: &str = "cumulative cumul cum cumsum running accumulated";
 /// Words that make a column something worked out from the counts.
-const DERIVED: &[&str] = &[
-    "total",
-    "tot",
-    "sum",
-    "percent",
-    "percentage",
-    "share",
-    "fraction",
-    "ratio",
-    "rate",
-    "mod",
-    "per",
-    "sec",
-    "second",
-    "time",
-];
+const DERIVED: &str =
+    "total tot sum percent percentage share fraction ratio rate mod per sec second time";
 
 const NO_COUNTS: &str = "the table has no column with the count of each depth, in whole numbers. \
     Totals may be running totals: if they are the counts, call their column \"count\"";
@@ -64,6 +36,10 @@ impl Column<'_> {
 
     pub fn first(&self) -> Option<i64> {
         self.numbers().next()?
+    }
+
+    fn varies(&self) -> bool {
+        self.cells.iter().any(|cell| *cell != self.cells[0])
     }
 
     fn has_digits(&self) -> bool {
@@ -99,7 +75,7 @@ impl Column<'_> {
             && !is_derived(self.name)
     }
 
-    fn is_called(&self, words: &[&str]) -> bool {
+    fn is_called(&self, words: &str) -> bool {
         has_word(self.name, words) && !is_derived(self.name)
     }
 }
@@ -108,11 +84,11 @@ fn is_derived(name: &str) -> bool {
     has_word(name, RUNNING) || has_word(name, DERIVED) || name.contains(['%', '/'])
 }
 
-/// Whether `name` has one of `words`, or its plural.
-fn has_word(name: &str, words: &[&str]) -> bool {
+/// Whether `name` has one of the space-separated `words`, or its plural.
+fn has_word(name: &str, words: &str) -> bool {
     let name = name.to_lowercase();
     let is_listed = |word: &str| {
-        words.contains(&word) || word.strip_suffix('s').is_some_and(|it| words.contains(&it))
+        words.split(' ').any(|listed| word == listed || word.strip_suffix('s') == Some(listed))
     };
     is_listed(&name) || name.split(|it: char| !it.is_alphanumeric()).any(is_listed)
 }
@@ -128,10 +104,8 @@ pub fn is_known(name: &str) -> bool {
 
 /// Whether one column is named for depths, and another for counts.
 pub fn are_named(columns: &[Column]) -> bool {
-    let counts = columns.iter().position(|it| it.is_called(COUNTS));
-    counts.is_some_and(|counts| {
-        columns.iter().enumerate().any(|(index, it)| index != counts && names_depths(it.name))
-    })
+    let Some(counts) = columns.iter().position(|it| it.is_called(COUNTS)) else { return false };
+    columns.iter().enumerate().any(|(index, it)| index != counts && names_depths(it.name))
 }
 
 /// The indices of the depths and of the counts, in a table whose first depth should be `offset`.
@@ -139,8 +113,7 @@ pub fn choose(columns: &[Column], offset: i64) -> Result<[usize; 2], String> {
     // A column named for depths is taken even if they are wrong, unless it is a constant, as n may be.
     let merit = |&index: &usize| {
         let column = &columns[index];
-        let varies =
-            column.cells.iter().any(|cell| *cell != column.cells[0]) || column.cells.len() == 1;
+        let varies = column.varies() || column.cells.len() == 1;
         let is_named = names_depths(column.name) && !column.is_called(COUNTS) && varies;
         (is_named, column.first() == Some(offset), column.run())
     };
@@ -153,8 +126,7 @@ pub fn choose(columns: &[Column], offset: i64) -> Result<[usize; 2], String> {
     };
     let mut choices = others(&|it| it.is_called(COUNTS) && it.has_digits());
     if choices.is_empty() {
-        let varies = |column: &Column| column.cells.iter().any(|cell| *cell != column.cells[0]);
-        choices = others(&|it| it.is_called(LOOSE_COUNTS) && it.could_be_counts() && varies(it));
+        choices = others(&|it| it.is_called(LOOSE_COUNTS) && it.could_be_counts() && it.varies());
     }
     // No other column stands in for one that is named for the counts and has none.
     if choices.is_empty() && others(&|it| it.is_called(COUNTS)).is_empty() {
@@ -183,7 +155,7 @@ pub fn refuse_derived(header: Option<&Line>, terms: &[u64]) -> Result<(), Proble
         let names = words.filter(|name| name.contains(char::is_alphabetic));
         match Vec::from_iter(names.take(MAX_COLUMNS))[..] {
             // A total that falls is no running one.
-            [_, second] if has_word(second, &["total"]) && !terms.is_sorted() => false,
+            [_, second] if has_word(second, "total") && !terms.is_sorted() => false,
             [first, second, ..] => names_depths(first) && is_derived(second),
             _ => false,
         }

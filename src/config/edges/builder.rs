@@ -86,10 +86,8 @@ impl Builder {
         let edges = self.edges.values().map(|&(line, [end, _])| (line, end));
         let vertices =
             self.vertices.values().enumerate().map(|(at, it)| (it.first_line, Cell::at(at)));
-        let Some((line, apart)) = edges.chain(vertices).find(|it| !connected.contains(&it.1))
-        else {
-            return Ok(());
-        };
+        let stray = edges.chain(vertices).find(|(_, cell)| !connected.contains(cell));
+        let Some((line, apart)) = stray else { return Ok(()) };
         let [apart, first] = [apart, first].map(|cell| excerpt(names[cell.index()]));
         let problem = format!(
             "the graph is disconnected: vertex {apart} is not connected to vertex {first} of line {first_line}{advice}"

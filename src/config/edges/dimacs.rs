@@ -86,12 +86,10 @@ fn descriptor(input: &mut &str) -> ModalResult<Descriptor> {
     let first = alt((preceded(one_of(['e', 'a']), number), digit1.parse_to()));
     let edge = (first, cut_err(number), opt(value()));
     let vertex = (one_of(['n', 'v']), repeat(1.., value()).map(|()| ()));
-    let either = alt((
-        edge.map(|(a, b, weight)| Descriptor::Edge([a, b], weight.is_some())),
-        vertex.value(Descriptor::Vertex),
-    ));
-    delimited(space0, either.context(expecting("an edge, such as \"e 1 2\"")), space0)
-        .parse_next(input)
+    let edge = edge.map(|(a, b, weight)| Descriptor::Edge([a, b], weight.is_some()));
+    let either = alt((edge, vertex.value(Descriptor::Vertex)));
+    let expected = expecting("an edge, such as \"e 1 2\"");
+    delimited(space0, either.context(expected), space0).parse_next(input)
 }
 
 fn number(input: &mut &str) -> ModalResult<usize> {

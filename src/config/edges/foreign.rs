@@ -73,11 +73,9 @@ fn signature(input: &mut &str) -> ModalResult<&'static str> {
             .value("UCINET's DL"),
         (alt(("EDGE_DATA", "EDGE_WEIGHT", "NODE_COORD")), "_SECTION").value("TSPLIB"),
     ));
-    let code = alt((
-        alt((">>sparse6<<".void(), nauty(':'))).value("sparse6"),
-        alt((">>digraph6<<".void(), nauty('&'))).value("digraph6"),
-    ));
-    alt((markup, keyword, code)).parse_next(input)
+    let sparse = alt((">>sparse6<<".void(), nauty(':'))).value("sparse6");
+    let directed = alt((">>digraph6<<".void(), nauty('&'))).value("digraph6");
+    alt((markup, keyword, sparse, directed)).parse_next(input)
 }
 
 /// The name of a format that has no signature.

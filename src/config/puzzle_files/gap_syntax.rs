@@ -80,13 +80,11 @@ fn value<'a>(input: &mut &'a str) -> ModalResult<Value<'a>> {
         1 => Value::Product(all.remove(0)),
         _ => Value::List(all),
     };
-    alt((
-        delimited(group, cut_err(alt((list(), products))), end_of_call).map(Value::List),
-        list().map(Value::List),
-        products.map(bare),
-    ))
-    .context(expecting("a permutation, a list of them, or Group(...)"))
-    .parse_next(input)
+    let group = delimited(group, cut_err(alt((list(), products))), end_of_call);
+    let expected = expecting("a permutation, a list of them, or Group(...)");
+    alt((alt((group, list())).map(Value::List), products.map(bare)))
+        .context(expected)
+        .parse_next(input)
 }
 
 fn products<'a>(input: &mut &'a str) -> ModalResult<Vec<Product<'a>>> {

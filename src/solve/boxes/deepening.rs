@@ -31,8 +31,8 @@ struct Branch<S> {
     path: Vec<u16>,
 }
 
-/// Looks for a solution of `limit` moves from `root`, where none is shorter. It finds the same one on any
-/// number of threads.
+/// Looks for a solution of `limit` moves from `root`, where none is shorter. The result is the same
+/// on any number of threads.
 pub(super) fn search<H: Heuristic>(
     tree: &Tree<H>,
     root: Node<H::Estimate>,

@@ -51,7 +51,7 @@ impl Rules {
         })
     }
 
-    /// The words of a position, or their characters if only those are as many as its places.
+    /// The words of a position, or its characters if only their number matches the places.
     fn names_in(&self, text: &str) -> Result<Vec<String>> {
         let words = Vec::from_iter(Cells::parse(text)?.words());
         let count = self.names().place_count();
@@ -138,15 +138,13 @@ impl Rules {
         }
         let first = if cycles.concat().contains(&0) { 0 } else { self.cycle_style.first };
         let exponent = if self.cycle_style.is_gap { -1 } else { 1 };
-        match cycles::sources(cycles, first, start.len()) {
-            Ok(sources) => {
-                Ok(moved(start, &Generator { name: String::new(), sources }.power(exponent)))
-            }
-            Err(point) => wrong(&format!(
-                "{point} is repeated, or is no place: the cycles count from {first} to {}",
-                first + start.len() - 1
-            )),
-        }
+        let sources = cycles::sources(cycles, first, start.len()).map_err(|point| {
+            let range = format!("from {first} to {}", first + start.len() - 1);
+            NotationError::Names(format!(
+                "{point} is repeated, or is no place: the cycles count {range}"
+            ))
+        })?;
+        Ok(moved(start, &Generator { name: String::new(), sources }.power(exponent)))
     }
 
     /// The position that some moves make of the start, as the puzzle is held after any rotations.

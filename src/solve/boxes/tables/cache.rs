@@ -11,12 +11,12 @@ use crate::solve::boxes::moves::Moves;
 use crate::solve::{Event, Stopped};
 use crate::store::MappedFile;
 
-/// Its number changes whenever placements are numbered or stored in another way.
+/// The version number changes whenever placements are numbered or stored in another way.
 const FORMAT: &str = "slidecount distance table 2";
 
 /// A table for each pattern of a partition.
 pub(in crate::solve) struct Tables {
-    /// By the number of tiles.
+    /// The numbering of placements, by the number of tiles.
     pub(super) placements: BTreeMap<u32, Placements>,
     pub(super) tables: Vec<(Cells, Words)>,
 }
@@ -66,10 +66,8 @@ impl Tables {
                 observer(Event::Damaged(path));
             }
             let words = placements.block_count() * placements.words_per_block();
-            observer(Event::Building {
-                tiles,
-                bytes: (8 * words * bits_per_entry(moves.metric)) as u64,
-            });
+            let bytes = (8 * words * bits_per_entry(moves.metric)) as u64;
+            observer(Event::Building { tiles, bytes });
             let words = build(moves, placements, pattern, stop)?;
             let write = |path| MappedFile::write(path, &key, &[bytemuck::cast_slice(&words)]);
             if let Err(error) = opened.and_then(|_| path.as_deref().map_or(Ok(()), write)) {

@@ -14,7 +14,7 @@ const MAX_CELLS: usize = Cells::BITS as usize;
 pub(in crate::solve) const FEW_VIEWS: usize = 4;
 
 impl Tables {
-    /// Whether they take a [`Lookup`] of [`FEW_VIEWS`].
+    /// Whether the tables take a [`Lookup`] of [`FEW_VIEWS`].
     pub fn have_few_views(&self, moves: &Moves) -> bool {
         self.tables.len() == 2 && moves.metric == Metric::Single && moves.mirror().is_some()
     }

@@ -32,7 +32,7 @@ pub(super) struct Orders {
 struct Span {
     /// The value of the lowest.
     unit: Divisor,
-    /// How many values they have together.
+    /// How many values those digits have together.
     values: Divisor,
     /// For each value, what the shift adds to the order, modulo 2^16.
     changes: Vec<u16>,

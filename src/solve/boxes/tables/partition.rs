@@ -28,7 +28,7 @@ pub(in crate::solve) struct Partition {
     pub(super) patterns: Vec<Cells>,
     /// About how many placements the tables have in all.
     pub entries: u64,
-    /// About how many bytes it takes to build them.
+    /// About how many bytes it takes to build the tables.
     pub memory: u64,
 }
 

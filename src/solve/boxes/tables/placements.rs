@@ -14,11 +14,11 @@ pub(super) type Cells = u32;
 /// The blank's advance by one cell, as it acts on a block.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Transition {
-    /// The block that it leads to.
+    /// The block that the transition leads to.
     pub block: u32,
-    /// What it does to the order, if anything.
+    /// What the transition does to the order, if anything.
     pub shift: Option<Shift>,
-    /// Whether it begins a move, rather than prolonging the one before.
+    /// Whether the transition begins a move, rather than prolonging the move before.
     pub is_first: bool,
 }
 
