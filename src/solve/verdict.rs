@@ -1,7 +1,8 @@
 //! Whether the moves that someone gives solve a position.
 
 use std::collections::HashMap;
-use std::fmt;
+
+use derive_more::Display;
 
 use super::replay::{Replay, Step};
 use super::solution::FROM_THE_GOAL;
@@ -10,13 +11,16 @@ use crate::notation::{MAX_TURNS, MoveError, slides};
 use crate::puzzle::{Generator, Kind, Label};
 
 /// Where some moves end, worst first.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Display)]
 pub enum Verdict {
     /// The move with this number, from 1, and this name cannot be made.
+    #[display("not solved: move {_0}, {_1}, is not possible")]
     Stuck(usize, String),
     /// The moves end in another position.
+    #[display("not solved: the moves end in another position")]
     Elsewhere,
-    /// The moves reach the goal, and are so many.
+    /// The moves reach the goal, and this is their number.
+    #[display("solved in {_0} moves")]
     Solved(usize),
 }
 
@@ -51,15 +55,11 @@ impl Problem {
                     return Verdict::Stuck(at + 1, name.clone());
                 }
             }
-            if ends.contains(&replay.labels) {
-                Verdict::Solved(moves.len())
-            } else {
-                Verdict::Elsewhere
-            }
+            let is_solved = ends.contains(&replay.labels);
+            if is_solved { Verdict::Solved(moves.len()) } else { Verdict::Elsewhere }
         };
-        let verdicts = Vec::from_iter(
-            readings.iter().flat_map(|moves| firsts.iter().map(|it| play(it, moves))),
-        );
+        let verdicts = readings.iter().flat_map(|moves| firsts.iter().map(|it| play(it, moves)));
+        let verdicts = Vec::from_iter(verdicts);
         let best =
             verdicts.iter().find(|it| matches!(it, Verdict::Solved(_))).or(verdicts.iter().max());
         Ok(best.cloned().unwrap_or(Verdict::Elsewhere))
@@ -75,9 +75,8 @@ fn numbers(rules: &Rules, moves: &[Generator], text: &str) -> Result<Vec<Named>,
     let turns = vocabulary.read(if length.is_some() { rest } else { text })?;
     let numbers: HashMap<_, _> = moves.iter().map(|each| &each.sources).zip(0..).collect();
     let mut all = Vec::new();
-    for (turn, unit) in
-        vocabulary.unrotated(&turns, Generator::identity("", rules.model().slot_count()))
-    {
+    let held = Generator::identity("", rules.model().slot_count());
+    for (turn, unit) in vocabulary.unrotated(&turns, held) {
         let number = |turns| numbers.get(&unit.power(turns).sources).copied();
         // A power that is no move itself, such as a half turn among quarter turns, is several.
         let (number, times) = match (number(turn.turns), number(turn.turns.signum())) {
@@ -89,23 +88,9 @@ fn numbers(rules: &Rules, moves: &[Generator], text: &str) -> Result<Vec<Named>,
         }
         all.extend(vec![(number, vocabulary.generator(turn).name); times]);
     }
-    match length.filter(|&length| length != all.len()) {
-        Some(length) => Err(NotationError::Names(format!(
-            "it opens with the length {length}, but has {} moves",
-            all.len()
-        ))),
-        None => Ok(all),
+    if let Some(length) = length.filter(|&length| length != all.len()) {
+        let problem = format!("it opens with the length {length}, but has {} moves", all.len());
+        return Err(NotationError::Names(problem));
     }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Solved(moves) => write!(f, "solved in {moves} moves"),
-            Self::Stuck(number, name) => {
-                write!(f, "not solved: move {number}, {name}, is not possible")
-            }
-            Self::Elsewhere => f.write_str("not solved: the moves end in another position"),
-        }
-    }
+    Ok(all)
 }
