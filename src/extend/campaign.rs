@@ -59,13 +59,14 @@ pub fn extend(
     Partial::unless(found, result.and(leader.dismiss()).err().map(advise))
 }
 
-struct Campaign {
-    entries: Vec<Entry>,
-    began: Instant,
+pub(super) struct Campaign {
+    pub entries: Vec<Entry>,
+    /// Gives the seconds since this start.
+    pub clock: Box<dyn Fn() -> f64>,
     /// The seconds of `--time`, and how many of them this start has.
-    time: Option<[f64; 2]>,
-    time_slice: Option<Duration>,
-    has_gained: bool,
+    pub time: Option<[f64; 2]>,
+    pub time_slice: Option<Duration>,
+    pub has_gained: bool,
 }
 
 impl Campaign {
@@ -85,15 +86,16 @@ impl Campaign {
             }
             entry.check_goal()?;
         }
-        Ok(Self { entries, began, time, time_slice: order.run.time_limit, has_gained: false })
+        let clock = Box::new(move || began.elapsed().as_secs_f64());
+        Ok(Self { entries, clock, time, time_slice: order.run.time_limit, has_gained: false })
     }
 
     fn seconds_left(&self) -> f64 {
         let Some([_, time]) = self.time else { return f64::INFINITY };
-        (time - self.began.elapsed().as_secs_f64()).max(0.0)
+        (time - (self.clock)()).max(0.0)
     }
 
-    fn run(&mut self, leader: &mut Leader) -> Result<()> {
+    pub fn run(&mut self, leader: &mut Leader) -> Result<()> {
         let time = Duration::try_from_secs_f64(self.seconds_left()).ok();
         let limit = time.into_iter().chain(self.time_slice).min();
         leader.stop = leader.stop.within(limit.unwrap_or(Duration::MAX));

@@ -19,6 +19,8 @@ mod schedule;
 mod sequence;
 mod submission;
 mod table;
+#[cfg(test)]
+mod tests;
 mod ways;
 
 pub use campaign::{Extended, extend};

@@ -62,7 +62,9 @@ pub fn verify(
     control: &mut Control,
 ) -> Result<Vec<Verified>, Partial<Vec<Verified>>> {
     let (Survey { runs, .. }, unread) = Survey::noted(paths, control);
-    if runs.is_empty() {
+    if paths.is_empty() {
+        refuse!("name a run to verify");
+    } else if runs.is_empty() {
         return Partial::unless(Vec::new(), unread);
     } else if options.recompute.is_some() && !runs.iter().any(|run| with_tasks(run).is_some()) {
         refuse!("--recompute needs the directory of a product run");

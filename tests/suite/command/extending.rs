@@ -104,7 +104,7 @@ fn a_disagreement_leaves_no_submission() {
 }
 
 #[test]
-fn it_uses_its_time_and_goes_on_after_any_stop() {
+fn a_campaign_goes_on_after_any_stop() {
     let sandbox = Sandbox::new();
     // The terms move to the b-file once they are as many as the entry's.
     let terms = |name: &str| {
@@ -129,15 +129,9 @@ fn it_uses_its_time_and_goes_on_after_any_stop() {
     let status: Value = serde_json::from_str(&sandbox.run("status --json").out).unwrap();
     assert_eq!(status["state"], "stopped");
     let before = terms("A090573").unwrap();
-    // A busy machine may give all of a short budget to the first sequence.
-    for seconds in [2, 4, 8, 16] {
-        sandbox.run(&format!("extend A090573 A090031 --time {seconds}s"));
-        if terms("A090031").is_some() {
-            break;
-        }
-    }
+    sandbox.run("extend A090573 A090031 --depth 12");
     assert!(terms("A090573").unwrap().starts_with(&before));
-    assert!(published("A090031", 99).starts_with(&terms("A090031").unwrap()));
+    assert_eq!(terms("A090031").unwrap(), published("A090031", 12));
     sandbox.exits(75, "extend A090031 --time 1h --time-limit 1s");
     sandbox.run("verify runs");
 }

@@ -120,13 +120,6 @@ impl GroupPlan {
         }
     }
 
-    /// The bytes of the heads and the tails themselves. The tables also get room for their largest indexes.
-    pub fn row_bytes(&self, split: Split) -> f64 {
-        let Rows { heads, tails, .. } = self.rows(&self.balls[0], split);
-        heads * head_bytes(&self.walks.group, &self.levels) as f64
-            + tails * record_bytes(&self.levels) as f64
-    }
-
     fn base_bytes(&self) -> f64 {
         BASE_BYTES + self.walks.bytes() * if self.resources.has_both_routes { 2.0 } else { 1.0 }
     }
@@ -203,8 +196,9 @@ impl Costs for GroupPlan {
 
     fn table_bytes(&self, split: Split) -> f64 {
         let Rows { heads, tails, .. } = self.rows(&self.balls[0], split);
-        self.row_bytes(split)
+        heads * head_bytes(&self.walks.group, &self.levels) as f64
             + Shortcut::most_bytes(&self.walks.group, &self.levels, [heads, tails])
+            + tails * record_bytes(&self.levels) as f64
             + most_nodes(&self.levels, tails) * size_of::<Node>() as f64
     }
 

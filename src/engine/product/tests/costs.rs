@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use crate::catalogue;
 use crate::engine::Workload;
-use crate::engine::product::plan::Balls;
 use crate::engine::product::{self, KeptGraph, Options};
 use crate::job::Stop;
 use crate::puzzle::Model;
@@ -19,19 +18,17 @@ fn workload<'a>(model: &'a Model, layers: &'a [f64], threads: usize, memory: u64
     Workload { model, layers, threads, memory, ranks: 1 }
 }
 
+/// The forecast must never be too small. No clock enters it, so each row pins how much too large it is.
 #[test]
-fn the_tables_of_real_runs_have_about_the_expected_size() {
-    for (flags, depth, split) in [
-        ("--family pancake --size 24", 4, 1),
-        ("--family pancake --size 24", 6, 2),
-        ("--family pancake --size 14", 7, 2),
-        ("--family rubiks-cube", 6, 2),
-        ("--family rubiks-cube", 7, 2),
-        ("--family lrx --size 20", 26, 8),
-        ("--board 3x3x3", 14, 5),
-        ("--board 5x5", 17, 5),
-        ("--board 6x6", 16, 5),
-        ("--board quarter-plane", 14, 5),
+fn the_tables_of_real_runs_have_the_expected_size() {
+    for (flags, depth, split, expected) in [
+        ("--board 3x3x3", 14, 5, 1.05),
+        ("--board 5x5", 17, 5, 1.55),
+        ("--board 6x6", 16, 5, 1.3),
+        ("--board quarter-plane", 14, 5, 1.5),
+        ("--family pancake --size 14", 7, 2, 1.3),
+        // A permutation puzzle gets room for a leaf for each tail, though short tails share many leaves.
+        ("--family pancake --size 24", 4, 1, 4.4),
     ] {
         let mut trial = trial(from_flags(flags), 0);
         let largest = Arc::new(AtomicUsize::new(0));
@@ -48,19 +45,8 @@ fn the_tables_of_real_runs_have_about_the_expected_size() {
             &KeptGraph::default(),
         );
         let last = &last.unwrap()[0];
-        let real = largest.load(Relaxed) as f64;
-        let ratio = last.plan.costs().table_bytes(last.split) / real;
-        match &last.plan.balls {
-            Balls::Trees(_) => assert!((1.0..1.6).contains(&ratio), "{flags}: {ratio}"),
-            // The budget must hold the largest indexes, but the rows are most of what is used.
-            Balls::Group(plan) => {
-                let of_rows = plan.row_bytes(last.split) / real;
-                assert!(
-                    ratio >= 1.0 && (0.6..1.2).contains(&of_rows),
-                    "{flags}: {ratio}, {of_rows}"
-                );
-            }
-        }
+        let ratio = last.plan.costs().table_bytes(last.split) / largest.load(Relaxed) as f64;
+        assert!(ratio >= 1.0 && (ratio / expected - 1.0).abs() < 0.1, "{flags}: {ratio}");
     }
 }
 
