@@ -27,9 +27,10 @@ pub struct Options {
     /// The slidy program of the crate slidy-cli, to time beside slidecount.
     #[arg(long, value_name = "PROGRAM")]
     slidy: Option<PathBuf>,
-    /// The folder of other people's puzzles and positions. A workload whose file is absent is skipped.
-    #[arg(long, value_name = "FOLDER", default_value = "../shared")]
-    shared: PathBuf,
+    /// A folder of other people's puzzles and positions; repeat it for several. A workload whose file is
+    /// in none is skipped.
+    #[arg(long, value_name = "FOLDER")]
+    files: Vec<PathBuf>,
     /// Replace the figures and the plot of docs/performance.md.
     #[arg(long)]
     write: bool,

@@ -14,7 +14,7 @@ use crate::workload::find;
 #[derive(Deserialize)]
 #[serde(tag = "program", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Peer {
-    /// Counts the puzzle of a `file` in the shared folder, to a `depth` that fits its memory.
+    /// Counts the puzzle of a `file` in a folder of `--files`, to a `depth` that fits its memory.
     Twsearch { file: PathBuf, flags: String, depth: Option<usize> },
     /// Solves positions of the 15 puzzle.
     Slidy,
@@ -38,10 +38,7 @@ impl Peer {
     ) -> Result<Option<PeerTime>> {
         match (self, &options.twsearch, &options.slidy) {
             (Self::Twsearch { file, flags, depth }, Some(program), _) => {
-                let mut file = file.clone();
-                if !find(&absolute(&options.shared)?, &mut file) {
-                    return Ok(None);
-                }
+                let Some(file) = find(file, options) else { return Ok(None) };
                 let mut command = Command::new(absolute(program)?);
                 command.args(["-t", "1", "-g"]).args(flags.split_whitespace()).arg(file);
                 twsearch(command, *depth, expected).map(Some)

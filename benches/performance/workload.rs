@@ -1,6 +1,6 @@
 //! The list of workloads.
 
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -17,9 +17,9 @@ pub struct Workload {
     pub name: String,
     /// The arguments of `run`, or of `solve` if there are `positions`.
     arguments: String,
-    /// A puzzle file in the shared folder.
+    /// A puzzle file in a folder of `--files`.
     file: Option<PathBuf>,
-    /// Korf's positions in the shared folder.
+    /// Korf's positions in a folder of `--files`.
     pub positions: Option<PathBuf>,
     /// Whether to time MPI ranks beside threads.
     #[serde(default)]
@@ -42,21 +42,21 @@ impl Workload {
 
 /// The workloads that the options choose and whose files are there, with absolute paths.
 pub fn chosen(options: &Options) -> Result<Vec<Workload>> {
-    let (shared, word) = (absolute(&options.shared)?, options.word.as_deref().unwrap_or(""));
+    let word = options.word.as_deref().unwrap_or("");
     let mut workloads = toml::from_str::<List>(include_str!("workloads.toml"))?.workload;
     workloads.retain_mut(|workload| {
         let is_chosen = workload.name.contains(word) || workload.group.contains(word);
         let mut files = workload.file.iter_mut().chain(&mut workload.positions);
-        is_chosen && files.all(|file| find(&shared, file))
+        is_chosen && files.all(|file| find(file, options).map(|found| *file = found).is_some())
     });
     Ok(workloads)
 }
 
-/// Makes `file` a path within `shared`, and says whether the file is there.
-pub fn find(shared: &Path, file: &mut PathBuf) -> bool {
-    *file = shared.join(&file);
-    if !file.exists() {
-        eprintln!("skipped: there is no {}", file.display());
+/// The absolute path of a file in one of the folders of `--files`.
+pub fn find(file: &Path, options: &Options) -> Option<PathBuf> {
+    let found = options.files.iter().find_map(|folder| folder.join(file).canonicalize().ok());
+    if found.is_none() {
+        eprintln!("skipped: no folder of --files has {}", file.display());
     }
-    file.exists()
+    found
 }

@@ -172,7 +172,10 @@ impl SlidingPuzzle {
         let (shape, [blank]) = (board.shape()?, &self.blank_cells()[..]) else { return None };
         let fixed = self.fixed.iter().map(|&cell| shape.coord(cell)).collect();
         let (blank, metric) = (shape.coord(*blank), self.metric);
-        let is_plain = self.further_starts.is_empty() && self.start.iter().all_unique();
+        // The code for plain puzzles knows only these metrics.
+        let is_plain = matches!(metric, Metric::Single | Metric::Multi)
+            && self.further_starts.is_empty()
+            && self.start.iter().all_unique();
         is_plain.then_some(Geometry { board, blank, fixed, metric })
     }
 
