@@ -51,13 +51,18 @@ impl Peer {
     }
 }
 
-/// twsearch has no limit on its depth, and prints `Dist 3 cnt 24 tot 37 ...` for each layer.
+/// twsearch has no limit on its depth, and prints `Dist 3 cnt 24 tot 37 ...` for each layer. With
+/// symmetry, `cnt` counts classes, and a further `scnt` counts positions.
 fn twsearch(mut command: Command, depth: Option<usize>, ours: &[u64]) -> Result<PeerTime> {
     let last = depth.unwrap_or(ours.len() - 1);
     let is_layer = |line: &str| line.starts_with("Dist ");
     let is_last = |line: &str| line.starts_with(&format!("Dist {last} cnt "));
     let run = best(|| once(&mut command, "", is_last))?;
-    let layers = run.lines.iter().filter(|line| is_layer(line)).map(|line| number(line, 3));
+    let layers = run
+        .lines
+        .iter()
+        .filter(|line| is_layer(line))
+        .map(|line| number(line, if line.contains("scnt") { 7 } else { 3 }));
     let layers = layers.collect::<Result<Vec<_>>>()?;
     ensure!(layers == ours[..=last], "twsearch counts {layers:?}, and slidecount {ours:?}");
     Ok(PeerTime {
