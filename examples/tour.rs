@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let plan = slidecount::plan("A090573", options.clone(), PlanOptions::default(), control)?;
     let seconds = plan.cpu_seconds.unwrap_or(f64::INFINITY);
-    println!("the {} engine needs about {seconds:.1} s for a({})", plan.engine, plan.depth);
+    println!("a({}) takes about {seconds:.1} s", plan.depth);
 
     let signed = ExtendOptions { author: Some("A. N. Other".into()), ..ExtendOptions::default() };
     for submission in slidecount::extend(["A090573"], options, signed, control)? {

@@ -12,7 +12,7 @@ cd "$(dirname "$0")/.."
 
 cells=${1:-14}
 tables=${TABLES:-../shared/data/complete-tables.json}
-[ -f "$tables" ] || { echo "skipped: there is no $tables" >&2; exit 0; }
+[ -f "$tables" ] || { echo "there is no $tables" >&2; exit 2; }
 [ -n "${SLIDECOUNT:-}" ] || cargo build --release --quiet
 slidecount=${SLIDECOUNT:-target/release/slidecount}
 work=$(mktemp -d)

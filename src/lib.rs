@@ -46,20 +46,23 @@ pub mod solve;
 pub mod store;
 pub mod transpose;
 
-pub use config::{ExtendOptions, PlanOptions, PuzzleOptions, RunOptions, catalogue};
+pub use config::{
+    DerivedSequence, ExtendOptions, PlanOptions, PuzzleOptions, RunOptions, catalogue,
+};
 pub use engine::{EngineKind, Share};
 pub use error::{Partial, RunError};
 pub use evidence::campaign::SavedPlan;
 pub use evidence::directories::{clean, resume};
-pub use evidence::export::{ExportOptions, Format, draw, export};
+pub use evidence::export::{ExportOptions, Format, draw, export, plot};
 pub use evidence::list::{LastTerm, Listed, list};
 pub use evidence::merge::{MergeOptions, merge};
+pub use evidence::report::{RunReport, Term, VerifyReport};
 pub use evidence::status::{Overview, State, Status, status};
 pub use evidence::verify::{Verified, VerifyOptions, verify};
 pub use extend::{Extended, Origin, Table, TableEntry, extend, table};
 pub use job::{Control, Machine};
 pub use puzzle::{Metric, Puzzle};
-pub use run::plan::{Cost, EnginePlan, Plan, PlanTable, StandardErrors, plan};
-pub use run::{Outcome, Request, Run, Target, count, run};
+pub use run::plan::{Cost, EnginePlan, Plan, PlanTable, PuzzlePlan, StandardErrors, plan};
+pub use run::{Outcome, Request, Run, Target, count, run, run_in_scratch};
 pub use solve::{Problem, Solution, check, solve};
 pub use transpose::{TransposeOptions, transpose};

@@ -48,8 +48,9 @@ pub fn draw(path: &str, rows: &[Row]) -> Result<()> {
     }
     let mut legend = chart.configure_series_labels();
     legend
-        .position(SeriesLabelPosition::UpperRight)
+        .position(SeriesLabelPosition::LowerLeft)
         .background_style(WHITE)
+        .border_style(BLACK)
         .label_font(FONT)
         .draw()?;
     Ok(page.present()?)

@@ -5,12 +5,13 @@ use std::io::{self, ErrorKind::BrokenPipe, IsTerminal, Write};
 
 use parking_lot::Mutex;
 
+use super::layout::json_line;
 use super::progress::{ProgressLine, figures};
 use super::signals::STOP;
 use super::{Exit, Failure, Result};
-use crate::Partial;
 use crate::job::{Observer, Progress};
 use crate::puzzle::Layer;
+use crate::{Outcome, Partial, RunError, RunReport};
 
 /// Where a command prints. Unlike `println!`, a console never panics on a closed or full stream.
 pub struct Console {
@@ -60,6 +61,18 @@ impl Console {
             self.note(format_args!("slidecount: {message}"));
         }
         Err(error.into())
+    }
+
+    /// Prints the terms of a run as they are counted, or else its report as JSON at the end.
+    pub fn print_run(
+        &self,
+        is_json: bool,
+        run: impl FnOnce() -> Result<Outcome, RunError>,
+    ) -> Result<()> {
+        match is_json {
+            true => self.print(json_line(&RunReport::from(run()?))),
+            false => self.print_terms(|| Ok(run().map(drop)?)),
+        }
     }
 
     /// Prints each term that `run` counts. If a term cannot be printed, the run is stopped.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
+use super::layout::json_line;
 use super::{Console, Result, ranks};
 use crate::{Control, ExtendOptions, Extended, PuzzleOptions, RunOptions, Target};
 
@@ -28,9 +29,12 @@ Each sequence gets DIR/NAME/submission, with confirmed terms only. Run it again 
     mut_arg("antipodes", |arg| arg.hide(true)),
 )]
 pub struct Args {
-    /// A-numbers, boards, config files, or files of several `[[run]]` tables
+    /// A-numbers, boards, config files, files of sequences over n, or files of several `[[run]]` tables
     #[arg(value_name = "PUZZLE|CAMPAIGN", value_hint = ValueHint::AnyPath)]
     targets: Vec<PathBuf>,
+    /// Print a JSON list, with an object for each submission
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     options: ExtendOptions,
     #[command(flatten)]
@@ -41,12 +45,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
-        let target = |name| Target { name, options: self.puzzle.clone(), ..Target::default() };
+        let target = |name| Target::new(name, self.puzzle.clone());
         let names = self.targets.iter().cloned().map(Some);
         let targets = names.chain(self.targets.is_empty().then_some(None)).map(target);
         ranks::warn_of_binding(console);
         let line = |it: &Extended| format!("{}: {}\n", it.folder.display(), it.summary);
         let result = crate::extend(targets, self.run, self.options, control);
-        console.print_found(result, |all| all.iter().map(line).collect())
+        console.print_found(result, |all| {
+            if self.json { json_line(all) } else { all.iter().map(line).collect() }
+        })
     }
 }

@@ -1,7 +1,6 @@
 //! How a command ends: its exit code, and what to tell the user.
 
 use std::fmt::Display;
-use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,12 +26,6 @@ pub enum Exit {
     NoProgress = 5,
     /// Stopped at a checkpoint by a signal or the time limit.
     Stopped = 75,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
 }
 
 impl From<FaultKind> for Exit {

@@ -23,3 +23,8 @@ pub fn columns(
     };
     rows.iter().map(line).collect()
 }
+
+/// A result as one line of JSON.
+pub fn json_line(result: &impl serde::Serialize) -> String {
+    serde_json::to_string(result).unwrap_or_default() + "\n"
+}

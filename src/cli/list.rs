@@ -4,8 +4,14 @@ use super::layout::columns;
 use super::{Console, Result};
 use crate::{LastTerm, Listed};
 
+const EXAMPLES: &str = "\
+Examples:
+  slidecount list
+  slidecount list --json";
+
 /// Show the catalogue: each sequence, its last published term and the project's own
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Print a JSON array, with an object for each sequence
     #[arg(long)]

@@ -22,6 +22,7 @@ mod tally;
 mod transpose;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -86,8 +87,14 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    run_command(&Vec::from_iter(std::env::args_os())).into()
+}
+
+/// Runs a command line, whose first word is the program, and returns the exit code. The command takes over the
+/// signals of the process.
+pub fn run_command(words: &[OsString]) -> u8 {
     signals::survive_file_size_limit();
-    let command = Cli::try_parse().map(|cli| cli.command);
+    let command = Cli::try_parse_from(words).map(|cli| cli.command);
     let is_collective = matches!(
         command,
         Ok(Command::Extend(_) | Command::Run(_) | Command::Resume(_) | Command::Plan(_))
@@ -98,22 +105,22 @@ pub fn main() -> ExitCode {
     };
     let cluster = match handled.and_then(|()| ranks::join(is_collective)) {
         Ok(cluster) => cluster,
-        Err(failure) => return report(Err(failure), &Console::new(true)).into(),
+        Err(failure) => return report(Err(failure), &Console::new(true)) as u8,
     };
     let console = &Console::new(cluster.rank() == 0);
     let stop = signals::STOP.clone();
     let control = &mut Control { cluster, stop, observer: Box::new(console) };
     let outcome = ranks::check_builds(&control.cluster)
-        .and_then(|()| parse(&control.cluster))
+        .and_then(|()| parse(words, &control.cluster))
         .and_then(|command| dispatch(command, control, console));
     let outcome = ranks::agree(&control.cluster, outcome);
     signals::keep_outcome();
     // While the cluster lasts, since a launcher kills all ranks once one has exited with an error.
-    report(outcome, console).into()
+    report(outcome, console) as u8
 }
 
-fn parse(cluster: &Cluster) -> Result<Command> {
-    Cli::try_parse().map(|cli| cli.command).map_err(|error| {
+fn parse(words: &[OsString], cluster: &Cluster) -> Result<Command> {
+    Cli::try_parse_from(words).map(|cli| cli.command).map_err(|error| {
         if cluster.rank() == 0 {
             let _ = error.print();
         }

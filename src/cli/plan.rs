@@ -5,7 +5,10 @@ use serde_json::json;
 use super::layout::columns;
 use super::{Console, Result};
 use crate::notation::figures::{bytes, plural, seconds};
-use crate::{Control, Machine, Plan, PlanOptions, PlanTable, RunOptions, StandardErrors, Target};
+use crate::{
+    Control, EngineKind, Machine, Plan, PlanOptions, PlanTable, PuzzlePlan, RunOptions,
+    StandardErrors, Target,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,6 +16,7 @@ Examples:
   slidecount plan A090573 --depth 24 --threads 16 --memory 64GiB --time-limit 7days
   slidecount plan A090573 --depth 26 --sample --json
   slidecount plan runs/A090573-product
+  slidecount plan A186783
 
 It takes what `run` takes, and writes nothing. The budgets may be those of another machine. Each
 row is the cost of a run from the start.";
@@ -34,7 +38,12 @@ impl Args {
         if control.cluster.rank() > 0 {
             return Ok(Machine::of_rank(&control.cluster).map(drop)?);
         }
+        let is_json = self.options.json;
         let plan = crate::plan(self.target, self.run, self.options, control)?;
+        if !plan.puzzles.is_empty() && !is_json {
+            let legend = "! beyond the budgets\nEach row is one count. A table that no one else has takes a second count.";
+            return console.line(format_args!("{}\n{legend}", puzzles(&plan.puzzles)));
+        }
         let Some(table @ PlanTable { title, verdicts, .. }) = &plan.table else {
             return console.line(json!(plan));
         };
@@ -61,6 +70,20 @@ fn costs(PlanTable { terms, engines, .. }: &PlanTable) -> String {
         [n.to_string(), term].into_iter().chain(cells).collect()
     };
     columns(">", &Vec::from_iter(headings), terms.iter().enumerate().map(row))
+}
+
+fn puzzles(all: &[PuzzlePlan]) -> String {
+    let row = |PuzzlePlan { n, puzzle, status, positions, engine, fits, cost }: &PuzzlePlan| {
+        let method = engine.map_or(if cost.is_some() { "solver" } else { "-" }, EngineKind::name);
+        let figures = cost.map_or(["!", "-", "-"].map(String::from), |cost| {
+            let time = format!("{}{}", if *fits { "" } else { "! " }, seconds(cost.seconds));
+            [time, bytes(cost.memory), bytes(cost.disk)]
+        });
+        let first = [n.to_string(), puzzle.clone(), format!("{positions:.2e}"), method.into()];
+        first.into_iter().chain(figures).chain([status.clone()]).collect()
+    };
+    let headings = ["n", "puzzle", "positions", "engine", "time", "memory", "disk", "terms"];
+    columns("><><>>><", &headings, all.iter().map(row))
 }
 
 fn sampled(plan: &Plan, errors: StandardErrors) -> String {

@@ -29,6 +29,9 @@ pub struct Args {
     /// The run directory, or a puzzle whose run is in runs/
     #[arg(value_name = "DIR|PUZZLE", value_hint = ValueHint::DirPath)]
     directory: PathBuf,
+    /// Print one JSON object at the end, in place of the b-file
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     changes: RunOptions,
 }
@@ -36,6 +39,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
         ranks::warn_of_binding(console);
-        console.print_terms(|| Ok(crate::resume(&self.directory, self.changes, control).map(drop)?))
+        console.print_run(self.json, || crate::resume(&self.directory, self.changes, control))
     }
 }

@@ -4,14 +4,21 @@ use std::mem::take;
 use std::ops::ControlFlow;
 
 use super::signals::STOP;
-use super::tally::{self, Answer};
+use super::tally::{self, Answer, json_answer};
 use super::{Console, Exit, Failure, Result, stop_on_signals};
 use crate::config::Positions;
 use crate::error::refuse;
 use crate::solve::{Event, Method, Notation, Options, Problem, Solution, SolveError, Solver};
 
+const EXAMPLES: &str = "\
+Examples:
+  slidecount solve \"1 2 3 / 4 _ 6 / 7 5 8\"
+  slidecount solve --file positions.txt --json
+  slidecount solve --family rubiks-cube \"R U R' F2\"";
+
 /// Print a shortest solution of a position: its length, then the tiles moved
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Print the length of a shortest solution, and how many there are
     #[arg(long, conflicts_with_all = ["all", "show"])]
@@ -25,10 +32,19 @@ pub struct Args {
     /// Draw the board after each move
     #[arg(long)]
     show: bool,
+    /// Print a line of JSON for each answer
+    #[arg(long, conflicts_with = "show")]
+    json: bool,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
     positions: Positions,
+}
+
+#[derive(serde::Serialize)]
+struct Count {
+    length: usize,
+    count: u128,
 }
 
 impl Args {
@@ -42,7 +58,7 @@ impl Args {
         }
         stop_on_signals()?;
         let solve = |index, problem: &Problem| self.solve(&mut solver, index, problem, console);
-        self.options.pool()?.install(|| tally::each(&problems, console, solve))
+        self.options.pool()?.install(|| tally::each(&problems, (console, self.json), solve))
     }
 
     fn solve(
@@ -58,23 +74,32 @@ impl Args {
         };
         if self.count {
             let (length, count) = solver.count(problem, &STOP, observer)?;
-            return Ok(console.line(format_args!("{length} {count}")).map(|()| Answer::Proven));
+            let line = match self.json {
+                true => json_answer(index, Some(true), Count { length, count }),
+                false => format!("{length} {count}\n"),
+            };
+            return Ok(console.print(line).map(|()| Answer::Proven));
         } else if !self.all {
-            return Ok(self.print(&solver.solve(problem, &STOP, observer)?, console));
-        } else if let Err(failure) = console.print(if index > 0 { "\n" } else { "" }) {
+            return Ok(self.print(index, &solver.solve(problem, &STOP, observer)?, console));
+        } else if let Err(failure) = console.print(if index > 0 && !self.json { "\n" } else { "" })
+        {
             return Ok(Err(failure));
         }
         let print = &mut |it| {
-            self.print(&it, console).map_or_else(ControlFlow::Break, |_| ControlFlow::Continue(()))
+            self.print(index, &it, console)
+                .map_or_else(ControlFlow::Break, |_| ControlFlow::Continue(()))
         };
         Ok(solver.solve_all(problem, &STOP, observer, print)?.map_or(Ok(Answer::Proven), Err))
     }
 
-    fn print(&self, solution: &Solution, console: &Console) -> Result<Answer> {
+    fn print(&self, index: usize, solution: &Solution, console: &Console) -> Result<Answer> {
         let is_proven = solution.is_shortest() || self.options.method == Method::Rows;
         let bound = (!is_proven)
             .then(|| format!(" # not proven shortest: at least {}", solution.at_least()));
-        console.line(solution.line(self.notation) + &bound.unwrap_or_default())?;
+        console.print(match self.json {
+            true => json_answer(index, Some(true), solution.report(self.notation)),
+            false => format!("{}{}\n", solution.line(self.notation), bound.unwrap_or_default()),
+        })?;
         let was_stopped = STOP.is_requested();
         for frame in self.show.then(|| solution.frames(self.notation)).into_iter().flatten() {
             if STOP.is_requested() && !was_stopped {

@@ -5,36 +5,52 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use itertools::Itertools;
 
-use super::layout::columns;
+use super::layout::{columns, json_line};
 use super::{Console, Result};
 use crate::config::ANumber;
-use crate::{Control, Origin, Table, TableEntry};
+use crate::{Control, DerivedSequence, Origin, Table, TableEntry};
 
 const EXAMPLES: &str = "\
 Examples:
   slidecount table
   slidecount table A151943 runs/A346736-bitmap
+  slidecount table my-sequence.toml
 
 Boards of up to 12 cells are searched on the spot. A larger one needs a complete run, or is only quoted.";
 
-/// Print the radii, antipode counts or layers of many puzzles, from complete runs
+/// Print a sequence over n, such as the radii of many puzzles, from the runs at hand
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The sequences to print (default: those of boards), and runs, records or folders of them (default: runs)
-    #[arg(value_name = "A-NUMBER|DIR|RECORD", value_hint = ValueHint::AnyPath)]
+    /// The sequences to print, by A-number or file (default: those of boards), and runs, records or folders
+    /// of them (default: runs)
+    #[arg(value_name = "SEQUENCE|DIR|RECORD", value_hint = ValueHint::AnyPath)]
     inputs: Vec<PathBuf>,
+    /// Print a JSON list, with an object for each sequence
+    #[arg(long)]
+    json: bool,
 }
 
 impl Args {
     pub fn run(self, control: &mut Control, console: &Console) -> Result<()> {
-        let as_id = |input: PathBuf| input.to_string_lossy().parse::<ANumber>().map_err(|_| input);
-        let (ids, paths): (Vec<_>, Vec<_>) = self.inputs.into_iter().map(as_id).partition_result();
-        console.print(crate::table(&ids, &paths, control)?.iter().map(describe).join("\n"))
+        let (mut sequences, mut paths) = (Vec::new(), Vec::new());
+        for input in self.inputs {
+            match input.to_string_lossy().parse::<ANumber>() {
+                Ok(_) => sequences.push(DerivedSequence::load(&input)?),
+                Err(_) => DerivedSequence::find(&input)?
+                    .map_or_else(|| paths.push(input), |it| sequences.push(it)),
+            }
+        }
+        let tables = crate::table(&sequences, &paths, control)?;
+        console.print(if self.json {
+            json_line(&tables)
+        } else {
+            tables.iter().map(describe).join("\n")
+        })
     }
 }
 
-fn describe(Table { id, quantity, is_of_boards, entries }: &Table) -> String {
+fn describe(Table { name, quantity, is_of_boards, entries }: &Table) -> String {
     let row = |entry: &TableEntry| {
         let origin = match &entry.origin {
             Origin::Searched => "computed now".to_owned(),
@@ -46,5 +62,5 @@ fn describe(Table { id, quantity, is_of_boards, entries }: &Table) -> String {
     };
     let headings = ["n", if *is_of_boards { "board" } else { "puzzle" }, "a(n)", "source"];
     let values = entries.iter().map(|entry| entry.value).join(", ");
-    format!("{id}, {quantity}: {values}\n{}", columns(">>><", &headings, entries.iter().map(row)))
+    format!("{name}, {quantity}: {values}\n{}", columns(">>><", &headings, entries.iter().map(row)))
 }

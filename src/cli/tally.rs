@@ -1,5 +1,9 @@
 //! What `check` and `solve` make of positions that get no answer, and the exit code that follows.
 
+use serde::Serialize;
+use serde_json::json;
+
+use super::layout::json_line;
 use super::signals::STOP;
 use super::{Console, Exit, Failure, Result};
 use crate::solve::{Problem, SolveError};
@@ -17,7 +21,7 @@ pub enum Answer {
 /// fails, the position gets a line here, and the other positions go on.
 pub fn each(
     problems: &[Problem],
-    console: &Console,
+    (console, is_json): (&Console, bool),
     mut answer: impl FnMut(usize, &Problem) -> Result<Result<Answer>, SolveError>,
 ) -> Result<()> {
     let mut worst = Answer::Proven;
@@ -26,10 +30,27 @@ pub fn each(
             let message = format!("stopped after {index} of {} positions", problems.len());
             return Err(Failure::new(Exit::Stopped, message));
         }
-        let unknown =
-            |error, answer| console.line(format_args!("unknown # {error}")).map(|()| answer);
+        let unknown = |error: SolveError, answer| {
+            let at_least =
+                if let SolveError::Unfinished { at_least, .. } = error { at_least } else { 0 };
+            let json = json_answer(
+                index,
+                None,
+                json!({ "at_least": at_least, "reason": error.to_string() }),
+            );
+            console
+                .print(if is_json { json } else { format!("unknown # {error}\n") })
+                .map(|()| answer)
+        };
         let own = match answer(index, problem) {
-            Err(SolveError::Unsolvable) => console.line("unsolvable").map(|()| Answer::Unsolved),
+            Err(SolveError::Unsolvable) => {
+                let line = if is_json {
+                    json_answer(index, Some(false), ())
+                } else {
+                    "unsolvable\n".into()
+                };
+                console.print(line).map(|()| Answer::Unsolved)
+            }
             Err(error @ SolveError::Unfinished { is_full: true, .. }) => {
                 unknown(error, Answer::OutOfMemory)
             }
@@ -52,4 +73,16 @@ pub fn each(
         Answer::OutOfMemory => Err(Failure::bad_request("the search needs more than its --memory")),
         Answer::Unsolved => Err(Failure::quiet(Exit::Disagreement)),
     }
+}
+
+/// The line of `--json` for the position with this index, with the fields of `more`.
+pub fn json_answer(index: usize, solvable: Option<bool>, more: impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Line<T> {
+        position: usize,
+        solvable: Option<bool>,
+        #[serde(flatten)]
+        more: T,
+    }
+    json_line(&Line { position: index + 1, solvable, more })
 }

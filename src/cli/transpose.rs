@@ -4,8 +4,14 @@ use super::{Console, Result, stop_on_signals};
 use crate::config::bfile;
 use crate::{Control, TransposeOptions};
 
+const EXAMPLES: &str = "\
+Examples:
+  slidecount transpose A349244 --rows 4
+  slidecount transpose A349245 --rows 20 --dir runs/rows";
+
 /// Find the rows of A349244 or A349245, which transpose the quarter plane
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     options: TransposeOptions,

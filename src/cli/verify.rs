@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::layout::columns;
+use super::layout::{columns, json_line};
 use super::{Console, Result, stop_on_signals};
 use crate::notation::figures::stretches;
-use crate::{Control, Verified, VerifyOptions};
+use crate::{Control, Verified, VerifyOptions, VerifyReport};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,6 +25,9 @@ pub struct Args {
     /// Run directories, run records, folders of them, or puzzles whose runs are in runs/
     #[arg(value_name = "RUN|PUZZLE", required = true, value_hint = ValueHint::AnyPath)]
     runs: Vec<PathBuf>,
+    /// Print a JSON list, with an object for each sequence
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     options: VerifyOptions,
 }
@@ -35,6 +38,11 @@ impl Args {
             stop_on_signals()?;
         }
         let result = crate::verify(&self.runs, &self.options, control);
+        if self.json {
+            return console.print_found(result, |all| {
+                json_line(&Vec::from_iter(all.iter().map(VerifyReport::from)))
+            });
+        }
         console.print_found(result, |all| all.iter().map(describe).collect())?;
         console.line("everything agrees")
     }

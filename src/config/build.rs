@@ -63,20 +63,20 @@ impl PuzzleOptions {
             }
             _ => &["start", "directed", "size"],
         };
-        let has_tiles = self.board.is_some() || self.edges.is_some();
+        let has_tiles = self.board.is_some() || self.has_edges();
         if let Some(flag) = self.flags().skip(1).find(|flag| !allowed.contains(flag)) {
             return Err(self.conflict(format!("--{flag}")));
         } else if let Some(metric) = self.metric.filter(|it| it.is_of_tiles() != has_tiles) {
             return Err(self.conflict(format!("--metric {metric}")));
         }
-        match (&self.board, &self.edges) {
+        match (&self.board, self.has_edges()) {
             (Some(board), _) if self.wrap.is_none() && self.start.is_empty() => {
                 let blank = self.blank.as_deref().map(str::parse).transpose()?;
                 let fixed = self.fixed.iter().map(|cell| cell.parse()).collect::<Result<_, _>>()?;
                 let metric = self.metric.unwrap_or_default();
                 Ok((Puzzle::new(board.clone(), blank, fixed, metric)?, None))
             }
-            (None, None) => {
+            (None, false) => {
                 let (title, file) = self.generators()?;
                 Ok((self.permutation(title, &file)?, Some(file)))
             }
@@ -102,8 +102,10 @@ impl PuzzleOptions {
     /// The cells of a bounded board or an edge list.
     pub(crate) fn graph(&self) -> Result<Graph, ConfigError> {
         let Some(board) = self.board.clone() else {
-            let path = self.edges.as_deref().ok_or(ConfigError::NoBoard)?;
-            return edges::parse(&read_text(path)?, path);
+            return match (&self.edges, &self.edge_list) {
+                (Some(path), _) => edges::parse(&read_text(path)?, path),
+                (_, list) => edges::of_list(list.as_deref().ok_or(ConfigError::NoBoard)?),
+            };
         };
         let wrap = self.wrap.as_ref().map(|wrap| wrap.axes(board.axis_count())).unwrap_or_default();
         Ok(Graph::Board { board, wrap }.checked()?)

@@ -21,6 +21,9 @@ pub struct EntryCopy {
 }
 
 impl EntryCopy {
+    /// The keys of the section `[entry]`.
+    pub(super) const KEYS: &[&str] = &["as-of", "data-to", "b-file-to", "b-file-by", "caution"];
+
     /// The A-number in `text`, if that is an entry in its internal format.
     pub fn number_in(text: &str) -> Option<ANumber> {
         let mut lines = tagged(text, "%I").chain(tagged(text, "%S"));

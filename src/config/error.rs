@@ -54,6 +54,9 @@ pub enum ConfigError {
     /// A position or a goal makes no sense.
     #[error("{0}")]
     Position(String),
+    /// Options that come from no file are wrong.
+    #[error("{0}")]
+    Options(String),
     /// Nothing says what to count.
     #[error(
         "say what to count: an A-number, a config file, a puzzle file, --board, --edges, --family or --generator"

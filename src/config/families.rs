@@ -25,12 +25,14 @@ enum Definition {
     Signed {
         prefixes: bool,
     },
+    /// A square of identical pieces with two sides. A move reverses a row or a column, and turns it over.
+    Square,
     Tws(&'static str),
 }
 
-use Definition::{Directed, Signed, Tws, Unsigned};
+use Definition::{Directed, Signed, Square, Tws, Unsigned};
 
-const FAMILIES: [(&str, Definition); 17] = [
+const FAMILIES: [(&str, Definition); 18] = [
     ("lrx", Unsigned(|n| Box::new([left(n), right(n), exchange(n)].into_iter()))),
     ("lx", Directed(|n| Box::new([left(n), exchange(n)].into_iter()))),
     ("topspin", Unsigned(|n| Box::new([left(n), right(n), turnstile(n)].into_iter()))),
@@ -50,6 +52,7 @@ const FAMILIES: [(&str, Definition); 17] = [
         Unsigned(|n| Box::new((0..n).map(move |at| swap(n, at, (at + 1) % n)))),
     ),
     ("star-transpositions", Unsigned(|n| Box::new((1..n).map(move |at| swap(n, 0, at))))),
+    ("rubiks-square", Square),
     ("pocket-cube", Tws(include_str!("../../configs/puzzles/pocket-cube.tws"))),
     ("rubiks-cube", Tws(include_str!("../../configs/puzzles/rubiks-cube.tws"))),
     ("pyraminx", Tws(include_str!("../../configs/puzzles/pyraminx.tws"))),
@@ -66,7 +69,7 @@ impl Family {
         let sides = match FAMILIES[self.0].1 {
             Unsigned(_) | Directed(_) => 1,
             Signed { .. } => 2,
-            Tws(_) => return None,
+            Square | Tws(_) => return None,
         };
         let mut arrangements = (1..).scan(1_u128, |all, size| {
             *all = all.checked_mul(sides * size)?;
@@ -99,10 +102,15 @@ impl Family {
                 };
                 (2, Box::new(stretches(size, prefixes).map(flip)))
             }
+            Square => (2, Box::new((0..2 * size).map(move |line| turn_over(size, line)))),
             Tws(_) => (1, Box::new(std::iter::empty())),
         };
         let generators = moves.take(2 * MAX_MOVES).map(generator).collect();
-        (Set::numbered("the puzzle", size, sides, 1), generators)
+        let mut set = Set::numbered("the puzzle", size, sides, 1);
+        if let Square = FAMILIES[self.0].1 {
+            set.start = vec![set.start[0].clone(); size * size];
+        }
+        (set, generators)
     }
 }
 
@@ -140,6 +148,17 @@ fn swap(size: usize, first: usize, second: usize) -> Move {
 fn reversal(size: usize, stretch: Range<usize>) -> Move {
     let from = if stretch.start == 0 { String::new() } else { format!("{}-", stretch.start + 1) };
     (format!("R{from}{}", stretch.end), changed(size, |all| all[stretch].reverse()))
+}
+
+/// The move of a row of a square, or of a column from `size` on. Piece p has the sides 2p and 2p + 1.
+fn turn_over(size: usize, line: usize) -> Move {
+    let (is_row, number) = (line < size, line % size);
+    let piece = |at: usize| if is_row { number * size + at } else { at * size + number };
+    let sides = Vec::from_iter((0..size).flat_map(|at| [2 * piece(at), 2 * piece(at) + 1]));
+    let turn = |all: &mut [usize]| {
+        sides.iter().zip(sides.iter().rev()).for_each(|(&to, &from)| all[to] = from)
+    };
+    (format!("{}{}", if is_row { 'R' } else { 'C' }, number + 1), changed(2 * size * size, turn))
 }
 
 /// Each way to cut a stretch in two and exchange the parts.

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use indexmap::IndexMap;
 use merge::Merge;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use super::derived::is_sequence;
 use super::error::Result;
 use super::keys::{self, Mistake, Section, Value, read};
 use super::values::parse_depth;
@@ -50,7 +52,7 @@ pub struct Config {
 const KEYS: [(Option<&str>, &[&str]); 4] = [
     (None, &["puzzle", "published", "entry", "elsewhere", "run"]),
     (Some("published"), &["id", "credit", "terms"]),
-    (Some("entry"), &["as-of", "data-to", "b-file-to", "b-file-by", "caution"]),
+    (Some("entry"), EntryCopy::KEYS),
     (Some("elsewhere"), &["credit", "first", "terms"]),
 ];
 
@@ -81,15 +83,18 @@ impl Config {
             let problem =
                 "its [[run]] tables make a campaign, which only `slidecount extend` takes";
             return Err(ConfigError::invalid(path, None, problem));
+        } else if is_sequence(text) {
+            let problem = "it is a sequence over n, which only `extend`, `plan` and `table` take";
+            return Err(ConfigError::invalid(path, None, problem));
         }
         parse_file(text, path, &KEYS, |File { puzzle, published, entry, elsewhere, run }| {
             let file_name = || path.file_name().unwrap_or_default().display().to_string();
             let name = published.id.map_or_else(file_name, String::from);
             let first = elsewhere.first.as_ref().map_or(Ok(0), |it| read(it, parse_depth))?;
             let mut sources = vec![
-                Source::new(name, TermStatus::Published, 0, published.counts()?)
+                Source::new(name, TermStatus::Published, 0, counts(&published.terms)?)
                     .of_entry(&published.credit, entry),
-                Source::elsewhere(&elsewhere.credit, first as usize, elsewhere.counts()?),
+                Source::elsewhere(&elsewhere.credit, first as usize, counts(&elsewhere.terms)?),
             ];
             if elsewhere.credit.is_empty() {
                 sources[1].name = "[elsewhere]".into();
@@ -98,6 +103,17 @@ impl Config {
             let known = Known { id: published.id, sources };
             Ok(Self { known, ..keys::options(&puzzle, &run, path)? })
         })
+    }
+
+    /// The options in a JSON object that has the keys of `[puzzle]` and `[run]`. This is for other languages.
+    pub fn from_json(text: &str) -> Result<Self> {
+        let keys: IndexMap<String, Value> =
+            serde_json::from_str(text).map_err(|error| ConfigError::Options(error.to_string()))?;
+        let keys = keys
+            .into_iter()
+            .map(|(key, value)| (Spanned::new(0..0, key), Spanned::new(0..0, value)));
+        let options = keys::options(&Section::new(), &keys.collect(), "".as_ref());
+        options.map_err(|Mistake(_, problem)| ConfigError::Options(problem))
     }
 
     /// These options, with each unset one taken from `base`.
@@ -109,11 +125,10 @@ impl Config {
     }
 }
 
-impl Terms {
-    fn counts(&self) -> Result<Vec<u64>, Mistake> {
-        let count = |text: &str| text.trim().parse().map_err(|_| ValueError::new(text, "a count"));
-        self.terms.iter().map(|term| read(term, count)).collect()
-    }
+/// The values of a key `terms`.
+pub(super) fn counts(terms: &[Spanned<Value>]) -> Result<Vec<u64>, Mistake> {
+    let count = |text: &str| text.trim().parse().map_err(|_| ValueError::new(text, "a count"));
+    terms.iter().map(|term| read(term, count)).collect()
 }
 
 /// Whether a file is a campaign, which has several `[[run]]` tables.
@@ -141,7 +156,7 @@ pub fn parse_campaign(text: &str, path: &Path) -> Result<Vec<(Option<PathBuf>, C
 }
 
 /// What `convert` makes of a TOML file whose parts have only the `valid` keys.
-fn parse_file<F: DeserializeOwned, T>(
+pub(super) fn parse_file<F: DeserializeOwned, T>(
     text: &str,
     path: &Path,
     valid: &[(Option<&str>, &[&str])],

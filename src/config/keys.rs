@@ -18,7 +18,7 @@ use toml::Spanned;
 
 use super::values::{parse_sample_size, parse_switch};
 use super::{Config, ConfigError, PuzzleOptions, paths, start};
-use crate::notation::{did_you_mean, excerpt};
+use crate::notation::{ValueError, did_you_mean, excerpt};
 use crate::puzzle::{Coord, PuzzleError};
 
 static FLAGS: LazyLock<Command> =
@@ -43,6 +43,12 @@ pub enum Value {
     Time(toml::value::Datetime),
 }
 
+impl Value {
+    fn items(&self) -> Option<&[Self]> {
+        if let Self::List(items) = self { Some(items) } else { None }
+    }
+}
+
 /// What is wrong, and at which bytes of the file.
 pub struct Mistake(pub Range<usize>, pub String);
 
@@ -65,14 +71,19 @@ pub fn read<T, E: Display>(
 pub fn options(puzzle: &Section, run: &Section, path: &Path) -> Result<Config, Mistake> {
     let mut keys = by_flag(puzzle, |flag| flag.get_help_heading() == Some("Puzzle"))?;
     keys.extend(by_flag(run, |_| true)?);
+    let has_edges = keys.contains_key("edges");
+    let is_list =
+        keys.get("edges").is_some_and(|(_, value)| matches!(value.get_ref(), Value::List(_)));
+    let edges = is_list.then(|| keys.shift_remove("edges")).flatten();
     let value = |name| keys.get(name).map(|(_, value)| *value);
     let mut all = Vec::new();
     for &(flag, value) in keys.values() {
-        all.push((value.span(), arguments(flag, value, keys.contains_key("edges"), path)?));
+        all.push((value.span(), arguments(flag, value, has_edges, path)?));
     }
     let mut config = parse(&all).or_else(|mistake| {
         all.iter().try_for_each(|one| parse(slice::from_ref(one)).map(drop)).and(Err(mistake))
     })?;
+    config.puzzle.edge_list = edges.map(|(_, edges)| edge_list(edges)).transpose()?;
     // A time is for `plan`.
     let size = value("sample").filter(|it| matches!(it.get_ref(), Value::Count(_)));
     config.run.sample = size.map(|size| read(size, parse_sample_size)).transpose()?;
@@ -80,6 +91,12 @@ pub fn options(puzzle: &Section, run: &Section, path: &Path) -> Result<Config, M
     config.puzzle = with_starts(config.puzzle, starts);
     let Some((key, error)) = faulty_key(&config.puzzle) else { return Ok(config) };
     Err(Mistake(value(key).map_or(0..0, Spanned::span), error.to_string()))
+}
+
+/// The options in a section `[run]` that may not describe a puzzle.
+pub fn run_options(run: &Section, path: &Path) -> Result<Config, Mistake> {
+    by_flag(run, |flag| flag.get_help_heading() != Some("Puzzle"))?;
+    options(&Section::new(), run, path)
 }
 
 /// The flag and the value of each key, by the flag's name.
@@ -130,6 +147,20 @@ fn arguments(
     };
     let argument = |value| OsString::from_iter([format!("--{name}=").into(), value]);
     Ok(values.into_iter().map(argument).collect())
+}
+
+/// The edges in a list of pairs. A vertex that is itself a list is named like the cell `0,1`.
+fn edge_list(edges: &Spanned<Value>) -> Result<Vec<[String; 2]>, Mistake> {
+    let name =
+        |vertex: &Value| vertex.items().map_or(vertex.to_string(), |all| all.iter().join(","));
+    let edge = |edge: &Value| match edge.items() {
+        Some([a, b]) => Ok([a, b].map(name)),
+        _ => Err(Mistake(
+            edges.span(),
+            ValueError::new(&edge.to_string(), "a pair of vertices").to_string(),
+        )),
+    };
+    edges.get_ref().items().into_iter().flatten().map(edge).collect()
 }
 
 /// The options of some keys' arguments. A mistake is put at the first key.

@@ -72,12 +72,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub(crate) fn new(
-        name: impl ToString,
-        status: TermStatus,
-        first: usize,
-        terms: Vec<u64>,
-    ) -> Self {
+    /// The `terms` from a(`first`) on, with no credit.
+    pub fn new(name: impl ToString, status: TermStatus, first: usize, terms: Vec<u64>) -> Self {
         let (name, credit) = (name.to_string(), String::new());
         Self { name, credit, status, first, terms, last: None, entry: None }
     }
@@ -91,6 +87,15 @@ impl Source {
     /// Terms that are in no entry, which go by the name of whoever computed them.
     pub(super) fn elsewhere(credit: &str, first: usize, terms: Vec<u64>) -> Self {
         Self { credit: credit.to_owned(), ..Self::new(credit, TermStatus::Elsewhere, first, terms) }
+    }
+
+    /// This source as another sequence has it, whose own entry lacks the terms.
+    pub(super) fn as_elsewhere(&self) -> Self {
+        let credit = match self.status {
+            TermStatus::Published => format!("{} ({})", self.credit, self.name),
+            _ => self.credit.clone(),
+        };
+        Self { credit, status: TermStatus::Elsewhere, entry: None, ..self.clone() }
     }
 
     /// The n after the source's last term.

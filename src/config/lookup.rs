@@ -68,7 +68,7 @@ fn look_up(puzzle: &Puzzle) -> Answer {
     let order = outline.as_ref().and_then(Outline::group_order);
     for (family, size) in Family::all().filter_map(|it| Some((it, it.size_for(order?)?))) {
         if Puzzle::family(family, Some(size)).ok().is_some_and(|member| is_equivalent(&member)) {
-            let rows = catalogue::derived().into_iter().flat_map(|it| it.row(family, size));
+            let rows = catalogue::derived().iter().flat_map(|it| it.row(family, size));
             let sources = rows.chain(family_tables::sources(family, size)).collect();
             known = known.with(&Known { id: None, sources });
         }

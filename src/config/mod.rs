@@ -27,8 +27,8 @@ mod tests;
 mod text;
 mod values;
 
-pub(crate) use derived::DerivedSequence;
-pub use derived::Quantity;
+pub(crate) use derived::Member;
+pub use derived::{DepthFormula, DerivedSequence, Quantity};
 pub(crate) use entry_copy::EntryCopy;
 pub use error::ConfigError;
 pub use families::Family;

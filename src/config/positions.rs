@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use itertools::Itertools;
 
 use super::error::Result;
 use super::{ANumber, Config, ConfigError, PuzzleFormat, PuzzleOptions, read_limited};
@@ -54,16 +55,7 @@ impl Positions {
         if let Some(flag) = words.first().filter(|word| is_flag(word)) {
             return Err(ConfigError::Position(format!("there is no option {flag}; see --help")));
         } else if words.first().is_some_and(|word| is_puzzle(word)) {
-            let mut named = Config::load(words.remove(0).as_ref())?.puzzle;
-            let has_start =
-                named.blank.is_some() || !named.start.is_empty() || !self.puzzle.start.is_empty();
-            self.goal =
-                self.goal.or((named.board.is_some() && !has_start).then(|| "blank-first".into()));
-            if self.goal.is_some() {
-                named.blank = None;
-                named.start.truncate(1);
-            }
-            self.puzzle = self.puzzle.or(named);
+            self.take_puzzle(words.remove(0).as_ref())?;
         }
         let path = self.file.take();
         let (name, text) = match path.as_deref() {
@@ -84,6 +76,32 @@ impl Positions {
         let file = PositionsFile::parse(&text)
             .map_err(|it| ConfigError::invalid(name, it.line, it.problem))?;
         self.problems(&Input { file, name: Some(name) })
+    }
+
+    /// Reads one position of these options' puzzle, or of the puzzle that a target of `run` names.
+    pub fn one(mut self, target: Option<&Path>, position: &str) -> Result<Problem> {
+        target.map_or(Ok(()), |target| self.take_puzzle(target))?;
+        let input = Input { file: PositionsFile::of_position(position), name: None };
+        let problem = self.problems(&input)?.into_iter().exactly_one();
+        problem
+            .map_err(|all| ConfigError::Position(format!("give one position, not {}", all.len())))
+    }
+
+    /// Takes the puzzle of a target, where the flags do not override it.
+    fn take_puzzle(&mut self, target: &Path) -> Result<()> {
+        let mut named = Config::load(target)?.puzzle;
+        let has_start =
+            named.blank.is_some() || !named.start.is_empty() || !self.puzzle.start.is_empty();
+        self.goal = self
+            .goal
+            .take()
+            .or((named.board.is_some() && !has_start).then(|| "blank-first".into()));
+        if self.goal.is_some() {
+            named.blank = None;
+            named.start.truncate(1);
+        }
+        self.puzzle = std::mem::take(&mut self.puzzle).or(named);
+        Ok(())
     }
 
     fn problems(mut self, input: &Input) -> Result<Vec<Problem>> {
@@ -115,7 +133,7 @@ impl Positions {
             options.board =
                 Some(shapes.map_err(|error| input.invalid(error))?.swap_remove(0).into());
         }
-        let is_bounded = options.edges.is_some()
+        let is_bounded = options.has_edges()
             || options.board.as_ref().is_some_and(|it| it.max_depth().is_none());
         match goal.map(|text| (text, Goal::named(text))) {
             Some((text, None)) => options.start.insert(0, text.into()),

@@ -24,6 +24,9 @@ pub struct PuzzleOptions {
     /// Any graph, as a file with two vertices a line, or in DIMACS or graph6
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub edges: Option<PathBuf>,
+    /// The edges themselves, by the names of their vertices, in place of a file.
+    #[arg(skip)]
+    pub edge_list: Option<Vec<[String; 2]>>,
     /// Where the blank starts: a vertex, or coordinates from 0 such as 0,1,1 (default: the first cell)
     #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
     pub blank: Option<String>,
@@ -78,7 +81,7 @@ impl PuzzleOptions {
     pub(super) fn flags(&self) -> impl Iterator<Item = &'static str> {
         let flags = [
             ("board", self.board.is_some()),
-            ("edges", self.edges.is_some()),
+            ("edges", self.has_edges()),
             ("generator", !self.generator.is_empty()),
             ("family", self.family.is_some()),
             ("tws", self.tws.is_some()),
@@ -91,6 +94,10 @@ impl PuzzleOptions {
             ("moves", self.moves.is_some()),
         ];
         flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
+    pub(super) fn has_edges(&self) -> bool {
+        self.edges.is_some() || self.edge_list.is_some()
     }
 
     /// The flag that names the puzzle.

@@ -13,6 +13,7 @@ mod memory;
 mod product;
 mod reference;
 pub mod simd;
+pub mod small;
 #[cfg(test)]
 pub mod tests;
 

@@ -48,7 +48,7 @@ pub fn list() -> Vec<Listed> {
     }
     let mut others = Vec::new();
     for derived in catalogue::derived() {
-        others.push(listed(&derived.id.to_string(), "see `slidecount table`", &derived.known()));
+        others.push(listed(&derived.name, "see `slidecount table`", &derived.own_known()));
     }
     for name in catalogue::transpositions().iter().map(|sequence| sequence.id.to_string()) {
         others.push(listed(&name, "see `slidecount transpose`", &catalogue::known_moves(&name)));

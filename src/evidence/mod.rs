@@ -5,6 +5,7 @@ pub(crate) mod directories;
 pub(crate) mod export;
 pub(crate) mod list;
 pub(crate) mod merge;
+pub(crate) mod report;
 mod samples;
 pub(crate) mod status;
 mod survey;

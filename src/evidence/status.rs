@@ -13,7 +13,7 @@ use crate::engine;
 use crate::job::{Control, Machine};
 use crate::run::Request;
 use crate::run::plan::Planner;
-use crate::store::{Manifest, StepProgress};
+use crate::store::{Manifest, RunDirectory, StepProgress};
 
 /// Whether a run is at work. Several runs together have the first state that any of them is in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -90,14 +90,12 @@ impl Overview {
 impl Status {
     fn of(Evidence { path, record, directory }: &Evidence) -> Self {
         let disagreement = record.check().err().map(|error| error.to_string());
-        let (is_live, progress) = match (directory, &record.rows) {
-            (Some(directory), _) => {
-                let (is_live, run) = (directory.is_live(), directory.current());
-                (is_live, (is_live || !run.finished).then(|| progress(path, run)))
-            }
-            (None, Some(rows)) => (rows.is_live(), rows.progress.clone()),
-            (None, None) => (false, None),
+        let of_directory = |directory: &RunDirectory| {
+            let (is_live, run) = (directory.is_live(), directory.current());
+            (is_live, (is_live || !run.finished).then(|| progress(path, run)))
         };
+        let (is_live, progress) =
+            directory.as_ref().map_or_else(|| record.progress(), of_directory);
         let state = match progress.is_some() || disagreement.is_some() {
             _ if is_live => State::Running,
             true => State::Stopped,

@@ -6,13 +6,12 @@ use std::{fs, io};
 
 use super::Evidence;
 use super::campaign::{PLAN_FILE, SUBMISSION_DIR, SavedPlan};
-use crate::config::{ANumber, Config, ConfigError, catalogue, read_text};
+use crate::config::{ANumber, Config, ConfigError, DerivedSequence, catalogue, read_text};
 use crate::engine::SHARED_DIR;
 use crate::error::{Result, RunError, refuse};
 use crate::job::Control;
 use crate::run::{RUNS_DIR, Record, Target, is_puzzle_file};
 use crate::store::{RunDirectory, StoreError, has_extension, metadata};
-use crate::transpose::RowRecord;
 
 /// Deep enough for `runs/A151943/2x5-single/bitmap`, and no walk of a whole disk.
 const MOST_LEVELS: u32 = 3;
@@ -71,10 +70,11 @@ impl Survey {
     /// Takes the runs in `runs/` of the puzzle or the sequence that `name` stands for.
     fn visit_runs_of(&mut self, name: &Path) -> Result<()> {
         let id = name.to_string_lossy().parse::<ANumber>().ok();
-        let own_dir = Path::new(RUNS_DIR).join(id.map(String::from).unwrap_or_default());
-        let is_family = catalogue::derived().iter().any(|sequence| Some(sequence.id) == id);
+        let derived = DerivedSequence::find(name)?;
+        let own_dir = Path::new(RUNS_DIR).join(derived.as_ref().map_or("", |it| &it.name));
         let form = match id {
-            Some(id) if is_family || catalogue::is_transposition(&id.to_string()) => None,
+            _ if derived.is_some() => None,
+            Some(id) if catalogue::is_transposition(&id.to_string()) => None,
             _ => Some(Target::from(name).puzzle()?.canonical_form()),
         };
         let (mut all, met) = (Self::default(), self.met);
@@ -82,9 +82,9 @@ impl Survey {
             all.visit(RUNS_DIR.as_ref(), 0);
         }
         all.runs.retain(|Evidence { path, record, .. }| match &form {
-            _ if record.rows.is_some() => id.map(String::from) == Some(record.sequence_name()),
+            _ if record.own_name().is_some() => id.map(String::from) == record.own_name(),
             Some(form) => record.config.puzzle.canonical_form() == *form,
-            None => path.starts_with(&own_dir),
+            None => derived.is_some() && path.starts_with(&own_dir),
         });
         let paths = Vec::from_iter(all.runs.iter().map(|run| &run.path));
         paths.iter().for_each(|path| self.visit(path, 0));
@@ -116,11 +116,8 @@ impl Survey {
                 Some(directory) => Evidence::of_directory(directory),
             },
             Some(found) if found.is_file() && is_json || level == 0 => match read_text(path) {
-                Ok(text) if RowRecord::is_meant_in(&text) => {
-                    Evidence::of_record(path, Record::of_rows(RowRecord::parse(&text, path)?)?)
-                }
                 Ok(text) if level == 0 || Record::is_meant_in(&text) => {
-                    Evidence::of_record(path, Record::parse(&text, path)?)
+                    Evidence::of_record(path, Record::parse_any(&text, path)?)
                 }
                 Err(error) if level == 0 => return Err(error.into()),
                 Ok(_) | Err(ConfigError::TooLarge { .. }) => {

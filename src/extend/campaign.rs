@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
+
 use super::folder::Folder;
 use super::load::Order;
 use super::schedule::{Entry, Stage, schedule};
@@ -12,17 +14,23 @@ use crate::config::{ExtendOptions, RunOptions};
 use crate::error::{Partial, Result, RunError, refuse};
 use crate::job::{Control, JobError, Machine};
 use crate::notation::figures::{bytes, plural, seconds};
+use crate::notation::path_as_text;
 use crate::run::{Target, disk_size};
 
 /// What a pace is taken to rest on besides the work so far: this much processor time at pace 1.
 const PRIOR_SECONDS: f64 = 0.5;
 
 /// The submission of one sequence.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Extended {
+    /// The A-number, or else the name of the puzzle or of the sequence's file.
+    pub name: String,
     /// The folder of the files that go to the OEIS.
+    #[serde(serialize_with = "path_as_text")]
     pub folder: PathBuf,
+    /// The index of the first term.
+    pub offset: usize,
     /// The confirmed terms.
     pub terms: Vec<u64>,
     /// What the terms add to the entry, and what the next one would take.
@@ -288,5 +296,11 @@ fn summary(entry: &Entry) -> Option<Extended> {
         None => return None,
     };
     let summary = contents + &next.unwrap_or_default();
-    Some(Extended { folder, terms: submission.terms, summary })
+    Some(Extended {
+        name: entry.name.clone(),
+        offset: submission.offset,
+        folder,
+        terms: submission.terms,
+        summary,
+    })
 }

@@ -15,6 +15,7 @@ use crate::evidence::Evidence;
 use crate::evidence::verify::{TermReport, cross_check};
 use crate::job::Machine;
 use crate::notation::figures;
+use crate::puzzle::Puzzle;
 use crate::run::plan::{Cost, Planner};
 use crate::run::{Budget, Request};
 
@@ -71,10 +72,24 @@ impl Layers {
         })
     }
 
+    pub fn is_of(&self, puzzle: &Puzzle) -> bool {
+        self.request.puzzle == *puzzle
+    }
+
     /// Whether every layer is counted and confirmed.
     pub fn is_complete(&self) -> bool {
         let mut records = self.runs.iter().map(|counted| &counted.run.record);
         records.any(|record| record.complete && record.counts.len() == self.terms.len())
+    }
+
+    /// Whether the layers are confirmed to `depth`, or to the end if there is no depth.
+    pub fn reaches(&self, depth: Option<u32>) -> bool {
+        self.is_complete() || depth.is_some_and(|depth| self.terms.len() > depth as usize)
+    }
+
+    /// The stage that reaches `depth`, or the end if there is no depth.
+    pub fn stage_for(&self, depth: Option<u32>) -> usize {
+        depth.map_or(usize::MAX, |depth| self.stage_of(depth)).min(self.last())
     }
 
     /// The confirmed terms.

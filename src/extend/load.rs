@@ -9,11 +9,13 @@ use super::counted::Records;
 use super::family::Family;
 use super::folder::Folder;
 use super::layers::Layers;
+use super::members::Members;
+use super::reversals::Reversals;
 use super::rows::Rows;
 use super::schedule::Entry;
 use super::sequence::{Leader, Sequence};
 use crate::config::{
-    ANumber, Config, DerivedSequence, ExtendOptions, RunOptions, catalogue, is_campaign,
+    Config, DerivedSequence, ExtendOptions, Known, RunOptions, catalogue, is_campaign,
     parse_campaign, read_text,
 };
 use crate::error::{Result, refuse};
@@ -65,10 +67,12 @@ impl Order {
         let (machine, observer) = (&leader.machine, &mut *leader.control.observer);
         let (mut run, mut options) = (self.run.clone().or(table.run), table.extend);
         let word = target.name.as_ref().and_then(|path| path.to_str());
-        let id = word.and_then(|word| word.parse::<ANumber>().ok());
-        let family = catalogue::derived().into_iter().find(|sequence| Some(sequence.id) == id);
-        let (name, offset, kind) = match (family, word.and_then(Variant::named)) {
-            (Some(family), _) => (family.id.to_string(), family.offset, Kind::Family(family)),
+        let (name, offset, kind) = match (target.sequence()?, word.and_then(Variant::named)) {
+            (Some(sequence), _) => {
+                options.merge(sequence.config.extend.clone());
+                run = run.or(sequence.config.run.clone());
+                (sequence.name.clone(), sequence.offset, Kind::Derived(Box::new(sequence)))
+            }
             (_, Some(variant)) => (variant.to_string(), 1, Kind::Rows(variant)),
             _ => {
                 let target = Target { options: target.options.or(table.puzzle), ..target };
@@ -84,10 +88,21 @@ impl Order {
         } else if is_in_parts || run.renumber || run.antipodes.is_some() {
             refuse!("--part, --split, --renumber and --antipodes are for `run`, not for `extend`");
         }
+        if Path::new(&name).file_name() != Some(name.as_ref()) {
+            refuse!("{name:?} cannot be the name of a sequence's directory");
+        }
         let dir = run.dir.as_deref().unwrap_or(RUNS_DIR.as_ref()).join(&name);
         run.against = against::keep(run.against.as_deref(), &dir, offset, observer)?;
         let sequence: Box<dyn Sequence> = match kind {
-            Kind::Family(family) => Box::new(Family::new(family, run.clone(), &dir, machine)?),
+            Kind::Derived(sequence) => {
+                let against = Known::from_file(run.against.as_deref(), offset)?;
+                match Members::new(*sequence, against)? {
+                    members if members.sequence.quantity.is_solved() => {
+                        Box::new(Reversals::new(members, &run, &dir, machine)?)
+                    }
+                    members => Box::new(Family::new(members, run.clone(), &dir, machine)?),
+                }
+            }
             Kind::Rows(variant) => Box::new(Rows::new(variant, &run, &dir, machine)?),
             Kind::Layers(request) => {
                 let request = Request { options: run.clone(), ..*request };
@@ -114,7 +129,7 @@ impl Order {
 
 /// What a target names.
 enum Kind {
-    Family(DerivedSequence),
+    Derived(Box<DerivedSequence>),
     Rows(Variant),
     Layers(Box<Request>),
 }

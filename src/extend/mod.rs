@@ -4,7 +4,7 @@
 //! stages of all its sequences, does the cheapest that give a new term, and writes each sequence's
 //! submission whenever a stage is done.
 //!
-//! `layers`, `family` and `rows` are the kinds of sequence, and each implements the trait in `sequence`.
+//! `layers`, `family`, `reversals` and `rows` are the kinds of sequence, and each implements the trait in `sequence`.
 
 mod against;
 mod campaign;
@@ -13,7 +13,9 @@ mod family;
 mod folder;
 mod layers;
 mod load;
+mod members;
 mod method;
+mod reversals;
 mod rows;
 mod schedule;
 mod sequence;

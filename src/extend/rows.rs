@@ -122,6 +122,7 @@ impl Sequence for Rows {
             runs: vec![Repeat { arguments: format!("extend {name} --depth {rows}"), remark }],
             records: vec![(RECORD.into(), record.to_json())],
             name,
+            rows: Vec::new(),
         }
     }
 }

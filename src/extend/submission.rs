@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::time::SystemTime;
 
+use itertools::Itertools;
+
 use super::method::{self, Repeat};
 use crate::config::{ANumber, EntryCopy, Known, Source, bfile};
 use crate::evidence::export::{as_html, data_line, printable};
@@ -12,7 +14,7 @@ pub const METHOD: &str = "method.md";
 /// The file that has the terms while they are too few for a b-file.
 pub const TERMS_ONLY: &str = "confirmed.txt";
 /// The other files whose names are the same in every submission.
-pub const TEXTS: [&str; 4] = [TERMS_ONLY, "data.txt", "link.txt", "extensions.txt"];
+pub const TEXTS: [&str; 5] = [TERMS_ONLY, "data.txt", "link.txt", "extensions.txt", "example.txt"];
 /// The OEIS replaces this with the name of whoever saves the edit, and the date.
 const SIGNATURE: &str = "~~~~";
 const MONTHS: [&str; 12] =
@@ -28,6 +30,8 @@ pub struct Submission {
     /// The n of the first term.
     pub offset: usize,
     pub terms: Vec<u64>,
+    /// The terms by rows, if the sequence is a triangle.
+    pub rows: Vec<Vec<u64>>,
     /// What others have. The project's own terms may have come from these very runs.
     pub known: Known,
     /// How each stretch of terms is confirmed.
@@ -48,7 +52,13 @@ impl Submission {
         files.push((METHOD.into(), method::write(self, &files)));
         let data = self.data_end().map(|end| &self.terms[..end - self.offset]);
         let data = data.map(|terms| data_line::write(terms) + "\n");
-        let texts = [None, data, self.link(author.as_deref()), self.extensions(author.as_deref())];
+        let texts = [
+            None,
+            data,
+            self.link(author.as_deref()),
+            self.extensions(author.as_deref()),
+            self.example(),
+        ];
         let named = TEXTS.into_iter().zip(texts);
         files.extend(named.filter_map(|(name, text)| Some((name.into(), text?))));
         files
@@ -151,6 +161,24 @@ impl Submission {
         let (author, file) = (as_html(author.unwrap_or("YOUR NAME")), id.b_file_name());
         let title = format!("Table of n, a(n) for n = {first}..{last}");
         Some(format!("{author}, <a href=\"/{id}/{file}\">{title}</a>{credit}\n"))
+    }
+
+    /// A triangle's rows in aligned columns, for the Example section.
+    fn example(&self) -> Option<String> {
+        let columns = 0..self.rows.iter().map(Vec::len).max()?;
+        let digits = |column| {
+            self.rows
+                .iter()
+                .filter_map(move |row| Some(row.get::<usize>(column)?.to_string().len()))
+        };
+        let widths = Vec::from_iter(columns.map(|column| digits(column).max().unwrap_or(0)));
+        let line = |row: &Vec<u64>| {
+            format!(
+                "  {};\n",
+                row.iter().zip(&widths).map(|(term, &width)| format!("{term:width$}")).join(", ")
+            )
+        };
+        Some(format!("Triangle begins:\n{}  ...\n", self.rows.iter().map(line).join("")))
     }
 
     /// Each stretch of terms that the entry lacks, with whoever else has computed it.

@@ -17,3 +17,11 @@ mod vocabulary;
 pub use syntax::SyntaxError;
 pub use value_error::{ValueError, did_you_mean, excerpt};
 pub use vocabulary::{MAX_TURNS, MoveError, Named, Turn, Vocabulary};
+
+/// Writes a path for people to read. JSON has only Unicode, and a path may have other bytes.
+pub(crate) fn path_as_text<S: serde::Serializer>(
+    path: &std::path::Path,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    to.collect_str(&path.display())
+}

@@ -34,6 +34,12 @@ impl Metric {
         (Self::Quarter, &["quarter", "quarter-turn", "qtm"]),
     ];
 
+    /// The names of all metrics, for a message.
+    pub(crate) fn list() -> String {
+        let [others @ .., last] = Self::NAMES.map(|(_, names)| names[0]);
+        format!("{} or {last}", others.join(", "))
+    }
+
     /// Whether the metric is for sliding puzzles, and not for permutation puzzles.
     pub fn is_of_tiles(self) -> bool {
         matches!(self, Self::Single | Self::Multi)

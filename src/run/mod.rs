@@ -4,6 +4,7 @@
 //! forecasts of `plan/`, and [`Run::execute`] does the work. A [`Record`] keeps what the run found.
 
 mod budget;
+mod count;
 mod first_count;
 mod launch;
 mod outcome;
@@ -17,10 +18,12 @@ mod target;
 mod warnings;
 
 pub(crate) use budget::{Budget, disk_size};
+pub(crate) use count::run_once;
+pub use count::{count, run_in_scratch};
 pub(crate) use first_count::longer;
 pub use launch::Run;
-pub use outcome::{Outcome, count, run};
-pub(crate) use outcome::{run_once, run_prepared};
+pub(crate) use outcome::run_prepared;
+pub use outcome::{Outcome, run};
 pub(crate) use provenance::Provenance;
 pub(crate) use ranks::on_rank_0;
 pub use record::Record;

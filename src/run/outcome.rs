@@ -12,7 +12,7 @@ use crate::job::{Control, Machine};
 use crate::notation::figures::{self, seconds, shell_word};
 use crate::puzzle::{Names, Puzzle};
 use crate::solve::reading::PositionsFile;
-use crate::store::{Manifest, RunDirectory, StoreError};
+use crate::store::{Manifest, RunDirectory};
 
 /// What a run has found.
 #[derive(Debug, Clone)]
@@ -20,7 +20,7 @@ use crate::store::{Manifest, RunDirectory, StoreError};
 pub struct Outcome {
     /// The terms a(0), a(1), ..., up to the depth asked for. A share has none.
     pub terms: Vec<u64>,
-    /// The run directory, unless the run is a merge that was given none.
+    /// The run directory, unless the run kept none.
     pub dir: Option<PathBuf>,
     /// All that the run has counted, and how.
     pub record: Record,
@@ -34,21 +34,6 @@ pub fn run(
     control: &mut Control,
 ) -> Result<Outcome> {
     run_prepared(|machine| Run::prepare(target.into().request(options, true)?.0, machine), control)
-}
-
-/// The terms a(0), a(1), ... of `puzzle`, up to `depth` or to the end.
-///
-/// This takes the fastest engine and the default budgets, and works in a temporary directory. A long
-/// search wants [`run`](fn@run), which can be stopped and resumed.
-pub fn count(puzzle: &Puzzle, depth: Option<u32>) -> Result<Vec<u64>> {
-    let options = RunOptions { depth, ..RunOptions::default() };
-    Ok(run_once(puzzle, options, &mut Control::default())?.terms)
-}
-
-/// A run in a temporary directory.
-pub fn run_once(puzzle: &Puzzle, options: RunOptions, control: &mut Control) -> Result<Outcome> {
-    let dir = tempfile::tempdir().map_err(StoreError::at(&std::env::temp_dir()))?;
-    run(puzzle.clone(), RunOptions { dir: Some(dir.path().into()), ..options }, control)
 }
 
 /// Does the run that `prepare` gives on rank 0, on all ranks.

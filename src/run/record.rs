@@ -12,8 +12,9 @@ use crate::config::{ANumber, ConfigError, Known, TermStatus, catalogue, read_tex
 use crate::engine::{self, EngineKind};
 use crate::error::Result;
 use crate::job::{JobError, Machine, Sampler};
+use crate::notation::figures::plural;
 use crate::puzzle::{Board, Layer, Metric, Puzzle};
-use crate::store::{Effort, Identity, Manifest, RunDirectory, metadata};
+use crate::store::{Effort, Identity, Manifest, RunDirectory, StepProgress, metadata};
 use crate::transpose::RowRecord;
 
 /// The version of the record's format that this release writes.
@@ -58,7 +59,7 @@ pub struct Record {
     pub(crate) counts: Vec<RecordedLayer>,
     /// The rows of a transposition, which has a file format of its own.
     #[serde(skip)]
-    pub(crate) rows: Option<RowRecord>,
+    rows: Option<RowRecord>,
 }
 
 /// The settings of a run.
@@ -169,7 +170,7 @@ impl Record {
     }
 
     /// The record of a transposition. A move counts as double-checked once a search backwards has found it.
-    pub(crate) fn of_rows(rows: RowRecord) -> Result<Self, ConfigError> {
+    fn of_rows(rows: RowRecord) -> Result<Self, ConfigError> {
         let plane = Puzzle::new(Board::QuarterPlane, None, Vec::new(), Metric::Single)?;
         let mut record = Self::of(&Manifest::new(Identity::new(plane, "transposition")));
         let confirmed = rows.terms(rows.confirmed_rows).len();
@@ -224,6 +225,15 @@ impl Record {
         }
     }
 
+    /// The record of layers or of a transposition in `text`, which came from the file at `path`.
+    pub(crate) fn parse_any(text: &str, path: &Path) -> Result<Self, ConfigError> {
+        if RowRecord::is_meant_in(text) {
+            Self::of_rows(RowRecord::parse(text, path)?)
+        } else {
+            Self::parse(text, path)
+        }
+    }
+
     /// Anything in the record that no run could have written. Each case would pass for a confirmation.
     fn impossibility(&self) -> Option<String> {
         let RecordedConfig { puzzle, renumbered, first_count_to, shares, .. } = &self.config;
@@ -267,7 +277,9 @@ impl Record {
     /// Whether `text` has the keys of a record, be it whole or damaged.
     pub(crate) fn is_meant_in(text: &str) -> bool {
         let has = |key: &str| text.contains(&format!("\"{key}\""));
-        has("by_end_cell") || has("format") && has("sequence") && has("commit")
+        has("by_end_cell")
+            || has("format") && has("sequence") && has("commit")
+            || RowRecord::is_meant_in(text)
     }
 
     /// The record with more terms of the user's, and each term's status as of today.
@@ -304,6 +316,26 @@ impl Record {
             (None, Some(id)) => id.into(),
             (None, None) => catalogue::puzzle_name(&self.config.puzzle),
         }
+    }
+
+    /// The name of the sequence, if the terms are not the layers of the record's puzzle.
+    pub(crate) fn own_name(&self) -> Option<String> {
+        Some(self.rows.as_ref()?.transposition.to_string())
+    }
+
+    /// How far the terms go, in words.
+    pub(crate) fn extent(&self) -> String {
+        match (&self.rows, self.counts.last()) {
+            (Some(rows), _) => format!("{} replayed", plural(rows.rows.len(), "row")),
+            (_, None) => "no terms yet".into(),
+            _ if self.complete => "complete".into(),
+            (_, Some(last)) => format!("to depth {}", last.n),
+        }
+    }
+
+    /// Whether a process is working on the record's file, and the work that the file says is unfinished.
+    pub(crate) fn progress(&self) -> (bool, Option<StepProgress>) {
+        self.rows.as_ref().map_or((false, None), |rows| (rows.is_live(), rows.progress.clone()))
     }
 
     /// What the terms are of: a transposition, or else the `puzzle` after its A-number.

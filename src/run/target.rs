@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::{Record, Request};
-use crate::config::{Config, PuzzleFormat, PuzzleOptions, RunOptions, read_text};
+use crate::config::{Config, DerivedSequence, PuzzleFormat, PuzzleOptions, RunOptions, read_text};
 use crate::error::{Result, refuse};
 use crate::puzzle::Puzzle;
 use crate::store::{RunDirectory, metadata};
 
-/// What to count. A target is made from a [`Puzzle`], or from any name or path that the command takes.
+/// What to count. A target is made from a [`Puzzle`], a sequence over n, or any name or path that the command takes.
 #[derive(Debug, Clone, Default, Args)]
 pub struct Target {
     /// An A-number from `slidecount list`, a board, a config, a puzzle file or a run; flags override it
@@ -21,6 +21,14 @@ pub struct Target {
     pub options: PuzzleOptions,
     #[arg(skip)]
     pub(crate) puzzle: Option<Puzzle>,
+    #[arg(skip)]
+    pub(crate) sequence: Option<DerivedSequence>,
+}
+
+impl From<DerivedSequence> for Target {
+    fn from(sequence: DerivedSequence) -> Self {
+        Self { sequence: Some(sequence), ..Self::default() }
+    }
 }
 
 impl From<Puzzle> for Target {
@@ -46,9 +54,26 @@ pub fn is_puzzle_file(path: &Path) -> bool {
 }
 
 impl Target {
+    /// The named target, or none, as `options` change it.
+    pub fn new(name: Option<PathBuf>, options: PuzzleOptions) -> Self {
+        Self { name, options, ..Self::default() }
+    }
+
     /// The target's puzzle.
     pub fn puzzle(self) -> Result<Puzzle> {
         Ok(self.request(RunOptions::default(), false)?.0.puzzle)
+    }
+
+    /// The target's sequence over n, if the target is one.
+    pub(crate) fn sequence(&self) -> Result<Option<DerivedSequence>> {
+        let named = self.name.as_deref().map(DerivedSequence::find).transpose()?.flatten();
+        let sequence = self.sequence.clone().or(named);
+        if let Some(DerivedSequence { name, .. }) =
+            sequence.as_ref().filter(|_| self.options != PuzzleOptions::default())
+        {
+            refuse!("{name} has its own puzzles, which no flag changes");
+        }
+        Ok(sequence)
     }
 
     /// The request once `flags` override the target's own options, and the config that it began with. A
@@ -59,6 +84,9 @@ impl Target {
         let is_record =
             PuzzleFormat::of(path) == Some(PuzzleFormat::KPuzzle) && !is_puzzle_file(path);
         let mut request = match self.puzzle {
+            _ if self.sequence.is_some() => {
+                refuse!("only `extend`, `plan` and `table` take a sequence over n")
+            }
             None if !is_run && !is_record => {
                 config = self.name.as_deref().map_or(Ok(config), Config::load)?;
                 Request::of_config(config.clone(), self.name, self.options, flags)?

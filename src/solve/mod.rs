@@ -32,7 +32,8 @@ pub(crate) use problem::Direction;
 pub use problem::{Goal, Problem, Solvability};
 pub use reading::NotationError;
 pub(crate) use rules::Rules;
-pub use solution::{Frame, Solution};
+pub use solution::{Frame, Solution, SolutionReport};
+pub(crate) use solver::expected_cost;
 pub use solver::{Solver, check, solve};
 pub use verdict::Verdict;
 

@@ -37,7 +37,7 @@ pub struct Options {
 
 impl Options {
     /// The threads that the options ask for.
-    pub(crate) fn pool(&self) -> Result<ThreadPool, JobError> {
+    pub fn pool(&self) -> Result<ThreadPool, JobError> {
         thread_pool(Machine::detect().threads_for(self.threads))
     }
 }
@@ -61,9 +61,9 @@ pub enum TablePolicy {
     Auto,
     /// Manhattan distance alone.
     None,
-    /// Those that take about a second to build, at most.
+    /// Tables that take about a second to build, at most.
     Small,
-    /// Those that take up to a minute; 4x4 takes 200 MB, or 1.2 GB with multi-tile moves.
+    /// Tables that take up to a minute; 4x4 takes 200 MB, or 1.2 GB with multi-tile moves.
     Large,
 }
 

@@ -109,6 +109,12 @@ impl Problem {
         Self::of_labels(rules, labels, direction)
     }
 
+    /// The pieces of a permutation puzzle in reverse order.
+    pub(crate) fn of_reversal(puzzle: &Puzzle, direction: Direction) -> Self {
+        let rules = Arc::new(Rules::new(puzzle.clone()));
+        Self::of_labels(&rules, rules.goals[0].iter().rev().copied().collect(), direction)
+    }
+
     /// A position that fills the box of [`Rules::of_box`].
     pub(crate) fn of_tiles(rules: &Arc<Rules>, position: &Position) -> Self {
         let labels = position.tiles().iter().map(|tile| rules.tile_labels[tile.index()]);

@@ -3,6 +3,7 @@
 use std::{fmt, iter};
 
 use itertools::Itertools;
+use serde::Serialize;
 
 use super::replay::{Replay, Step};
 use super::{Direction, Notation, Problem, SolveError};
@@ -18,6 +19,22 @@ pub struct Solution {
     first: Problem,
     steps: Vec<Step>,
     at_least: usize,
+}
+
+/// A solution as plain data, for `--json` and for other languages.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct SolutionReport {
+    /// How many moves there are.
+    pub length: usize,
+    /// The name of each move, or the number of its tile.
+    pub moves: Vec<serde_json::Value>,
+    /// Whether it is proven that no solution is shorter.
+    pub shortest: bool,
+    /// No solution has fewer moves than this.
+    pub at_least: usize,
+    /// Whether the moves lead from the goal to the position.
+    pub from_goal: bool,
 }
 
 /// One position of a solution, which prints with its layers side by side.
@@ -74,6 +91,21 @@ impl Solution {
     pub fn line(&self, notation: Notation) -> String {
         let remark = (self.first.direction == Direction::FromGoal).then(|| FROM_THE_GOAL.into());
         iter::once(self.length().to_string()).chain(self.moves(notation)).chain(remark).join(" ")
+    }
+
+    /// The solution as plain data.
+    pub fn report(&self, notation: Notation) -> SolutionReport {
+        let value = |name: String| match name.parse::<u32>() {
+            Ok(tile) if tile.to_string() == name => tile.into(),
+            _ => name.into(),
+        };
+        SolutionReport {
+            length: self.length(),
+            moves: self.moves(notation).map(value).collect(),
+            shortest: self.is_shortest(),
+            at_least: self.at_least,
+            from_goal: self.first.direction == Direction::FromGoal,
+        }
     }
 
     /// The first position, and the one after each move.

@@ -10,7 +10,7 @@ use super::options::Observer;
 use super::replay::Replay;
 use super::{Event, Method, Options, Problem, Solution, Solvability, SolveError, Stopped};
 use crate::job::{Machine, Stop};
-use crate::puzzle::Cell;
+use crate::puzzle::{Cell, Puzzle};
 
 /// A shortest solution of one position. For several positions, a [`Solver`] keeps its tables.
 pub fn solve(problem: &Problem, options: Options, stop: &Stop) -> Result<Solution> {
@@ -133,4 +133,11 @@ impl Solver {
 /// The solution that takes the blank of a box to each cell of `path` in turn.
 fn on_box(problem: &Problem, path: &[Cell], at_least: usize) -> Result<Solution> {
     Solution::new((problem, &problem.labels), path.iter().copied(), Replay::slide_to, at_least)
+}
+
+/// About how many seconds and bytes it takes to solve one of the farthest positions of a permutation puzzle.
+pub(crate) fn expected_cost(puzzle: &Puzzle) -> (f64, f64) {
+    // Measured on LX, whose searches meet late.
+    let kept = puzzle.known_total().map_or(f64::INFINITY, |total| (total as f64).powf(0.85));
+    (kept * 1e-6, kept * 250.0)
 }

@@ -18,16 +18,15 @@ fn count(program: impl Into<OsString>, environment: &str) -> (Output, bool) {
 }
 
 /// A build with MPI needs the path of one without, in `SLIDECOUNT_WITHOUT_MPI`.
-fn default_build() -> Option<OsString> {
+fn default_build() -> OsString {
     let own = (!cfg!(feature = "mpi")).then(|| PROGRAM.into());
-    own.or_else(|| env::var_os("SLIDECOUNT_WITHOUT_MPI"))
+    own.or_else(|| env::var_os("SLIDECOUNT_WITHOUT_MPI")).expect("SLIDECOUNT_WITHOUT_MPI is set")
 }
 
 #[test]
+#[cfg_attr(feature = "mpi", ignore = "needs SLIDECOUNT_WITHOUT_MPI")]
 fn the_default_build_refuses_several_ranks() {
-    let Some(program) = default_build() else {
-        return eprintln!("skipped: SLIDECOUNT_WITHOUT_MPI is not set");
-    };
+    let program = default_build();
     for environment in [
         "OMPI_COMM_WORLD_SIZE=2 OMPI_COMM_WORLD_RANK=0",
         "PMI_SIZE=2 PMI_RANK=1",
@@ -42,10 +41,9 @@ fn the_default_build_refuses_several_ranks() {
 }
 
 #[test]
+#[cfg_attr(feature = "mpi", ignore = "needs SLIDECOUNT_WITHOUT_MPI")]
 fn the_default_build_never_ignores_a_rank_that_has_no_size() {
-    let Some(program) = default_build() else {
-        return eprintln!("skipped: SLIDECOUNT_WITHOUT_MPI is not set");
-    };
+    let program = default_build();
     for variable in ["PMIX_RANK", "PALS_RANKID", "PMI_ID"] {
         let (first, _) = count(&program, &format!("{variable}=0"));
         let first = Printed::expecting(0, first).notes("warning").notes(variable);

@@ -59,8 +59,8 @@ pub fn entries() -> &'static [Entry] {
 pub fn find(name: &str) -> Result<&'static Entry, ConfigError> {
     let name = name.parse::<ANumber>().map_or_else(|_| name.to_owned(), String::from);
     entries().iter().find(|entry| entry.name.eq_ignore_ascii_case(&name)).ok_or_else(|| {
-        let reason = if derived().iter().any(|sequence| sequence.id.to_string() == name) {
-            "comes from the complete tables of many puzzles: see `slidecount table`".to_owned()
+        let reason = if derived().iter().any(|sequence| sequence.name == name) {
+            "is a sequence over n, which only `extend`, `plan` and `table` take".to_owned()
         } else if is_transposition(&name) {
             format!("lists moves, not layer counts: see `slidecount transpose {name}`")
         } else {
@@ -112,9 +112,18 @@ pub(super) fn puzzle_named(name: &str) -> Option<Puzzle> {
 }
 
 /// The sequences that come from many puzzles.
-pub(crate) fn derived() -> Vec<DerivedSequence> {
-    static ALL: LazyLock<Vec<DerivedSequence>> = LazyLock::new(|| parse_all(DERIVED));
-    ALL.clone()
+pub(crate) fn derived() -> &'static [DerivedSequence] {
+    static ALL: LazyLock<Vec<DerivedSequence>> = LazyLock::new(|| {
+        let parse = |&(path, bytes): &(&str, &[u8])| {
+            DerivedSequence::parse(&decode_text(bytes), path.as_ref())
+        };
+        DERIVED
+            .iter()
+            .map(parse)
+            .collect::<Result<_, _>>()
+            .expect("a test reads every embedded config")
+    });
+    &ALL
 }
 
 /// A sequence of moved tiles, which `slidecount transpose` computes.
@@ -159,7 +168,7 @@ pub(crate) fn is_transposition(name: &str) -> bool {
 /// Whether an A-number may stand for one puzzle's layers. A triangle's is not, though one of
 /// its rows has them.
 pub(crate) fn may_count_layers(id: ANumber) -> bool {
-    !is_transposition(&id.to_string()) && derived().iter().all(|sequence| sequence.id != id)
+    !is_transposition(&id.to_string()) && derived().iter().all(|it| it.config.known.id != Some(id))
 }
 
 pub(super) fn parse_all<T: DeserializeOwned>(files: &[(&str, &[u8])]) -> Vec<T> {
@@ -194,13 +203,15 @@ pub(crate) fn results() -> Vec<ResultFile> {
 }
 
 fn read_results() -> Vec<ResultFile> {
-    let mut from_one = Vec::from_iter(transpositions().iter().map(|sequence| sequence.id));
-    from_one.extend(derived().iter().map(|sequence| sequence.id));
+    let mut offsets =
+        Vec::from_iter(transpositions().iter().map(|sequence| (Some(sequence.id), 1)));
+    offsets.extend(derived().iter().map(|sequence| (sequence.config.known.id, sequence.offset)));
     let read = |&(file, bytes): &(&'static str, &[u8])| {
         let path = Path::new(file);
         let name = path.parent()?.file_name()?.display().to_string();
         // A variant has the offset of its entry.
-        let first = usize::from(ANumber::of_name(&name).is_some_and(|id| from_one.contains(&id)));
+        let first =
+            offsets.iter().find(|(id, _)| *id == ANumber::of_name(&name)).map_or(0, |it| it.1);
         let terms = bfile::parse_from(first as i64, &decode_text(bytes), path);
         let terms = terms.expect("a test reads every embedded b-file");
         Some(ResultFile { name, path: file, first, terms })

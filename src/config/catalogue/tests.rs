@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::catalogue::ResultFile;
-use crate::config::{Known, PuzzleOptions, TermStatus, bfile};
+use crate::config::{Known, Member, PuzzleOptions, TermStatus, bfile};
 use crate::engine::tests::support::shared_data;
 use crate::evidence::verify::{self, SequenceReport};
 use crate::run::Evidence;
@@ -59,7 +59,7 @@ fn each_entry_is_another_puzzle_with_credit_in_a_file_of_its_name() {
         let has_rest = known.sources.iter().any(|source| source.status == TermStatus::Elsewhere);
         assert!(entry.is_complete() || !has_rest, "{name} does not add up to n!/2");
     }
-    assert_eq!(catalogue::derived().len(), 14);
+    assert_eq!(catalogue::derived().len(), 22);
 }
 
 #[test]
@@ -68,8 +68,7 @@ fn each_entry_says_when_it_was_copied_and_how_far_it_went() {
     let of_moves = catalogue::transpositions()
         .into_iter()
         .map(|it| catalogue::known_moves(&it.id.to_string()));
-    let all =
-        of_layers.chain(of_moves).chain(catalogue::derived().into_iter().map(|it| it.known()));
+    let all = of_layers.chain(of_moves).chain(catalogue::derived().iter().map(|it| it.own_known()));
     for Known { id, sources } in all.filter(|known| known.id.is_some()) {
         let (published, entry) = (&sources[0], sources[0].entry.clone().unwrap());
         assert!(
@@ -150,14 +149,15 @@ fn the_results_agree_with_the_catalogue_each_other_and_the_identities() {
 fn every_b_file_in_results_has_the_terms_that_the_records_beside_it_confirm() {
     for result in catalogue::results().into_iter().filter(|it| !is_of_rows(it)) {
         let reports = reports_in(&result.name);
-        let derived = catalogue::derived().into_iter().find(|it| it.id.to_string() == result.name);
+        let derived = catalogue::derived().iter().find(|it| it.name == result.name);
         let confirmed = derived.map_or_else(
             || confirmed_terms(&reports[0]),
             |sequence| {
-                let tables = sequence.puzzles().map_while(|(_, puzzle)| {
-                    reports.iter().find(|report| report.puzzle == puzzle).map(confirmed_terms)
-                });
-                sequence.terms_from(tables)
+                let terms = |member: Member| {
+                    let report = reports.iter().find(|report| report.puzzle == member.puzzle)?;
+                    sequence.quantity.of(&member, &confirmed_terms(report))
+                };
+                sequence.members().map(Result::unwrap).map_while(terms).flatten().collect()
             },
         );
         assert_eq!(confirmed, result.terms, "{}", result.name);
@@ -225,19 +225,22 @@ fn every_entry_begins_as_the_reference_engine_counts() {
 
 #[test]
 fn the_radii_and_antipode_counts_are_those_of_the_complete_tables() {
-    for sequence in catalogue::derived() {
-        let boards = sequence.puzzles().zip(&sequence.terms).filter(|_| sequence.is_of_boards());
-        for ((name, puzzle), &term) in
-            boards.filter(|((_, puzzle), _)| puzzle.known_total().is_some())
-        {
-            let entry = catalogue::entry_for(&puzzle).unwrap();
+    for sequence in catalogue::derived().iter().filter(|it| it.is_of_boards()) {
+        let boards =
+            sequence.members().map(Result::unwrap).zip(sequence.config.known.terms_from(1));
+        for (member, term) in boards.filter(|(member, _)| member.puzzle.known_total().is_some()) {
+            let entry = catalogue::entry_for(&member.puzzle).unwrap();
             assert!(entry.is_complete());
-            assert_eq!(sequence.quantity.of(0, &entry.config.known.terms()), [term], "{name}");
+            assert_eq!(
+                sequence.quantity.of(&member, &entry.config.known.terms()),
+                Some(vec![term]),
+                "{}",
+                member.name
+            );
         }
     }
 }
 
-/// Compares with copies of the OEIS entries' data lines and of Tarakanov's tables.
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_catalogue_has_every_table_of_its_sources() {
@@ -252,9 +255,10 @@ fn the_catalogue_has_every_table_of_its_sources() {
             .map(|t| t.as_str().unwrap().parse().unwrap())
             .collect()
     };
-    let mut others: HashMap<_, _> = (catalogue::derived().into_iter())
+    let mut others: HashMap<_, _> = (catalogue::derived().iter())
         .filter(|sequence| sequence.is_of_boards())
-        .map(|sequence| (sequence.id.to_string(), (sequence.terms, sequence.credit)))
+        .map(|sequence| sequence.config.known.sources[0].clone())
+        .map(|published| (published.name, (published.terms, published.credit)))
         .collect();
     for sequence in catalogue::transpositions() {
         others.insert(sequence.id.to_string(), (sequence.terms, sequence.credit));

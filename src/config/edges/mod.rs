@@ -30,6 +30,13 @@ pub fn parse(text: &str, path: &Path) -> Result<Graph, ConfigError> {
     graph.map_err(|problem| problem.within(path))
 }
 
+/// The graph with these edges. A message calls each edge a line, from 1.
+pub fn of_list(edges: &[[String; 2]]) -> Result<Graph, ConfigError> {
+    let mut builder = builder::Builder::default();
+    let added = (1..).zip(edges).try_for_each(|(number, [a, b])| builder.add([a, b], number));
+    added.and_then(|()| builder.finish("")).map_err(|problem| problem.within("the edges".as_ref()))
+}
+
 /// The lines that say something, without their comments.
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     uncommented(text, &["#", "%", "//"])

@@ -43,6 +43,9 @@ pub struct Options {
     /// Gets each ball's counter before it is used, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper: Tamper,
+    /// Gets the size of the largest tables of a run.
+    #[cfg(test)]
+    pub most_table_bytes: std::sync::Arc<std::sync::atomic::AtomicUsize>,
     /// Gets each ball before its tables are built, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper_with_ball: fn(&mut super::ball::Ball),
@@ -66,6 +69,8 @@ impl Default for Options {
             #[cfg(test)]
             tamper_with_ball: |_| {},
             #[cfg(test)]
+            most_table_bytes: Default::default(),
+            #[cfg(test)]
             tamper_with_levels: |_| {},
         }
     }
@@ -85,6 +90,8 @@ impl Options {
         (plan, ball): (&Plan, usize),
         mut counter: Counter,
     ) -> Counter {
+        self.most_table_bytes
+            .fetch_max(counter.table_bytes(), std::sync::atomic::Ordering::Relaxed);
         if let (Balls::Trees(plan), Counter::Tree(counter)) = (&plan.balls, &mut counter) {
             (self.tamper)(&plan.balls[ball], counter);
         }

@@ -3,6 +3,9 @@
 use std::collections::HashSet;
 use std::iter;
 
+use itertools::Either;
+
+use crate::engine::small;
 use crate::puzzle::{Classes, Label, Layer, Mode, Model, Move, Slot, State, allocated};
 
 /// What a hash set takes for each state, at most, while it grows.
@@ -24,7 +27,10 @@ pub fn first_terms(model: &Model, positions: u64, bytes: usize) -> Vec<u64> {
     let changes = model.changes().map(<[_]>::len).max().unwrap_or(0) as f64;
     let work_per_parent = model.degree() * changes / 16.0;
     let mut terms = Vec::new();
-    for layer in search_within(model, bytes) {
+    let of_few_slots = small::search(model, bytes, u64::MAX);
+    for layer in
+        of_few_slots.map_or_else(|| Either::Left(search_within(model, bytes)), Either::Right)
+    {
         terms.push(layer.total());
         let next = match terms[..] {
             [.., a, b, c] => c * b / a,

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 
 use super::{csv, data_line, svg};
 use crate::config::bfile;
+use crate::evidence::report::Term;
 use crate::evidence::verify::TermReport;
 use crate::run::Record;
 use crate::solve::reading::PositionsFile;
@@ -41,7 +42,11 @@ impl Format {
                 record.to_json()
             }
             Self::Csv => csv::write(record, verdicts),
-            Self::Svg => svg::write(record, verdicts),
+            Self::Svg => svg::plot(
+                &record.sequence_name(),
+                &record.config.puzzle.to_string(),
+                &Term::list(0, verdicts),
+            ),
             Self::Positions => {
                 let all =
                     record.counts.iter().flat_map(|it| it.sample.iter().map(|text| (text, it.n)));

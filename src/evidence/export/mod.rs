@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 pub use format::Format;
+pub use svg::plot;
 pub use text::{as_html, as_markdown, printable};
 
 use super::Survey;
@@ -83,7 +84,8 @@ pub fn export(
                 record.counts[n].sample = sample;
             }
         }
-        _ => {}
+        // These formats show each term's verdict themselves.
+        Format::Json | Format::Csv | Format::Svg => {}
     }
     Ok(format.write(&record, verdicts))
 }

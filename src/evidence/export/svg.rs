@@ -5,8 +5,7 @@ use plotters::prelude::*;
 use super::drawing::{Drawn, svg_text};
 use super::text::printable;
 use crate::config::TermStatus;
-use crate::evidence::verify::TermReport;
-use crate::run::Record;
+use crate::evidence::report::Term;
 
 const SIZE: (u32, u32) = (800, 520);
 const FONT: &str = "sans-serif";
@@ -14,24 +13,24 @@ const FONT: &str = "sans-serif";
 const CAPTION_LENGTH: usize = 80;
 
 /// An SVG of the sizes of the layers on a logarithmic scale, marked by status and verdict.
-pub fn write(record: &Record, verdicts: &[TermReport]) -> String {
-    svg_text(|text| draw(text, record, verdicts))
+pub fn plot(name: &str, puzzle: &str, terms: &[Term]) -> String {
+    svg_text(|text| draw(text, [name, puzzle], terms))
 }
 
-fn draw(text: &mut String, record: &Record, verdicts: &[TermReport]) -> Drawn {
-    let heights = record.terms().into_iter().map(|count| (count.max(1) as f64).log10());
+fn draw(text: &mut String, [name, puzzle]: [&str; 2], verdicts: &[Term]) -> Drawn {
+    let heights = verdicts.iter().map(|term| (term.count.max(1) as f64).log10());
     let points: Vec<(usize, f64)> = heights.enumerate().collect();
     let top = points.iter().map(|point| point.1).fold(0.0, f64::max).floor() + 1.0;
 
     let page = SVGBackend::with_string(text, SIZE).into_drawing_area();
     page.fill(&WHITE)?;
-    let title = format!("{}: positions n moves from the start", record.sequence_name());
+    let title = format!("{name}: positions n moves from the start");
     let body = page.margin(12, 8, 8, 24).titled(&caption(&title), (FONT, 24))?;
     let mut chart = ChartBuilder::on(&body)
-        .caption(caption(&record.config.puzzle.to_string()), (FONT, 18))
+        .caption(caption(puzzle), (FONT, 18))
         .x_label_area_size(48)
         .y_label_area_size(72)
-        .build_cartesian_2d(0..points.len(), 0.0..top)?;
+        .build_cartesian_2d(0..points.len().max(1), 0.0..top)?;
     chart
         .configure_mesh()
         .max_light_lines(1)
@@ -56,8 +55,7 @@ fn draw(text: &mut String, record: &Record, verdicts: &[TermReport]) -> Drawn {
         for (is_confirmed, style, verdict) in
             [(true, colour.filled(), "confirmed"), (false, colour.stroke_width(1), "unconfirmed")]
         {
-            let is_marked =
-                |term: &TermReport| (term.status, term.is_confirmed()) == (status, is_confirmed);
+            let is_marked = |term: &Term| (term.status, term.confirmed) == (status, is_confirmed);
             let marked = points.iter().zip(verdicts).filter(|(_, term)| is_marked(term));
             let marked = marked.map(|(&point, _)| Circle::new(point, radius, style));
             if let Some(term) = verdicts.iter().find(|term| is_marked(term)) {

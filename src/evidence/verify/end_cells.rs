@@ -69,8 +69,7 @@ impl<'a> EndCells<'a> {
     pub fn new(runs: &'a [Evidence]) -> Self {
         let (mut numbers, mut by_puzzle) = (HashMap::new(), HashMap::new());
         let forms = runs.iter().map(|run| {
-            let (puzzle, rows) = (&run.record.config.puzzle, run.record.rows.as_ref());
-            let name = rows.map(|rows| rows.transposition.to_string());
+            let (puzzle, name) = (&run.record.config.puzzle, run.record.own_name());
             let entry = by_puzzle.entry((puzzle, name.clone()));
             entry.or_insert_with(|| Rc::new(Forms::new(puzzle, name, &mut numbers))).clone()
         });

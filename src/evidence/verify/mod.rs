@@ -96,8 +96,7 @@ pub fn verify(
 /// The terms of a b-file. If the runs are of several sequences, also the b-file's A-number.
 fn b_file(path: &Path, runs: &[Evidence]) -> Result<(Option<ANumber>, Known)> {
     let sequence = |Evidence { record, .. }: &Evidence| {
-        let rows = record.rows.is_some().then(|| record.sequence_name());
-        (record.config.puzzle.canonical_form(), rows)
+        (record.config.puzzle.canonical_form(), record.own_name())
     };
     let text = read_text(path)?;
     let named = EntryCopy::number_in(&text).or(ANumber::of_b_file(path));
@@ -126,13 +125,7 @@ fn inspect(
 ) -> Result<(PathBuf, Vec<String>)> {
     let (Evidence { record, directory, .. }, path) = (run, run.path.display());
     let mut findings = Vec::from_iter(record.engine().map(|engine| format!("{engine} engine")));
-    findings.push(match (run.share(), &record.rows, record.counts.last()) {
-        (Some(part), ..) => format!("share {part}"),
-        (_, Some(rows), _) => format!("{} replayed", plural(rows.rows.len(), "row")),
-        (.., None) => "no terms yet".into(),
-        _ if record.complete => "complete".into(),
-        (.., Some(last)) => format!("to depth {}", last.n),
-    });
+    findings.push(run.share().map_or_else(|| record.extent(), |part| format!("share {part}")));
     let files = directory.as_ref().map(check_files).transpose()?.unwrap_or_default();
     let counts = [(files.intact, "intact"), (files.unavailable, "on other hosts or just replaced")];
     for (count, condition) in counts.into_iter().filter(|it| it.0 > 0) {

@@ -140,9 +140,10 @@ fn report(
             }
         }
     }
-    let leading @ Record { config, rows, .. } = &runs[members[0]].record;
+    let leading @ Record { config, .. } = &runs[members[0]].record;
     let (puzzle, first) = (config.puzzle.clone(), leading.first());
-    let second_route = rows.as_ref().map_or(Confirmation::DoubleCheck, |_| Confirmation::Backwards);
+    let second_route =
+        leading.engine().map_or(Confirmation::Backwards, |_| Confirmation::DoubleCheck);
     let has_other_order =
         puzzle.renumbered().is_some_and(|it| it.canonical_form() != puzzle.canonical_form());
     let term = |n: usize| {

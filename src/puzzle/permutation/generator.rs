@@ -71,11 +71,15 @@ impl Generator {
             if moves.len() > MAX_MOVES { Err(GroupError::TooManyMoves) } else { Ok(()) }
         };
         generators.iter().cloned().try_for_each(&mut add)?;
+        let has_powers = match metric {
+            Metric::Half => true,
+            Metric::Quarter | Metric::Single | Metric::Multi => false,
+        };
         let mut powers = HashSet::new();
         for generator in generators {
             if powers.contains(&generator.sources) {
                 // A power of an earlier generator has no new powers.
-            } else if metric == Metric::Half {
+            } else if has_powers {
                 for turns in 1.. {
                     let [forwards, backwards] = [turns, -turns].map(|turns| generator.power(turns));
                     if forwards.is_identity() {

@@ -68,7 +68,7 @@ impl SlidingPuzzle {
             let detail = name(start.len()).map(unlabelled).unwrap_or_default();
             let (board, cells) = (graph.to_string(), graph.cell_count());
             return Err(PuzzleError::StartLength { found: start.len(), board, cells, detail });
-        } else if metric.of_tiles()? == Metric::Multi && graph.board().is_none() {
+        } else if metric.of_tiles()? != Metric::Single && graph.board().is_none() {
             return Err(PuzzleError::NoLines);
         }
         fixed.sort();
@@ -110,8 +110,12 @@ impl SlidingPuzzle {
         let Geometry { board, blank, fixed, metric } = &geometry;
         let graph = match board.max_depth() {
             None => Graph::Board { board: board.clone(), wrap: Vec::new() }.checked()?,
-            _ if *metric == Metric::Multi => {
+            _ if metric.of_tiles()? != Metric::Single => {
                 return Err(PuzzleError::InfiniteLayers(board.to_string()));
+            }
+            // A window's size, symmetries and keys all assume that a step changes one coordinate by 1.
+            _ if !board.is_square_lattice() => {
+                return Err(PuzzleError::UnreadableBoard(board.to_string()));
             }
             _ => Graph::Window(geometry.clone()),
         };

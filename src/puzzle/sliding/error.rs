@@ -16,7 +16,7 @@ pub enum PuzzleError {
     #[error("{0:?} is not a cell: write 0-based coordinates such as 0,1,1")]
     UnreadableCoord(String),
     /// The text names no metric.
-    #[error("{0:?} is not a metric: write single, multi, half or quarter")]
+    #[error("{0:?} is not a metric: write {names}", names = Metric::list())]
     UnknownMetric(String),
     /// A metric of permutation puzzles is asked of a sliding puzzle.
     #[error("the {0} metric is for permutation puzzles")]

@@ -3,6 +3,7 @@
 mod choice;
 mod forecast;
 mod planner;
+mod sequence;
 mod table;
 
 use merge::Merge;
@@ -12,6 +13,8 @@ use choice::engine_for;
 pub(crate) use choice::{earlier_run, soonest};
 pub use planner::Cost;
 pub(crate) use planner::Planner;
+pub use sequence::PuzzlePlan;
+pub(crate) use sequence::expected_positions;
 pub use table::{EnginePlan, PlanTable};
 
 use super::Target;
@@ -25,9 +28,9 @@ use crate::store::RunDirectory;
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Plan {
-    /// The engine that would count.
-    pub engine: EngineKind,
-    /// The depth asked for, or else the deepest that fits.
+    /// The engine that would count, unless the solver would do the work.
+    pub engine: Option<EngineKind>,
+    /// The depth asked for, or else the deepest that fits. For a sequence over n, the last n.
     pub depth: u32,
     /// Whether the run fits the budgets.
     pub fits: bool,
@@ -49,6 +52,34 @@ pub struct Plan {
     /// Every depth and engine, unless the options ask for JSON alone.
     #[serde(skip)]
     pub table: Option<PlanTable>,
+    /// For a sequence over n, each puzzle up to the one that the other figures are of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub puzzles: Vec<PuzzlePlan>,
+}
+
+impl Plan {
+    fn of_cost(
+        engine: Option<EngineKind>,
+        depth: u32,
+        fits: bool,
+        positions: f64,
+        cost: Option<Cost>,
+    ) -> Self {
+        Self {
+            engine,
+            depth,
+            fits,
+            positions,
+            cpu_seconds: cost.map(|cost| cost.cpu_seconds),
+            seconds: cost.map(|cost| cost.seconds),
+            seconds_left: cost.map(|cost| cost.seconds),
+            memory_bytes: cost.map(|cost| cost.memory.round()),
+            disk_bytes: cost.map(|cost| cost.disk.round()),
+            errors: None,
+            table: None,
+            puzzles: Vec::new(),
+        }
+    }
 }
 
 /// The standard errors of a sampled [`Plan`].
@@ -73,7 +104,14 @@ pub fn plan(
     control: &mut Control,
 ) -> Result<Plan> {
     let machine = Machine::of_rank(&control.cluster)?;
-    let (request, config) = target.into().request(options, true)?;
+    let target = target.into();
+    if let Some(sequence) = target.sequence()? {
+        if how.sample.is_some() {
+            refuse!("--sample is for one puzzle, not for a sequence over n");
+        }
+        return sequence::plan(&sequence, options.or(sequence.config.run.clone()), &machine);
+    }
+    let (request, config) = target.request(options, true)?;
     how.merge(config.plan);
     let required = request.required_engine()?;
     request.check_renumber()?;
@@ -95,16 +133,10 @@ pub fn plan(
     let seconds = cost.map(|cost| cost.seconds);
     let left_of = |run: RunDirectory| planner.seconds_left(&run.current(), Some(depth));
     let earlier = RunDirectory::open(&request.dir(engine));
+    let fits = cost.is_some_and(|cost| cost.excess(&budget).is_none());
+    let positions = sample.map_or(planner.forecast.term(depth), |it| it.positions.value).round();
     Ok(Plan {
-        engine,
-        depth,
-        fits: cost.is_some_and(|cost| cost.excess(&budget).is_none()),
-        positions: sample.map_or(planner.forecast.term(depth), |it| it.positions.value).round(),
-        cpu_seconds: cost.map(|cost| cost.cpu_seconds),
-        seconds,
         seconds_left: earlier.map_or(seconds, left_of),
-        memory_bytes: cost.map(|cost| cost.memory.round()),
-        disk_bytes: cost.map(|cost| cost.disk.round()),
         errors: sample.map(|sample| StandardErrors {
             sampled_tasks: sample.tasks,
             positions_error: sample.positions.error.round(),
@@ -112,5 +144,6 @@ pub fn plan(
             memory_bytes_error: sample.memory.error.round(),
         }),
         table,
+        ..Plan::of_cost(Some(engine), depth, fits, positions, cost)
     })
 }

@@ -112,7 +112,12 @@ fn the_catalogue_is_listed_and_its_tables_and_rows_are_computed() {
     let (root, control) = (tempdir().unwrap(), &mut Control::default());
     let cube = slidecount::list().into_iter().find(|it| it.sequence == "A090573").unwrap();
     assert_eq!(cube.published.unwrap().n, 16);
-    let radii = slidecount::table(&["A087725".parse().unwrap()], &[], control).unwrap();
+    let radii = slidecount::table(
+        &[slidecount::DerivedSequence::load("A087725".as_ref()).unwrap()],
+        &[],
+        control,
+    )
+    .unwrap();
     assert_eq!(Vec::from_iter(radii[0].entries.iter().map(|it| it.value))[..3], [0, 6, 31]);
     let options =
         TransposeOptions { goals: vec![1], dir: Some(root.path().into()), ..Default::default() };

@@ -1,7 +1,5 @@
 //! Forecasts, against what real runs find and take.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -26,17 +24,13 @@ fn the_tables_of_real_runs_have_the_expected_size() {
         ("--board 5x5", 17, 5, 1.55),
         ("--board 6x6", 16, 5, 1.3),
         ("--board quarter-plane", 14, 5, 1.5),
+        ("--family rubiks-cube", 7, 2, 1.0),
         ("--family pancake --size 14", 7, 2, 1.3),
         // A permutation puzzle gets room for a leaf for each tail, though short tails share many leaves.
         ("--family pancake --size 24", 4, 1, 4.4),
     ] {
         let mut trial = trial(from_flags(flags), 0);
-        let largest = Arc::new(AtomicUsize::new(0));
-        let seen = largest.clone();
         (trial.depth, trial.tuning.split) = (Some(depth), Some(split));
-        trial.tuning.tamper = Arc::new(move |_, counter| {
-            seen.fetch_max(counter.table_bytes(), Relaxed);
-        });
         finished(&trial);
         let (model, layers) = (trial.identity.puzzle.model(true), vec![1.0; depth as usize + 1]);
         let last = product::last_passes(
@@ -45,7 +39,8 @@ fn the_tables_of_real_runs_have_the_expected_size() {
             &KeptGraph::default(),
         );
         let last = &last.unwrap()[0];
-        let ratio = last.plan.costs().table_bytes(last.split) / largest.load(Relaxed) as f64;
+        let ratio = last.plan.costs().table_bytes(last.split)
+            / trial.tuning.most_table_bytes.load(Relaxed) as f64;
         assert!(ratio >= 1.0 && (ratio / expected - 1.0).abs() < 0.1, "{flags}: {ratio}");
     }
 }

@@ -40,15 +40,17 @@ const QUICK_SET_UP_SECONDS: f64 = 0.05;
 static RELATIVE_SPEED: LazyLock<f64> = LazyLock::new(relative_speed);
 
 /// The expected cost of a run from depth 0.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Cost {
     /// Time on the clock.
     pub seconds: f64,
     /// Processor time, over all threads and ranks.
     pub cpu_seconds: f64,
     /// Peak bytes of memory, in each process.
+    #[serde(rename = "memory_bytes")]
     pub memory: f64,
     /// Peak bytes of disk, in each process.
+    #[serde(rename = "disk_bytes")]
     pub disk: f64,
 }
 

@@ -1,0 +1,141 @@
+//! Sequences over n: each n has a puzzle, and the puzzle gives a term or a row of terms.
+
+mod file;
+mod formula;
+mod known;
+mod puzzles;
+mod quantity;
+
+use std::sync::Arc;
+
+pub use file::is_sequence;
+pub use formula::DepthFormula;
+use puzzles::Puzzles;
+pub use quantity::Quantity;
+
+use super::error::Result;
+use super::{Config, ConfigError};
+use crate::puzzle::{Puzzle, Shape};
+
+/// More positions than this take years.
+const MAX_POSITIONS: u128 = 1 << 52;
+/// The most puzzles of a sequence.
+const MAX_MEMBERS: usize = 256;
+
+/// A sequence over n, such as the radii of a family's puzzles. It is a target of `extend`, `plan` and `table`.
+///
+/// ```
+/// use slidecount::config::{DerivedSequence, Quantity};
+/// use slidecount::{Control, Puzzle};
+///
+/// let cycle = |n| Ok(Puzzle::generators(&[Vec::from_iter((1..n).chain([0]))]).ok().filter(|_| n < 7));
+/// let radii = DerivedSequence::of_function("cycles", Quantity::Radius, 2, cycle);
+/// let table = slidecount::table(&[radii], &[], &mut Control::default())?;
+/// assert_eq!(table[0].terms(), [1, 1, 2, 2, 3]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct DerivedSequence {
+    /// The A-number, or else the name of the sequence's file.
+    pub name: String,
+    /// What the sequence takes from each puzzle.
+    pub quantity: Quantity,
+    /// The one depth at which a quantity that has a value for each depth is taken.
+    pub depth: Option<DepthFormula>,
+    /// The first n, which is also the index of the first term.
+    pub offset: usize,
+    /// The known terms, and the options of the file's `[run]` section.
+    pub config: Config,
+    puzzles: Puzzles,
+}
+
+/// One puzzle of a sequence over n.
+#[derive(Debug, Clone)]
+pub struct Member {
+    pub n: usize,
+    pub name: String,
+    pub puzzle: Puzzle,
+    /// The last layer that the puzzle's terms need, unless they need all.
+    pub depth: Option<u32>,
+}
+
+impl DerivedSequence {
+    /// The sequence whose puzzles a function gives, from n = `offset` until the function gives `None`.
+    pub fn of_function(
+        name: &str,
+        quantity: Quantity,
+        offset: usize,
+        puzzle: impl Fn(usize) -> Result<Option<Puzzle>> + Send + Sync + 'static,
+    ) -> Self {
+        let puzzles = Puzzles::Function(puzzles::Function(Arc::new(puzzle)));
+        Self {
+            name: name.into(),
+            quantity,
+            depth: None,
+            offset,
+            config: Config::default(),
+            puzzles,
+        }
+    }
+
+    /// The puzzle with this index, from 0, unless the sequence has ended.
+    pub(crate) fn member(&self, index: usize) -> Result<Option<Member>> {
+        let n = self.offset + index;
+        let named = if index < MAX_MEMBERS { self.puzzles.get(index, n)? } else { None };
+        let Some((name, puzzle)) = named else { return Ok(None) };
+        let invalid = |problem| {
+            ConfigError::invalid(self.name.as_ref(), None, format!("for n = {n}, {problem}"))
+        };
+        let depth = self.depth.map(|formula| formula.at(n)).transpose().map_err(invalid)?;
+        self.quantity.check(&puzzle, depth).map_err(invalid)?;
+        let is_too_deep = depth.zip(puzzle.max_depth()).is_some_and(|(depth, limit)| depth > limit);
+        Ok((!is_too_deep).then_some(Member { n, name, puzzle, depth }))
+    }
+
+    /// The sequence's puzzles in order.
+    pub(crate) fn members(&self) -> impl Iterator<Item = Result<Member>> {
+        (0..).map_while(|index| self.member(index).transpose())
+    }
+
+    /// Whether each puzzle adds a row of a triangle, and not one term.
+    pub(crate) fn has_rows(&self) -> bool {
+        self.quantity.is_by_depth() && self.depth.is_none()
+    }
+
+    /// Whether the sequence's puzzles are boxes of growing size.
+    pub(crate) fn is_of_boards(&self) -> bool {
+        matches!(self.puzzles, Puzzles::Boards(_))
+    }
+
+    /// Whether the sequence's puzzles are those of a named family.
+    pub(crate) fn is_of_family(&self) -> bool {
+        matches!(self.puzzles, Puzzles::Family(_))
+    }
+
+    /// What the terms are, in a few words.
+    pub(crate) fn subject(&self) -> String {
+        let depth = self.depth.map(|formula| format!(" at depth {formula}"));
+        format!("{}{}", self.quantity, depth.unwrap_or_default())
+    }
+}
+
+impl Member {
+    /// Whether theory says that no machine could count the layers that the terms need.
+    pub fn is_too_large(&self) -> bool {
+        self.depth.is_none() && self.positions().is_some_and(|positions| positions > MAX_POSITIONS)
+    }
+
+    /// How many positions the puzzle has, if theory says. A number past 2^128 counts as the largest.
+    pub fn positions(&self) -> Option<u128> {
+        let shape = self
+            .puzzle
+            .geometry()
+            .filter(|it| it.fixed.is_empty())
+            .and_then(|it| it.board.shape().cloned());
+        match shape {
+            Some(line) if Shape::is_line(&line) => Some(line.cell_count() as u128),
+            Some(_) => self.puzzle.known_total().or(Some(u128::MAX)),
+            None => self.puzzle.known_total(),
+        }
+    }
+}
