@@ -6,7 +6,7 @@ use crate::job::{JobError, Stop};
 
 /// What the tables of a search take for each block of the whole array, at most.
 const BYTES_PER_BLOCK: f64 = 64.0;
-/// The blocks that a thread holds besides those of a long move: the union, and staging.
+/// The blocks that a thread holds for the union and for staging, besides one for each edge of a ray.
 const BUFFERS_PER_THREAD: usize = 4;
 
 /// What a rank's memory must hold besides the array.
@@ -34,7 +34,7 @@ impl Allowance {
         Self { threads: 1, memory: u64::MAX, stop: Stop::new() }
     }
 
-    /// The bytes that `overhead` comes to.
+    /// The total bytes of `overhead`, with the buffers of all threads.
     pub fn bytes(&self, overhead: Overhead) -> f64 {
         let buffers = (self.threads * (BUFFERS_PER_THREAD + overhead.longest_move)) as f64;
         overhead.table_bytes
@@ -42,7 +42,7 @@ impl Allowance {
             + buffers * overhead.block_words * 8.0
     }
 
-    /// Fails if a layout that has come to `overhead` should not be built any further.
+    /// Fails if `overhead` exceeds the memory or a stop is requested, to end the building of a layout.
     pub fn check(&self, overhead: Overhead) -> Result<(), JobError> {
         self.admit(overhead).and_then(|()| self.stop.check())
     }
@@ -53,7 +53,7 @@ impl Allowance {
         if bytes <= self.memory {
             return Ok(());
         }
-        // A layout that is given up half built has only just passed the limit.
+        // A half-built layout has only just passed the limit, so the two sizes may print alike.
         let needs = match [bytes, self.memory].map(si) {
             [bytes, memory] if bytes == memory => {
                 format!("more than the {memory} of memory that it may use, besides its array")

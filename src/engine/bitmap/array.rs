@@ -26,7 +26,7 @@ pub struct Array {
 /// Each block that this rank owns and the search can reach has an entry, in the order of the sweep.
 struct Side {
     entries: Vec<u32>,
-    /// For each entry, its lock, and what was last written if it is in the file.
+    /// For each entry, a lock. For an entry in the file, the lock holds the checksum of the last write.
     guards: Vec<RwLock<SegmentChecksum>>,
     /// The first entries, as plain words.
     memory: MmapRaw,
@@ -43,7 +43,7 @@ pub struct Staging {
 }
 
 impl Staging {
-    /// The words of a packed block; `None` if the bytes are not one.
+    /// The words of a packed block; `None` if `packed` is malformed.
     pub fn unpack(&mut self, layout: &Layout, packed: &[u8]) -> Option<&[u64]> {
         self.words.resize(layout.block_words(), 0);
         unpack(packed, &mut self.words).map(|()| &self.words[..])
@@ -67,7 +67,7 @@ impl Array {
         self.sides.iter().any(|side| side.file.is_some())
     }
 
-    /// Asks the disk for a block that will soon be read, if it is there.
+    /// Asks the disk for a block that will soon be read. Does nothing for a block in memory.
     pub fn prefetch(&self, depth: usize, block: Block) {
         let (side, entry) = self.locate(depth, block);
         if let Some((file, place)) = side.in_file(entry) {
@@ -81,7 +81,7 @@ impl Array {
         entry < side.resident
     }
 
-    /// A block that is in memory, which cannot be written while this lasts.
+    /// Locks a block that is in memory against writes, until the result is dropped.
     pub fn resident(&self, depth: usize, block: Block) -> Resident<'_> {
         let ((side, entry), length) = (self.locate(depth, block), self.layout.block_words());
         let _guard = side.lock(entry);
@@ -212,7 +212,7 @@ impl Side {
         reader: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, JobError> {
         let receipt = self.lock(entry);
-        // SAFETY: the entry's lock is held, so nothing writes it.
+        // SAFETY: the entry's lock is held, so nothing writes the entry.
         Ok(unsafe { file.read((entry - self.resident) as u64, *receipt, reader) }?)
     }
 

@@ -1,4 +1,4 @@
-//! The newest whole ball, as tasks see it.
+//! The newest complete ball, as tasks see it.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::table::{BlockTable, Count};
 use crate::job::{JobError, TaskContext};
 use crate::store::Store;
 
-/// The ball of radius `depth`, and the side of the array that the next is written to.
+/// The ball of radius `depth`, and the side of the array that the next ball is written to.
 #[derive(Clone)]
 pub struct Ball {
     pub array: Arc<Array>,
@@ -27,7 +27,7 @@ impl Ball {
         Ok(())
     }
 
-    /// Loads those of `blocks` that are still only in the snapshot, on both sides.
+    /// Loads into both sides each of `blocks` that is still only in the snapshot.
     pub fn load(&self, blocks: &[Block], context: TaskContext) -> Result<(), JobError> {
         let load = |side, block| self.loader.load(&self.array, side, block, context.store);
         for &block in blocks {
@@ -38,7 +38,8 @@ impl Ball {
         Ok(())
     }
 
-    /// Writes a file of `blocks`, which are of the ball of radius `depth` if its side has them.
+    /// Writes `blocks` to a file. Each block comes from the ball of radius `depth`, or from the other side if
+    /// that ball's side lacks the block.
     pub fn save(
         &self,
         depth: usize,
@@ -50,7 +51,7 @@ impl Ball {
         let (mut writer, mut packed) = (BlockWriter::new(context.store, depth)?, Vec::new());
         for (at, count) in blocks.iter().enumerate() {
             context.stop.check()?;
-            // One block ahead keeps the disk busy, and takes little memory.
+            // Fetching one block ahead keeps the disk busy, and takes little memory.
             for &(block, _) in blocks[at..].iter().take(2).filter(is_stored) {
                 self.fetch(layout.depth_with(block, depth), block, context.store)?;
             }

@@ -2,11 +2,11 @@
 
 use super::shuffle::Shuffle;
 
-/// The words of a block that stays in cache, and of one that is worth a request to a disk.
+/// Good sizes of a block, in words: a size that stays in cache, and a size worth a request to a disk.
 pub const GOOD_WORDS: [f64; 2] = [8e3, 64e3];
-/// Blocks grow while there are more than this, and can be no more than the second number.
+/// Two limits on the number of blocks. Above the first, blocks are made larger. The second is the maximum.
 pub const BLOCKS: [f64; 2] = [262e3, 4e6];
-/// A block must fit in a message, and many times in memory.
+/// The most words of a block, which must fit in a message, and many times in memory.
 pub const MAX_WORDS: f64 = 3.7e6;
 /// The most edges and labels that all blocks may have together.
 pub const MAX_ENTRIES: f64 = 2e8;
@@ -19,9 +19,9 @@ pub type Index = u64;
 /// A move, or one tile's part of it, as an edge between two blocks.
 #[derive(Clone, Copy)]
 pub struct Edge<'a> {
-    /// The block that it comes from.
+    /// The block that the edge comes from.
     pub block: Block,
-    /// What brings that block's positions here.
+    /// How the edge reorders the positions of `block`.
     pub shuffle: Shuffle<'a>,
 }
 

@@ -1,4 +1,4 @@
-//! The moves between the blocks of a puzzle that is no box, as lists.
+//! The moves between the blocks of a puzzle that is not a box, as lists.
 
 use std::collections::VecDeque;
 
@@ -6,7 +6,7 @@ use super::block::{Address, Block, Edge};
 use super::scatter::RunOrder;
 use super::shuffle::Shuffle;
 
-/// What the lists take for each edge.
+/// The bytes that the lists take for each edge.
 pub const BYTES_PER_EDGE: f64 = 20.0;
 
 /// Blocks, numbered from 0, and the edges between them.
@@ -14,12 +14,12 @@ pub const BYTES_PER_EDGE: f64 = 20.0;
 pub struct BlockGraph {
     /// The positions of layer 0, in order.
     pub starts: Vec<Address>,
-    /// For each block, the parity of its distance from the starts, if every move changes that.
+    /// For each block, the parity of its distance from the starts, if every move changes the parity.
     pub colours: Option<Vec<bool>>,
-    /// What edges do inside a block, unless they change nothing.
+    /// What edges do inside a block. `None` leaves the block unchanged.
     pub tables: Vec<Option<RunOrder>>,
     successors: Vec<Vec<Block>>,
-    /// For each block, those that lead to it, with the number of the table.
+    /// For each block, the blocks that lead to it, each with the number of its edge's table.
     predecessors: Vec<Vec<(Block, u32)>>,
 }
 
@@ -29,7 +29,7 @@ impl BlockGraph {
         self.successors.len()
     }
 
-    /// Adds the next block, with the target and the table of each move. Returns how many of those differ.
+    /// Adds the next block, with the target and the table of each move. Returns the number of distinct edges.
     pub fn push(&mut self, mut edges: Vec<(Block, u32)>) -> usize {
         let block = self.successors.len() as Block;
         edges.sort_unstable();
@@ -43,7 +43,7 @@ impl BlockGraph {
         edges.len()
     }
 
-    /// Finds the colours, once all blocks of a puzzle with undirected moves are there.
+    /// Finds the colours. The moves must be undirected, and all blocks must have been added.
     pub fn find_colours(&mut self) {
         let mut colours = vec![None; self.block_count()];
         let mut waiting = VecDeque::from_iter(self.starts.iter().map(|it| (it.block, false)));

@@ -1,16 +1,16 @@
 //! Where each position of distinct tiles and one blank on a box has its bit.
 //!
-//! Write a position as the blank's cell and the sequence of the other tiles, read along the
-//! shortest axis first; an *offset* is an index into that sequence. A move takes one tile out
-//! and puts it back a few offsets away, or, along that axis, leaves the sequence alone.
+//! Write a position as the blank's cell and the sequence of the other tiles, read along the shortest axis
+//! first. An *offset* is an index into that sequence. A move takes one tile out and puts it back a few
+//! offsets away. A move along the shortest axis leaves the sequence unchanged.
 //!
-//! The last five tiles are *inner*, some before them are *outer*, and any that remain are each a
-//! kind of their own. A *block* is a cell for the blank and a *pattern*: the kind at each offset. Its
-//! words are the orders of the outer tiles, and their bits those of the inner tiles, two of which
-//! count as alike since parity tells them apart. So a move sends a whole block to a whole block.
+//! The last five tiles are *inner*, and some tiles before them are *outer*. Each remaining tile is a kind of
+//! its own. A *block* is a cell for the blank and a *pattern*: the kind at each offset. A block's words are
+//! the orders of the outer tiles. A word's bits are the orders of the inner tiles. Two inner tiles count as
+//! alike, since parity tells them apart. So a move sends a whole block to a whole block.
 //!
-//! A block's number is its pattern's number times the cells, plus the blank's place among them. So
-//! the blocks that a move joins are mostly near each other.
+//! A block's number is its pattern's number times the number of cells, plus the blank's place. So the blocks
+//! that a move joins are mostly near each other.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -22,11 +22,11 @@ use super::shuffle::{MAX_INNER, Shuffle, Shuffles, bit_count, bit_of, order_of};
 use crate::job::JobError;
 use crate::puzzle::{Cell, Grid, Label, Metric, Mode, Position, Ranking, Tile, unrank_permutation};
 
-/// The most cells that the blank may be able to reach. The array of 18 takes 427 TB.
+/// The most cells that the blank may be able to reach. The array for 18 cells takes 427 TB.
 const MAX_CELLS: usize = 18;
-/// Blocks grow until there are no more than this, so that the tables about them stay small.
+/// Blocks are made larger until there are at most this many, so that their tables stay small.
 pub const MAX_BLOCKS: u64 = 1 << 19;
-/// But not past 10! words, 29 MB, which must fit in a message and many times in memory.
+/// A block has at most 10! words, or 29 MB, because it must fit in a message and many times in memory.
 const MAX_OUTER: usize = 10;
 /// Blocks of 7! words, 40 KB, leave room in the second-level cache for their neighbours.
 const OUTER_IN_MEMORY: usize = 7;
@@ -40,7 +40,7 @@ pub struct BoxLayout {
     inner: usize,
     pub block_words: usize,
     pub word_bits: usize,
-    /// The cells that the blank can reach, in reading order. A *place* is an index into this.
+    /// The cells that the blank can reach, in reading order. A *place* is an index into this list.
     cells: Vec<Cell>,
     /// For each place, the parity of its distance from the start.
     colours: Vec<usize>,
@@ -237,7 +237,7 @@ fn check_size(grid: &Grid) -> Result<(), JobError> {
     Ok(())
 }
 
-/// The reachable cells with the shortest axis fastest, so that moves carry a tile the least far.
+/// The reachable cells, with the shortest axis varying fastest, so that moves shift a tile by few offsets.
 fn reading_order(grid: &Grid) -> Vec<Cell> {
     let mut cells = grid.reachable_cells();
     let mut axes: Vec<_> = (0..grid.geometry.board.axis_count()).collect();
@@ -250,8 +250,8 @@ fn reading_order(grid: &Grid) -> Vec<Cell> {
     cells
 }
 
-/// The pattern of the start. Kinds that begin far apart take long to mix, so many blocks stay
-/// empty until late, and others fill early.
+/// The pattern of the start. Kinds that begin far apart take long to mix. So many blocks stay empty until
+/// late, and other blocks fill early.
 fn start_kinds(tiles: usize, outer: usize, inner: usize) -> Vec<u8> {
     let singles = (OUTER + 1..).take(tiles - outer - inner);
     singles.chain(vec![OUTER; outer]).chain(vec![INNER; inner]).collect()

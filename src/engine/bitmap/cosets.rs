@@ -1,9 +1,10 @@
 //! Where each member of a small group on many pieces has its bit: at its rank.
 //!
-//! A word, a run and a block are cosets of three subgroups of a [`Base`]'s chain. A move sends a
-//! coset to a coset, and multiplies the members inside by one member of the subgroup. So a table for
-//! that member tells where each run of a block goes, and which member of the next subgroup acts
-//! there. A table for that one does so for the words of a run, and a third for the bits of a word.
+//! A word, a run and a block are cosets of three subgroups of a [`Base`]'s chain. A move sends a coset to a
+//! coset, and multiplies the members inside by one member of the subgroup. So three levels of tables describe
+//! a move. A block's table tells where each run goes, and which member of the next subgroup acts inside the
+//! run. That member's table does likewise for the words of the run. A third table reorders the bits of a
+//! word.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use super::scatter::{BitOrder, Bits, RunMove, RunOrder, RunShuffle};
 use crate::job::JobError;
 use crate::puzzle::{Base, Label, Model, Move, allocated, inverse};
 
-/// The lists that a block or a table is in.
+/// The bytes that a block or a table takes in the lists that hold it.
 const BYTES_PER_ENTRY: f64 = 160.0;
 /// A larger group fits no array.
 const MAX_ORDER: u128 = 1 << 48;
@@ -25,15 +26,16 @@ const MAX_ORDER: u128 = 1 << 48;
 /// The subgroups of a word, a run and a block.
 pub struct Cosets {
     base: Base,
-    /// The orders of the chain, from that of a word on.
+    /// The orders of the chain's subgroups, beginning with the subgroup of a word.
     orders: Vec<u64>,
-    /// The index there of a block's subgroup.
+    /// The index in `orders` of a block's subgroup.
     pub outer: usize,
     degree: f64,
 }
 
 impl Cosets {
-    /// With the least blocks, if the positions of `model` are the members of a group that an array could hold.
+    /// The cosets with the smallest blocks. `None` unless the positions of `model` are the members of a group
+    /// that an array could hold.
     pub fn new(model: &Model) -> Option<Self> {
         let is_group = model.blank().is_none() && model.has_distinct_labels();
         model.total().filter(|&total| is_group && total <= MAX_ORDER)?;
@@ -45,12 +47,12 @@ impl Cosets {
         Some(Self { base, orders, outer: 0, degree: model.degree() })
     }
 
-    /// With blocks of so many more steps of the chain than a word has, or as many as there are.
+    /// Puts a block's subgroup `outer` steps above a word's subgroup, or at the top of the chain.
     pub fn with_outer(self, outer: usize) -> Self {
         Self { outer: outer.min(self.orders.len() - 1), ..self }
     }
 
-    /// With the blocks that suit this much memory, unless they would be too many or too large.
+    /// Chooses the blocks that suit `memory`; `None` if there would be too many blocks or edges.
     pub fn for_memory(mut self, memory: f64) -> Option<Self> {
         let good_words = GOOD_WORDS[usize::from(2.0 * self.side_bytes() > memory)];
         while let Some(words) = self.orders.get(self.outer + 1).map(|it| it / self.orders[0]) {
@@ -87,13 +89,13 @@ impl Cosets {
         self.orders[self.outer]
     }
 
-    /// The order of the subgroup of a run: that which needs the least memory.
+    /// The order of a run's subgroup, chosen so that the tables take the least memory.
     fn run_order(&self) -> u64 {
         let orders = self.orders[..=self.outer].iter().copied();
         orders.min_by_key(|&order| self.table_bytes(order) as u64).unwrap_or(1)
     }
 
-    /// The most ranks that the edges and the tables take to find.
+    /// The most members that must be ranked to find the edges and the tables.
     pub fn ranks_to_find(&self) -> f64 {
         let run = self.run_order();
         self.blocks() * self.degree
@@ -112,7 +114,7 @@ impl Cosets {
             + run_order as f64 * shuffle as f64
     }
 
-    /// No less than the layout takes.
+    /// An upper bound on the layout's memory.
     pub fn overhead(&self) -> Overhead {
         Overhead {
             table_bytes: self.base.bytes() as f64
@@ -129,8 +131,8 @@ impl Cosets {
         (0..within / subgroup).map(|coset| self.base.images(coset * subgroup)).collect()
     }
 
-    /// For each of `firsts`, the coset of a subgroup that the member of some `rank` sends it to, and the
-    /// rank of the member that acts inside.
+    /// Applies the member of this `rank` to each of `firsts`. Gives the coset of `subgroup` that each one
+    /// reaches, and the rank of the member that acts inside the coset.
     fn action(&self, rank: u64, firsts: &[Vec<u16>], subgroup: u64) -> Vec<(u32, u32)> {
         let member = self.base.member(rank);
         let ranks = firsts.iter().map(|first| self.base.rank_after(first, &member));

@@ -1,7 +1,7 @@
 //! What a run is expected to cost.
 //!
-//! Time goes with the words swept. A layer touches no more blocks than it has positions, and only
-//! those within its number of moves of the start.
+//! Time is proportional to the words swept. Layer n touches at most one block for each of its positions, and
+//! only blocks within n moves of the start.
 
 use super::allowance::{Allowance, Overhead};
 use super::cosets::Cosets;
@@ -15,7 +15,7 @@ use crate::job::{JobError, Stop};
 use crate::puzzle::Model;
 use crate::store::ScratchFile;
 
-/// Seconds for each word of each block that is read or written; twice that if it is packed.
+/// Seconds for each word of each block that is read or written. A packed block takes twice as long.
 const SECONDS_PER_WORD: f64 = 0.5e-9;
 /// Seconds for each byte that passes to or from the kernel and is checked.
 const SECONDS_PER_DISK_BYTE: f64 = 1.4e-9;
@@ -27,7 +27,7 @@ const SECONDS_TO_SCATTER: (f64, f64) = (0.8e-9, 3.2e-9);
 const SECONDS_PER_EDGE: f64 = 4e-7;
 /// Seconds to rank one member of a group.
 const SECONDS_PER_RANK: f64 = 1e-7;
-/// A shorter run ends before the clock calls for a snapshot, so it never has two.
+/// A run shorter than this ends before a snapshot is due, so the run never holds two snapshots.
 const SHORT_RUN_SECONDS: f64 = 300.0;
 
 /// The expected cost of a run, or the reason why no machine could do it.
@@ -57,7 +57,7 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
     Ok(cost)
 }
 
-/// The words that all sweeps of a run pass over, as they are and packed.
+/// The words that all sweeps of a run pass over, unpacked and packed.
 struct Swept {
     words: f64,
     packed: f64,
@@ -109,7 +109,7 @@ fn of_box(
     let side_words = blocks / 2.0 * block_words;
     let snapshot =
         8.0 * side_words.min(side_words * LEAST_PACKED + workload.layers.iter().sum::<f64>());
-    // A snapshot is kept until the next is whole.
+    // A snapshot is kept until the next snapshot is complete.
     let snapshots = if cpu_seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 };
     Ok(Estimate {
         cpu_seconds,
@@ -121,7 +121,7 @@ fn of_box(
     })
 }
 
-/// The sizes of a layout that is no box's, whose blocks take too long to find.
+/// The sizes of a layout other than a box's. Finding the blocks of such a layout would take too long.
 struct Outline {
     overhead: Overhead,
     side_bytes: f64,

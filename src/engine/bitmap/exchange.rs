@@ -1,7 +1,7 @@
 //! Getting blocks from the ranks that own them.
 //!
-//! A sweep goes in rounds: each rank asks for the changed blocks of others that its next tasks
-//! need, and then does those tasks.
+//! A sweep goes in rounds. Each rank asks the other ranks for the changed blocks that its next tasks need,
+//! and then does those tasks.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -19,8 +19,9 @@ use crate::store::Store;
 /// Copies of other ranks' blocks, packed.
 pub type RemoteBlocks = HashMap<Block, Vec<u8>>;
 
-/// The first of each rank's `due` blocks, and the remote blocks that this rank's need: about
-/// `limit` bytes at most. All ranks take the same fraction, so that none waits long.
+/// Chooses the next round from the front of each rank's `due` blocks. Also fetches the remote blocks that
+/// this rank needs, about `limit` bytes at most. All ranks take an equal fraction of their blocks, so that no
+/// rank waits long.
 pub fn next_round(
     job: &Job,
     ball: &Ball,
@@ -44,8 +45,8 @@ pub fn next_round(
     Ok((round.concat(), request(job, ball, owners, &Vec::from_iter(wanted))?))
 }
 
-/// The remote blocks that the first of `blocks` need, until there are more than `most`; and how
-/// many of `blocks` they serve.
+/// Goes through `blocks` until they need more than `most` remote blocks. Returns how many of `blocks` were
+/// taken, and the remote blocks that they need.
 fn remote_sources(ball: &Ball, blocks: &[Block], most: usize) -> (usize, BTreeSet<Block>) {
     let (mut served, mut wanted) = (0, BTreeSet::new());
     while served < blocks.len() && wanted.len() <= most {

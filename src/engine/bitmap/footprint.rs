@@ -8,19 +8,19 @@ use super::tuning::Tuning;
 use crate::job::JobError;
 use crate::store::ScratchFile;
 
-/// The rest of the program gets the budget divided by the first number, up to the second.
+/// The memory left to the rest of the program, as (divisor of the budget, most bytes).
 const SLACK: (u64, u64) = (8, 96 << 20);
 
 /// Where a rank keeps its blocks of one side.
 pub struct Placement {
-    /// In order.
+    /// The rank's blocks, in order.
     pub blocks: Vec<Block>,
-    /// How many of them, from the first, are in memory.
+    /// How many of the first `blocks` are in memory.
     pub resident: usize,
 }
 
 impl Placement {
-    /// How many are in a file.
+    /// How many blocks are in a file.
     pub fn spilled(&self) -> u64 {
         (self.blocks.len() - self.resident) as u64
     }
@@ -36,7 +36,7 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// Places the blocks `owned`.
+    /// Divides the blocks `owned` between memory and disk.
     pub fn new(
         layout: &Layout,
         owned: &[Block],
@@ -79,6 +79,6 @@ impl Footprint {
 /// The most that an array of `bytes` may keep in memory, if `spare` is left beside the overhead.
 pub fn room_for_array(bytes: u64, spare: u64) -> u64 {
     let spare = spare - (spare / SLACK.0).min(SLACK.1);
-    // A file needs the other half as page cache, or a block is read again for each neighbour.
+    // A file needs half of the memory as page cache. Otherwise a block is read again for each neighbour.
     if bytes <= spare { spare } else { spare / 2 }
 }

@@ -1,7 +1,7 @@
 //! The loops that touch every word.
 //!
-//! They are plain Rust that the compiler vectorises, built once for any processor and once for
-//! AVX2, which is chosen at run time.
+//! The loops are plain Rust that the compiler vectorises. They are built for any processor and for AVX2, and
+//! the choice is made at run time.
 
 use std::{array, mem};
 
@@ -13,10 +13,10 @@ const LINE_BYTES: usize = 64;
 #[derive(Default)]
 pub struct Union {
     buffer: Vec<u64>,
-    /// Where the block is in the buffer: on a cache line, so that no vector straddles two.
+    /// Where the block begins in the buffer. The block is aligned so that no vector spans two cache lines.
     start: usize,
     length: usize,
-    /// Whether nothing has been added, so that the buffer's contents mean nothing.
+    /// Whether nothing has been added yet. The buffer's contents then mean nothing.
     is_empty: bool,
 }
 
@@ -52,7 +52,7 @@ impl Union {
         &self.buffer[self.start..][..if self.is_empty { 0 } else { self.length }]
     }
 
-    /// How many positions it has.
+    /// How many positions the union has.
     pub fn count(&self) -> u32 {
         count(self.words())
     }

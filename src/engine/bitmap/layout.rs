@@ -15,7 +15,7 @@ use crate::job::JobError;
 use crate::puzzle::pieces::Pieces;
 use crate::puzzle::{Label, Metric, Mode, Model};
 
-/// The choices that fix a layout. A snapshot keeps them.
+/// The choices that fix a layout. A snapshot keeps these choices.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Shape {
     /// Whether a position's index is its rank in the puzzle's group.
@@ -26,7 +26,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The shape that suits a rank with this much memory, among `ranks`.
+    /// The shape that suits `ranks` ranks, each with `memory` bytes.
     pub fn choose(model: &Model, memory: u64, ranks: usize) -> Self {
         let memory = memory as f64 * ranks as f64;
         let outer = match (model.grid(), smaller_cosets(model, memory)) {
@@ -44,8 +44,8 @@ pub fn check_counts_positions(model: &Model) -> Result<(), JobError> {
     model.classes().map_or(Ok(()), |_| Err(JobError::Unfit(refusal.into())))
 }
 
-/// The cosets that suit this much memory, if they take at most half of the room that the
-/// arrangements of the pieces would.
+/// The cosets that suit `memory`, if they take at most half of the room that the arrangements of the pieces
+/// would.
 pub fn smaller_cosets(model: &Model, memory: f64) -> Option<Cosets> {
     let total = model.total().filter(|_| model.blank().is_none())?;
     // Arrangements already save the half that parity rules out.
@@ -58,8 +58,8 @@ pub fn smaller_cosets(model: &Model, memory: f64) -> Option<Cosets> {
 
 /// The blocks of one puzzle and the moves between them.
 pub struct Layout {
-    /// Whether every move leads from the blocks of one side to those of the other, so that a side
-    /// needs only its own.
+    /// Whether every move leads from one side's blocks to the other side's. Each side then needs only its own
+    /// blocks.
     pub alternates: bool,
     pub shape: Shape,
     block_count: usize,
@@ -75,7 +75,7 @@ enum Kind {
 }
 
 impl Layout {
-    /// The layout of this shape, or of the nearest that the puzzle allows.
+    /// The layout of this shape, or of the nearest shape that the puzzle allows.
     pub fn new(model: &Model, shape: Shape, allowance: &Allowance) -> Result<Self, JobError> {
         let cosets = shape.by_rank.then(|| Cosets::new(model)).flatten();
         Ok(match (model.grid(), cosets) {
@@ -129,7 +129,7 @@ impl Layout {
         if let Kind::Box(own) = &self.kind { Some(own) } else { None }
     }
 
-    /// The lists of edges, which a box does without.
+    /// The lists of edges. A box has none.
     fn graph(&self) -> Option<&BlockGraph> {
         match &self.kind {
             Kind::Box(_) => None,
@@ -138,17 +138,14 @@ impl Layout {
         }
     }
 
-    /// Every block.
     pub fn blocks(&self) -> Range<Block> {
         0..self.block_count as Block
     }
 
-    /// The words in a block.
     pub fn block_words(&self) -> usize {
         self.block_words
     }
 
-    /// The bytes in a block.
     pub fn block_bytes(&self) -> u64 {
         8 * self.block_words as u64
     }
@@ -158,7 +155,7 @@ impl Layout {
         (self.block_words * self.word_bits) as u32
     }
 
-    /// A word that has all its positions, which are its lowest bits.
+    /// A word with all its positions set. The positions are the lowest bits.
     pub fn full_word(&self) -> u64 {
         u64::MAX >> (64 - self.word_bits)
     }
@@ -193,7 +190,7 @@ impl Layout {
         !self.alternates || listed.or_else(|| Some(self.of_box()?.colour(block))) == Some(depth % 2)
     }
 
-    /// `depth` if the side of that ball has the block, and otherwise the next depth.
+    /// `depth` if the side that holds the ball of radius `depth` has the block, and otherwise `depth + 1`.
     pub fn depth_with(&self, block: Block, depth: usize) -> usize {
         depth + usize::from(!self.is_on_side(block, depth))
     }
@@ -204,8 +201,8 @@ impl Layout {
         listed.or_else(|| self.of_box().map(BoxLayout::starts)).unwrap_or_default()
     }
 
-    /// Hands `visit` each *ray* into `block`: the edges of a move, which also stands for the
-    /// moves that its first edges make.
+    /// Calls `visit` with each *ray* into `block`. A ray is the edges of one move. Each prefix of a ray is a
+    /// shorter move.
     pub fn for_each_ray<E>(
         &self,
         block: Block,
@@ -235,8 +232,9 @@ impl Layout {
         of_box.chain(self.graph().into_iter().flat_map(move |own| own.successors(block)))
     }
 
-    /// For each distance up to `depth`, the blocks whose nearest position is that far from a start.
-    /// Where that takes too long to find, the array is terabytes, and all the rest count as near.
+    /// For each distance up to `depth`, the blocks whose nearest position is that far from a start. The
+    /// search ends after `MAX_BLOCKS` blocks, and puts all other blocks at the next distance. Such an array
+    /// takes terabytes anyway.
     pub fn reach(&self, depth: Option<u32>) -> Vec<Vec<Block>> {
         let mut is_seen = vec![false; self.block_count];
         let mut is_new = |block: &Block| !mem::replace(&mut is_seen[*block as usize], true);

@@ -18,16 +18,17 @@ use super::table::Count;
 use crate::job::{Job, JobError};
 use crate::store::{FrameOffset, SealedFile, SealedReader, Store};
 
-/// Opening a file is slow on a network file system, and a process may have only 1,024 open.
+/// Opening a file is slow on a network file system, and a process may have only 1,024 open files.
 const MAX_OPEN_FILES: usize = 128;
 
-/// Where this rank's blocks are in a snapshot. The default has none.
+/// Where this rank's blocks are in a snapshot. The default loader has no blocks.
 #[derive(Default)]
 pub struct Loader {
     files: Vec<SealedFile>,
-    /// By the parity of the ball's radius, and the block; `None` once the block is in the array.
+    /// Each block's location, by the parity of the ball's radius and the block. The location is `None` once
+    /// the block is in the array.
     locations: HashMap<(usize, Block), Mutex<Option<Location>>>,
-    /// The files opened last, by their number.
+    /// The most recently opened files, each with its index in `files`.
     readers: Mutex<VecDeque<(usize, Arc<SealedReader>)>>,
 }
 
@@ -39,8 +40,8 @@ struct Location {
 }
 
 impl Loader {
-    /// Reads the indexes of this rank's files. Also returns this rank's blocks of the snapshot's
-    /// ball and of the next.
+    /// Reads the indexes of this rank's files. Also returns this rank's blocks of the snapshot's ball and of
+    /// the next ball.
     pub fn new(
         job: &Job,
         snapshot: &Snapshot,
@@ -75,8 +76,8 @@ impl Loader {
         self.locations.is_empty()
     }
 
-    /// Brings a block of the ball of radius `depth` into the array, if it is only in the snapshot.
-    /// This must come before any other use of the block.
+    /// Brings a block of the ball of radius `depth` into the array, if it is only in the snapshot. Call this
+    /// before any other use of the block.
     pub fn load(
         &self,
         array: &Array,

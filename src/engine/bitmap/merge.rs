@@ -1,11 +1,11 @@
 //! The last pass over a block: the union of its inputs is counted and stored in one pass.
 //!
-//! The search is bound by memory, and this keeps several streams in flight while it counts.
+//! The search is bound by memory, so the pass reads several streams at once while it counts.
 
 /// The most inputs of one merge.
 pub const MAX_INPUTS: usize = 4;
 
-/// Makes `target` the union of `inputs`, which are as long, and returns how many bits that has.
+/// Makes `target` the union of `inputs`, which are as long as `target`. Returns how many bits are set.
 pub fn merge(target: &mut [u64], inputs: &[&[u64]]) -> u32 {
     match *inputs {
         [a] => merge_fixed(target, [a]),
@@ -43,8 +43,8 @@ mod avx2 {
 
     use bytemuck::cast;
 
-    /// Counts by looking up each half of each byte. Stores go past the cache, which spares memory
-    /// from reading what is overwritten.
+    /// Counts bits by looking up each nibble. The stores bypass the cache, so the old contents of `target`
+    /// are not read from memory.
     #[target_feature(enable = "avx2")]
     pub fn merge<const N: usize>(target: &mut [__m256i], inputs: [&[u64]; N]) -> u32 {
         let inputs = inputs.map(|input| &input.as_chunks::<4>().0[..target.len()]);

@@ -1,12 +1,12 @@
 //! Breadth-first search with one bit for each position, for complete tables.
 //!
-//! The array holds *balls*: all positions within some number of moves. It has two sides. A *sweep*
-//! reads the ball of radius d from one and writes that of radius d + 1 to the other, and a layer's
-//! size is a difference of popcounts. Where every move changes the colour of a block, as single-tile
-//! moves on a box do, a side needs only one colour, so the two together take one bit a position.
+//! The array holds *balls*: all positions within some number of moves. The array has two sides. A *sweep*
+//! reads the ball of radius d from one side, and writes the ball of radius d + 1 to the other. A layer's size
+//! is a difference of popcounts. Where every move changes the colour of a block, as single-tile moves on a
+//! box do, a side needs only one colour. The two sides together then take one bit a position.
 //!
-//! No position is ever handled alone: the layout is such that a move sends a whole block of words
-//! to a whole block. Blocks that are empty or full, or whose neighbours did not change, cost nothing.
+//! No position is ever handled alone: the layout is such that a move sends a whole block of words to a whole
+//! block. Blocks that are empty or full, or whose neighbours did not change, cost nothing.
 
 mod allowance;
 mod array;

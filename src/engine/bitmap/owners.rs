@@ -26,7 +26,7 @@ impl Owners {
         self.of(first)..=self.of(last)
     }
 
-    /// For each rank, those of `blocks` that it owns. They must be in order.
+    /// For each rank, the part of `blocks` that the rank owns. `blocks` must be in order.
     pub fn divide<'a>(&self, mut blocks: &'a [Block]) -> Vec<&'a [Block]> {
         let mut by_rank = Vec::new();
         for &first in &self.firsts {

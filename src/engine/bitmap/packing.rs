@@ -1,8 +1,8 @@
 //! Blocks as they go to a disk or another rank.
 //!
-//! Most words of most blocks are all empty or all full, and leaving those out is ten times as fast
-//! as zstd. A packed block is its *background* word; then, for each 64 words, a mask of those that
-//! differ from it, and those words. All are little-endian.
+//! Most words of most blocks are all empty or all full, and leaving such words out is ten times as fast as
+//! zstd. A packed block is its *background* word, followed by a group for each 64 words. A group is a mask of
+//! the words that differ from the background, and then those words. All words are little-endian.
 
 use super::block::Block;
 use super::kernel::vectorised;
@@ -37,7 +37,7 @@ pub fn pack(layout: &Layout, words: &[u64], count: u32, packed: &mut Vec<u8>) {
     );
 }
 
-/// Fills `words` from their packed form; `None` if the bytes are not one.
+/// Fills `words` from their packed form; `None` if `packed` is malformed.
 pub fn unpack(packed: &[u8], words: &mut [u64]) -> Option<()> {
     let (packed, []) = packed.as_chunks() else { return None };
     let (&background, mut rest) = packed.split_first()?;
@@ -67,7 +67,8 @@ pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Appends a block's *record* to a list of them: the block's number, a length, and what `write` adds.
+/// Appends a block's *record* to `list`. A record is the block's number, a length, and the bytes that `write`
+/// adds.
 pub fn add_record<E>(
     list: &mut Vec<u8>,
     block: Block,
@@ -82,7 +83,7 @@ pub fn add_record<E>(
     Ok(())
 }
 
-/// The records of a list; `None` if the bytes are not one.
+/// The records of `list`; `None` if `list` is malformed.
 pub fn records(mut list: &[u8]) -> Option<Vec<(Block, &[u8])>> {
     let mut records = Vec::new();
     while !list.is_empty() {

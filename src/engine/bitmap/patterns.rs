@@ -7,7 +7,7 @@ pub const INNER: u8 = 0;
 /// The kind of the tiles whose order chooses the word. Each later kind is a single tile.
 pub const OUTER: u8 = 1;
 
-/// The kind of tile at each offset, a hex digit each, the first highest.
+/// The kind of tile at each offset, as one hex digit each. The first offset has the highest digit.
 type Code = u128;
 
 /// Every arrangement of a multiset of kinds, numbered in dictionary order.
@@ -70,7 +70,7 @@ impl Patterns {
     }
 }
 
-/// The offsets to swap with their next, in turn, to carry a tile from one offset to another.
+/// The neighbour swaps that carry a tile from one offset to another, each named by its lower offset.
 pub fn swaps(from: usize, to: usize) -> impl Iterator<Item = usize> {
     (0..from.abs_diff(to)).map(move |step| if from < to { from + step } else { from - 1 - step })
 }
@@ -79,8 +79,8 @@ fn encode(kinds: &[u8]) -> Code {
     kinds.iter().fold(0, |code, &kind| code << 4 | Code::from(kind))
 }
 
-/// A swap keeps the order of the patterns that have the same two kinds there. So those in which
-/// the two rise pair off, in turn, with those in which they fall.
+/// Builds `Patterns::swapped`. A swap keeps the order of the patterns that have the same two kinds at the
+/// swapped offsets. So the nth pattern where the two kinds rise pairs with the nth where they fall.
 fn find_swaps(codes: &[Code], length: usize) -> Vec<u32> {
     let gaps = length.saturating_sub(1);
     let mut swapped = vec![0; codes.len() * gaps];

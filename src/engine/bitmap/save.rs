@@ -1,4 +1,4 @@
-//! Writing a snapshot: which blocks go into new files, and which files stay from the last.
+//! Writing a snapshot: which blocks go into new files, and which files stay from the last snapshot.
 
 use std::mem;
 
@@ -8,25 +8,25 @@ use super::owners::Owners;
 use super::snapshot::{BlockFile, Snapshot};
 use super::table::Count;
 
-/// A save writes at most about this many files for each ball, since the manifest lists them.
+/// A save writes at most about this many files for each ball, since the manifest lists every file.
 const MAX_FILES: usize = 4096;
 
-/// The radius of a ball, and the blocks of it that one file is to hold.
+/// The radius of a ball, and the ball's blocks that one file is to hold.
 pub type Batch = (usize, Vec<Count>);
 
 /// A snapshot being written.
 pub struct Save {
-    /// With the files that it has so far.
+    /// The snapshot, with the files written so far.
     pub snapshot: Snapshot,
-    /// A task for each, whose blocks are removed once its file is written.
+    /// One batch for each task. A batch is emptied once its file is written.
     pub batches: Vec<Batch>,
 }
 
 impl Save {
     /// Plans the files of `snapshot`, which has none yet, to replace the snapshot `last`.
     ///
-    /// `computed` has each block's count in the next ball, or 0 if it has not been computed.
-    /// `saved` is what that was when `last` was taken.
+    /// `computed` has each block's count in the next ball, or 0 for a block not yet computed. `saved` is the
+    /// value of `computed` when `last` was taken.
     pub fn new(
         mut snapshot: Snapshot,
         last: Option<&Snapshot>,
@@ -73,7 +73,7 @@ impl Save {
         Self { snapshot, batches }
     }
 
-    /// Takes in the file of a batch.
+    /// Adds the file of a batch to the snapshot.
     pub fn record(&mut self, batch: usize, file: BlockFile) {
         let (depth, _) = mem::take(&mut self.batches[batch]);
         match depth == self.snapshot.depth() {

@@ -1,8 +1,8 @@
 //! Adding a block to a union, where a move may reorder its runs, words and bits in any way.
 //!
-//! The source is read in order, since it comes from memory, and scattered over the union, which is
-//! in cache. With AVX2, 32 bits are placed at once: a shuffle brings the byte of each into its own
-//! lane, a mask tests the bit, and the lanes' signs are the result.
+//! The source is read in order, since it comes from memory. The writes are scattered over the union, which is
+//! in cache. With AVX2, 32 bits are placed at once. A shuffle brings each bit's byte into its own lane, a
+//! mask tests the bit, and the lanes' signs are the result.
 
 use std::sync::Arc;
 
@@ -10,19 +10,19 @@ use std::sync::Arc;
 pub struct RunOrder {
     pub run_words: usize,
     pub full_word: u64,
-    /// For each run of the source.
+    /// The move of each run of the source.
     pub runs: Vec<RunMove>,
     pub shuffles: Arc<[RunShuffle]>,
 }
 
-/// Where a run goes, and the number of what happens inside it.
+/// Where a run goes, and the index of the run's shuffle in `RunOrder::shuffles`.
 #[derive(Clone, Copy)]
 pub struct RunMove {
     pub target: u32,
     pub shuffle: u32,
 }
 
-/// Where each word of a run goes, unless all stay, and each bit of a word.
+/// Where each word of a run goes, and each bit of a word. `words` is `None` if no word moves.
 pub struct RunShuffle {
     pub words: Option<Arc<[u32]>>,
     pub bits: Bits,
@@ -36,7 +36,7 @@ pub enum Bits {
     ByWord(Box<[u8]>, Arc<[BitOrder]>),
 }
 
-/// For each bit of a word, the byte that it comes from and its mask there.
+/// For each bit of a word, the source byte, and the bit's mask in that byte.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct BitOrder {
@@ -45,7 +45,7 @@ pub struct BitOrder {
 }
 
 impl BitOrder {
-    /// From where each bit goes. Bits past those stay.
+    /// The order that sends bit i to `targets[i]`. Any higher bits stay in place.
     pub fn new(targets: &[u32]) -> Self {
         let mut sources: [u8; 64] = std::array::from_fn(|bit| bit as u8);
         (0..).zip(targets).for_each(|(bit, &target)| sources[target as usize] = bit);

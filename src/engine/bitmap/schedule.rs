@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-/// The search goes on for at least this many times as long as a save took, less the first second
-/// of that. More keeps a slow disk from taking over the run, but a crash loses more.
+/// The least ratio of search time to saving time, not counting the first second of a save. A higher ratio
+/// keeps a slow disk from dominating the run, but a crash then loses more work.
 const SEARCH_PER_SAVE: u32 = 4;
 
 /// One rank's clock for snapshots.
@@ -31,8 +31,8 @@ impl Schedule {
         self.since.elapsed() >= self.wait
     }
 
-    /// Notes the end of a sweep. A snapshot is smallest between sweeps, so one that would fall
-    /// due within the next sweep, if that takes as long, is due now.
+    /// Notes the end of a sweep. A snapshot is smallest between sweeps. So a snapshot is due now if it would
+    /// fall due during another sweep of the same length.
     pub fn end_sweep(&mut self) {
         if self.since.elapsed() + self.sweep_began.elapsed() >= self.wait {
             self.wait = Duration::ZERO;
@@ -44,7 +44,7 @@ impl Schedule {
         self.save_began = Some(Instant::now());
     }
 
-    /// Notes the end of the save that has begun, if one has, and of its checkpoint.
+    /// Notes the end of a save and of its checkpoint. Does nothing if no save has begun.
     pub fn end_save(&mut self) {
         let Some(began) = self.save_began.take() else { return };
         let cost = began.elapsed().saturating_sub(Duration::from_secs(1));

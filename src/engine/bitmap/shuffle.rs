@@ -1,8 +1,8 @@
 //! What a move does inside a block.
 //!
-//! A move carries one tile past some others. If it passes none of its own kind, every position
-//! keeps its word and its bit. An outer tile that passes outer tiles reorders the words, and an
-//! inner tile that passes inner tiles reorders the bits of every word alike.
+//! A move carries one tile past some others. If the tile passes no tile of its own kind, every position keeps
+//! its word and its bit. An outer tile that passes outer tiles reorders the words, and an inner tile that
+//! passes inner tiles reorders the bits of every word alike.
 
 use std::sync::OnceLock;
 
@@ -26,7 +26,7 @@ pub enum Shuffle<'a> {
     Runs(&'a RunOrder),
 }
 
-/// A reordering of words that repeats with a period, and keeps runs of them together.
+/// A reordering of words that repeats with a period, and keeps runs of words together.
 pub struct WordOrder {
     /// The words in a run.
     pub run: usize,
@@ -34,8 +34,8 @@ pub struct WordOrder {
     pub sources: Vec<u32>,
 }
 
-/// The swap of two neighbouring inner tiles: for each stride, the bits that change places with
-/// the bit that far above them.
+/// The swap of two neighbouring inner tiles. Each stride has a mask of the bits that change places with the
+/// bit one stride higher.
 pub type BitSwap = [u64; 3];
 
 /// The shuffles of one layout, each made when it is first needed.
@@ -56,13 +56,13 @@ impl Shuffles {
         }
     }
 
-    /// The shuffle that makes the outer tile in place `from` among them the one in place `to`.
+    /// The shuffle that moves an outer tile from place `from` to place `to` among the outer tiles.
     pub fn outer(&self, from: usize, to: usize) -> Shuffle<'_> {
         let order = &self.words[from * self.outer + to];
         Shuffle::Words(order.get_or_init(|| word_order(self.outer, from, to)))
     }
 
-    /// The shuffle that makes the inner tile in place `from` among them the one in place `to`.
+    /// The shuffle that moves an inner tile from place `from` to place `to` among the inner tiles.
     pub fn inner(&self, from: usize, to: usize) -> Shuffle<'_> {
         let make = || swaps(from, to).map(|place| bit_swap(self.inner, place)).collect();
         Shuffle::Bits(self.bits[from * self.inner + to].get_or_init(make))
@@ -110,7 +110,7 @@ pub fn order_of(inner: usize, bit: usize) -> Vec<usize> {
     order
 }
 
-/// A swap of neighbours changes only the greater one's digit, by one.
+/// A swap of neighbours changes only the greater tile's digit, by one.
 fn bit_swap(inner: usize, place: usize) -> BitSwap {
     let mut masks = [0; 3];
     for bit in 0..bit_count(inner) {

@@ -1,10 +1,11 @@
 //! Snapshots: what this engine's checkpoints hold, and the format of their files.
 //!
-//! The array is overwritten as the search goes and may reach the disk in any order, so it is never
-//! read after a restart. A snapshot has the newest whole ball, and the blocks of the next that have
+//! The array is overwritten as the search goes, and may reach the disk in any order. So the array is never
+//! read after a restart. A snapshot has the newest complete ball, and the blocks of the next ball that have
 //! been computed. A sweep rebuilds the rest.
 //!
-//! A file has a frame for each block that is not full, packed, and then a frame with its index.
+//! A file has one frame for each block that is not full, with the packed block. The last frame is the file's
+//! index.
 
 use std::collections::BTreeSet;
 
@@ -28,21 +29,21 @@ pub struct SavedState {
     pub antipodes: Vec<Vec<Label>>,
 }
 
-/// What the search can go on from.
+/// The state from which the search can resume.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     #[serde(flatten)]
     pub shape: Shape,
     /// The layers up to the radius of the ball.
     pub layers: Vec<Layer>,
-    /// Whether `ball` has the other side too, against which the next layer's positions are listed.
+    /// Whether `ball` has the other side too. Listing the next layer's positions needs that side.
     pub has_both_sides: bool,
-    /// What was listed of the last layer, and of the next.
+    /// The listed positions of the last layer, and of the next layer.
     pub listed: [BTreeSet<Index>; 2],
-    /// The blocks of the newest whole ball that are not empty.
+    /// The blocks of the newest complete ball that are not empty.
     #[serde(rename = "parts")]
     pub ball: Vec<BlockFile>,
-    /// The blocks of the next ball that have been computed. Losing one loses only its own work.
+    /// The computed blocks of the next ball. If a file is lost, only its own blocks are computed again.
     #[serde(default)]
     pub next_ball: Vec<BlockFile>,
 }
@@ -63,7 +64,7 @@ pub struct BlockFile {
     pub first: Block,
     pub last: Block,
     pub file: SealedFile,
-    /// Where its index is. A file of format 1 has none until it is [upgraded](Self::upgrade).
+    /// Where the file's index is. A file of format 1 has no index until it is [upgraded](Self::upgrade).
     #[serde(default)]
     pub index: Option<FrameOffset>,
 }
@@ -79,7 +80,7 @@ impl BlockFile {
         Ok(postcard::from_bytes(&frame).map_err(|_| missing())?)
     }
 
-    /// Copies a file of format 1, whose frames are lists of records, into today's format.
+    /// Copies a file of format 1, whose frames are lists of records, into the current format.
     pub fn upgrade(
         &self,
         layout: &Layout,
@@ -117,7 +118,7 @@ impl<'a> BlockWriter<'a> {
         Ok(Self { file: store.create(&format!("ball-{depth}"))?, index: Vec::new() })
     }
 
-    /// Appends a block that is greater than those before it. A full one has no bytes.
+    /// Appends a block. Blocks must come in ascending order. A full block has no bytes.
     pub fn add(&mut self, count: Count, packed: &[u8]) -> Result<(), JobError> {
         self.index.push((count, self.file.bytes()));
         if !packed.is_empty() {

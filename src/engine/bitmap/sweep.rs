@@ -1,9 +1,8 @@
 //! Computing blocks of the next ball.
 //!
-//! A block of the next ball is the union of its neighbours in this one. Its own last version
-//! stands in for all the neighbours that have not changed since. A move of several tiles is a
-//! series of one-tile moves, so the blocks along a ray are gathered from its far end, as in Horner's
-//! rule.
+//! A block of the next ball is the union of its neighbours in the current ball. The block's own last version
+//! replaces all the neighbours that have not changed since that version. A move of several tiles is a series
+//! of one-tile moves. So the blocks along a ray are gathered from the ray's far end, as in Horner's rule.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -31,7 +30,8 @@ pub struct Sweep {
     pub remote: RemoteBlocks,
     /// When a snapshot is due. Tasks that begin later leave their blocks to the next round.
     pub deadline: Option<Instant>,
-    /// How many positions this rank has found in the new layer. While they are few, they are listed.
+    /// How many positions this rank has found in the new layer. Positions are listed only while this count is
+    /// small.
     pub found: Arc<AtomicU64>,
     pub most_listed: u64,
 }
@@ -39,7 +39,7 @@ pub struct Sweep {
 /// What a task has found of the next ball.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Computed {
-    /// The blocks that it computed.
+    /// The blocks that the task computed, with their counts.
     pub counts: Vec<Count>,
     /// Some of the new positions: all of them, in a small layer.
     pub listed: Vec<Index>,
@@ -49,31 +49,33 @@ pub struct Computed {
 #[derive(Default)]
 pub struct Buffers {
     union: Union,
-    /// One for each edge of a ray.
+    /// One union for each edge of a ray.
     carries: Vec<Union>,
     plain: Vec<Block>,
     staging: Staging,
-    /// Each worker does a task before it heeds the deadline, so that every round makes progress.
+    /// Whether this worker has done a task. The first task ignores the deadline, so that every round makes
+    /// progress.
     has_worked: bool,
 }
 
-/// The error for a ball that lacks positions of an earlier one.
+/// The error for a ball that lacks positions of an earlier ball.
 pub fn lost_positions(depth: usize) -> JobError {
     JobError::Disagreement(format!(
         "layer {depth} lacks positions that were counted before; check the memory"
     ))
 }
 
-/// What a block is the union of.
+/// The inputs whose union is a block.
 struct Inputs<'a> {
-    /// Those that had to be shuffled or unpacked.
+    /// The union of the inputs that had to be shuffled or unpacked.
     union: &'a mut Union,
-    /// Blocks in memory that can be merged as they are, if the union is not a ray's.
+    /// Blocks in memory that can be merged unchanged. `None` if every input must go into `union`, as within a
+    /// ray.
     plain: Option<&'a mut Vec<Block>>,
 }
 
 impl Sweep {
-    /// Computes `blocks`. It never stops halfway, so that the array always matches the counts.
+    /// Computes `blocks`. A task never stops halfway, so that the array always matches the counts.
     pub fn compute(
         &self,
         blocks: &[Block],
@@ -115,8 +117,9 @@ impl Sweep {
         Ok(computed)
     }
 
-    /// Counts a block of the next ball, and says whether that has written it to the array, which
-    /// is quickest. Otherwise it is left in the union, which stays empty if a neighbour is full.
+    /// Counts a block of the next ball, and says whether the block was also written to the array. Writing
+    /// while counting is quickest. An unwritten block is left in the union, which stays empty if a neighbour
+    /// is full.
     fn unite(
         &self,
         block: Block,
@@ -165,7 +168,8 @@ impl Sweep {
         Ok(())
     }
 
-    /// Adds a block of the ball of radius `depth` to `inputs`, wherever it is.
+    /// Adds a block of the ball of radius `depth` to `inputs`, from memory, the disk or the copies of remote
+    /// blocks.
     fn add(
         &self,
         Inputs { union, plain }: &mut Inputs,
@@ -191,7 +195,7 @@ impl Sweep {
         words.map(add).ok_or_else(|| malformed(block))
     }
 
-    /// Stores the union of `union` and the blocks `plain` as `block`, and counts it.
+    /// Stores the union of `union` and the blocks `plain` as `block`, and counts its positions.
     fn merge(&self, block: Block, union: &Union, plain: &[Block]) -> u32 {
         let locked: [_; MAX_INPUTS] = array::from_fn(|at| {
             plain.get(at).map(|&block| self.ball.array.resident(self.ball.depth, block))
@@ -201,7 +205,7 @@ impl Sweep {
         self.ball.array.merge(self.ball.depth + 1, block, &inputs[..count])
     }
 
-    /// Lists the positions of `words`, or of a full block if there are none, that are new.
+    /// Visits the new positions in `words`. Empty `words` stand for a full block.
     fn list_new(
         &self,
         block: Block,
@@ -225,7 +229,7 @@ impl Sweep {
         Ok(())
     }
 
-    /// Offers the `gain` new positions of a block.
+    /// Offers the `gain` new positions of a block to the sampler.
     fn sample(
         &self,
         (block, gain): (Block, u64),
@@ -263,12 +267,12 @@ impl Sweep {
             && (!layout.alternates || layout.predecessors(block).any(is_unchanged))
     }
 
-    /// Fetches all that `blocks` need, in the order in which it lies on the disk.
+    /// Fetches every block that `blocks` need, in the order of the disk.
     fn fetch_inputs(&self, blocks: &[Block], store: &Store) -> Result<(), JobError> {
         let mut wanted = Vec::new();
         for &block in blocks {
             let sources = self.ball.table.sources(&self.ball.array.layout, block);
-            // A version that stayed in the snapshot would later be loaded over the new one.
+            // A version that stayed in the snapshot would later be loaded over the new version.
             let may_be_unloaded = !self.ball.loader.is_empty() && self.ball.table.is_stored(block);
             if may_be_unloaded || !sources.is_empty() && self.needs_last_version(block) {
                 wanted.push((self.last_depth(), block));

@@ -33,7 +33,7 @@ impl BlockTable {
         self.count(block) == self.capacity
     }
 
-    /// Whether the array holds the block. The count fully describes one that is empty or full.
+    /// Whether the array holds the block. The count fully describes a block that is empty or full.
     pub fn is_stored(&self, block: Block) -> bool {
         self.count(block) > 0 && !self.is_full(block)
     }
@@ -42,7 +42,7 @@ impl BlockTable {
         self.has_changed[block as usize]
     }
 
-    /// Takes in the counts that are greater than the table's.
+    /// Raises the table's counts to `counts`, and marks each raised block as changed.
     pub fn update(&mut self, counts: impl IntoIterator<Item = Count>) {
         for (block, count) in counts {
             if count > self.count(block) {
@@ -67,13 +67,14 @@ impl BlockTable {
             layout.blocks().filter(|&at| self.has_changed(at) && layout.is_on_side(at, depth))
         {
             layout.successors(block).for_each(|next| is_due[next as usize] = true);
-            // The other side's copy of it is out of date.
+            // The other side's copy of the block is out of date.
             is_due[block as usize] |= !layout.alternates;
         }
         layout.blocks().filter(|&block| is_due[block as usize] && !self.is_full(block)).collect()
     }
 
-    /// The neighbours that must be read to compute a block. A full one fills it with no reading.
+    /// The neighbours that must be read to compute a block. If a changed neighbour is full, the block is full
+    /// too, and nothing is read.
     pub fn sources(&self, layout: &Layout, block: Block) -> Vec<Block> {
         let mut sources: Vec<_> =
             layout.predecessors(block).filter(|&at| self.has_changed(at)).collect();

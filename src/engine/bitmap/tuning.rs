@@ -3,25 +3,25 @@
 /// Choices that change the speed but never the counts.
 #[derive(Debug, Clone)]
 pub struct Tuning {
-    /// A block has a word for each order of this many tiles, or kinds of piece. Smaller
-    /// blocks stay in cache and are skipped more often, but each costs a look-up or a disk
-    /// request. `None` chooses by whether the array fits in memory.
+    /// A block has a word for each order of this many tiles, or kinds of piece. Smaller blocks stay in cache
+    /// and are skipped more often, but each block costs a look-up or a disk request. `None` chooses by
+    /// whether the array fits in memory.
     pub outer_tiles: Option<usize>,
-    /// Whether to number a group's members by rank. `None` does where that halves the array.
+    /// Whether to number a group's members by rank. `None` uses ranks if they halve the array.
     pub by_rank: Option<bool>,
-    /// The bytes of blocks that a task computes. More means less scheduling and longer runs for
-    /// the disk; less, that threads end a layer together. `None` chooses by the array's size.
+    /// The bytes of blocks that a task computes. Larger tasks need less scheduling and give the disk longer
+    /// runs. Smaller tasks let the threads end a layer together. `None` chooses by the array's size.
     pub task_bytes: Option<u64>,
     /// The least bytes of blocks in a file of a snapshot. Each file costs a sync and a thread.
     pub file_bytes: u64,
     /// The most bytes of the array to keep in memory, even if the budget allows more.
     pub resident_bytes: u64,
-    /// The most bytes of other ranks' blocks to hold at once. Less makes more rounds.
+    /// The most bytes of other ranks' blocks to hold at once. A lower limit makes more rounds.
     pub remote_bytes: u64,
 }
 
 impl Tuning {
-    /// How many bytes of its `memory` one of so many `ranks` keeps for the blocks of others.
+    /// How many bytes of `memory` a rank keeps for the blocks of other ranks.
     pub(super) fn remote_room(&self, memory: u64, ranks: usize) -> u64 {
         if ranks == 1 { 0 } else { self.remote_bytes.min(memory / 8) }
     }

@@ -29,13 +29,13 @@ pub struct Bitmap {
     layers: Vec<Layer>,
     /// The positions of the last layer, if all of them were listed.
     listed: BTreeSet<Index>,
-    /// The largest layer that the budget has room to list.
+    /// The size of the largest layer that the budget has room to list.
     most_listed: u64,
-    /// Whether the side to be written still has the ball before, which tells what is new.
+    /// Whether the side to be written still has the previous ball, which shows which positions are new.
     has_both_sides: bool,
     next: NextBall,
     phase: Phase,
-    /// The snapshot being written. No block is computed until it is complete.
+    /// The snapshot being written. No block is computed until the snapshot is complete.
     save: Option<Save>,
     state: SavedState,
     /// What `next.counts` was when the snapshot was taken.
@@ -99,7 +99,7 @@ impl Engine for Bitmap {
             }
         }
         if is_deep_enough(self.ball.depth) {
-            // The last snapshot is what lets the run go deeper.
+            // The final snapshot lets a resume go deeper.
             return self.save_step(job);
         }
         if job.cluster.any(self.schedule.is_due())?
@@ -154,7 +154,7 @@ impl Bitmap {
         lists.enumerate().map(|(id, it)| (it.to_vec(), self.task(id, it[0], it.len()))).unzip()
     }
 
-    /// A task of so many `blocks`, for the rank that owns the `first`.
+    /// A task of `blocks` blocks, for the rank that owns the block `first`.
     fn task(&self, id: usize, first: Block, blocks: usize) -> Task {
         Task { id, rank: Some(self.owners.of(first)), weight: self.weight(blocks) }
     }

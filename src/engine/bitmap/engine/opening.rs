@@ -18,11 +18,11 @@ use crate::engine::bitmap::tuning::Tuning;
 use crate::engine::listing::most_listed;
 use crate::job::{Job, JobError, Saved, release_freed_memory};
 
-/// A side is cut into about this many tasks, within these bounds on their bytes.
+/// A side is cut into about this many tasks, as far as `TASK_BYTES` allows.
 const TASKS_PER_SIDE: u64 = 128;
 const TASK_BYTES: (u64, u64) = (256 << 10, 8 << 20);
-/// The remote bytes of the first round. Rounds double from here, so that a short time slice does
-/// not go on fetching alone.
+/// The bytes of remote blocks in the first round. Each later round may fetch twice as much. A small first
+/// round keeps a short time slice from being spent only on fetching.
 const FIRST_ROUND_BYTES: u64 = 1 << 20;
 
 impl Bitmap {
@@ -64,7 +64,7 @@ impl Bitmap {
             footprint.check_fits(if is_new { job.store.usage().room() } else { u64::MAX })?;
             Ok::<_, JobError>(footprint)
         };
-        // The tables take long, so an array that cannot fit is refused before them.
+        // Building the tables is slow, so an array that cannot fit is refused first.
         place(&layout)?;
         job.pool.install(|| layout.prepare(&allowance))?;
         release_freed_memory();

@@ -1,4 +1,4 @@
-//! Going on from a snapshot.
+//! Resuming from a snapshot.
 //!
 //! The first sweep loads only the blocks that it needs. The rest of the snapshot is loaded when that sweep
 //! has ended, before a new snapshot replaces the files.

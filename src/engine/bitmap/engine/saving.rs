@@ -9,7 +9,8 @@ use crate::engine::bitmap::work::StepWork;
 use crate::engine::listing::MAX_ANTIPODES;
 use crate::job::{Engine, Job, Step};
 
-/// Where the total is unknown, a layer larger than this is taken not to precede a short last one.
+/// If the total of positions is unknown, a layer larger than this is assumed not to precede a small last
+/// layer.
 const SMALL_LAYER: u64 = 256 * MAX_ANTIPODES;
 
 impl Bitmap {

@@ -15,16 +15,16 @@ use crate::engine::listing::MAX_ANTIPODES;
 use crate::job::{Job, JobError, Step};
 use crate::puzzle::Layer;
 
-/// How far the current sweep has come.
+/// The progress of the current sweep.
 #[derive(Default)]
 pub(super) struct NextBall {
-    /// The blocks that it must compute, in order.
+    /// The blocks that the sweep must compute, in order.
     due: Vec<Block>,
-    /// For each block, its positions once it has been computed, and until then 0.
+    /// For each block, its number of positions, or 0 until the block is computed.
     pub counts: Vec<u32>,
     /// Some of the new positions: all of them, in a small layer.
     pub listed: BTreeSet<Index>,
-    /// How many it may list.
+    /// How many positions the sweep may list.
     most_listed: u64,
     /// See [`Sweep::found`].
     found: Arc<AtomicU64>,
@@ -95,7 +95,8 @@ impl Bitmap {
         Ok(())
     }
 
-    /// The positions of the ball of radius `depth` that are in no layer yet; `None` if it has too few.
+    /// The positions of the ball of radius `depth` that are in no layer yet; `None` if the ball has fewer
+    /// positions than were counted.
     pub(super) fn uncounted(&self, job: &Job, depth: usize) -> Option<Layer> {
         let ball = self.ball.table.ball_size(self.layout(), depth, job.model.mode_count());
         let stride = if self.layout().alternates { 2 } else { 1 };
@@ -105,7 +106,7 @@ impl Bitmap {
         by_mode.collect::<Option<Vec<_>>>().map(Layer::from)
     }
 
-    /// Whether so few positions are left that they could be listed, if their total is known.
+    /// Whether few enough positions are left to list them all; `None` if the puzzle's total is unknown.
     pub(super) fn is_nearly_over(&self, job: &Job) -> Option<bool> {
         let counted: u128 = self.layers.iter().map(|layer| u128::from(layer.total())).sum();
         Some(job.model.total()? <= counted + u128::from(MAX_ANTIPODES))

@@ -18,7 +18,7 @@ impl Bitmap {
         (!step.tasks.is_empty()).then_some(Step { checkpoint_after: true, ..step })
     }
 
-    /// Puts a rewritten file in the place of the old one.
+    /// Replaces a file of format 1 by its rewritten copy.
     pub(super) fn record_upgrade(&mut self, job: &Job, task: usize, file: BlockFile) {
         if let Some(snapshot) = &mut self.state.snapshot {
             job.store.discard(&mem::replace(&mut snapshot.ball[task], file).file.name);

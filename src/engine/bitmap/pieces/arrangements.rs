@@ -3,7 +3,7 @@
 use crate::puzzle::Label;
 use crate::puzzle::pieces::{Kind, Pieces};
 
-/// For each place of a row, the one whose piece it takes, and by how many sides that turns.
+/// For each place of a row, the place that its piece comes from, and by how many sides the piece turns.
 pub type Reordering = Vec<(u8, u8)>;
 
 pub struct Arrangements(Vec<Vec<Label>>);
@@ -43,7 +43,7 @@ impl Arrangements {
         self.0.partition_point(|other| &other[..] < row)
     }
 
-    /// The number of what a reordering makes of each arrangement.
+    /// For each arrangement, the number of its image under `reordering`.
     pub fn images(&self, reordering: &[(u8, u8)], pieces: &Pieces) -> Vec<u32> {
         let mut moved = Vec::new();
         let image = |row: &Vec<Label>| {

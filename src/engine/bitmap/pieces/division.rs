@@ -8,7 +8,8 @@ use crate::job::JobError;
 use crate::puzzle::pieces::{Kind, Pieces, arrangement_count};
 use crate::puzzle::{Label, Model, multinomial};
 
-/// Blocks grow past [`GOOD_WORDS`], up to the second number of words, while a run has fewer than the first.
+/// A pair of word counts. While a run is shorter than the first, a block may grow past [`GOOD_WORDS`], up to
+/// the second.
 const SHORT_RUNS: (f64, f64) = (8.0, 5e5);
 /// Each way to reorder the words of a run takes a table, so runs should not be longer than this.
 const LONG_RUN: f64 = 720.0;
@@ -16,21 +17,21 @@ const LONG_RUN: f64 = 720.0;
 /// Where the order of the two inner pieces that share their bits is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Parity {
-    /// No two share.
+    /// No two pieces share their bits.
     None,
-    /// A block has the parity of the order of the open pieces of the inner orbit. If the moves
-    /// keep or always flip the parity, that saves half of the blocks, or half of each side.
+    /// A block has the parity of the order of the open pieces of the inner orbit. If the moves keep or always
+    /// flip the parity, this choice saves half of the blocks, or half of each side.
     InBlock,
-    /// A word has the parity of the order of the inner pieces, since outer ones are identical.
+    /// A word has the parity of the order of the inner pieces, since outer pieces are identical.
     InWord,
 }
 
 pub struct Division {
     pub pieces: Pieces,
-    /// The orbits, that of the inner pieces first.
+    /// The orbits, beginning with the orbit of the inner pieces.
     pub orbits: Vec<usize>,
     pub inner: Vec<Kind>,
-    /// For each of `orbits`.
+    /// The outer kinds of each of `orbits`.
     pub outer: Vec<Vec<Kind>>,
     pub outer_kinds: usize,
     pub parity: Parity,
@@ -42,7 +43,7 @@ pub fn piece_count(kinds: &[Kind]) -> usize {
 }
 
 impl Division {
-    /// With so many kinds of outer piece, or all that there are.
+    /// The division with `outer_kinds` kinds of outer piece, or with all kinds if there are fewer.
     pub fn new(model: &Model, outer_kinds: usize) -> Self {
         let pieces = Pieces::new(model);
         // Blocks must know where the blanks are, and the pieces that can be illegal.
@@ -74,7 +75,7 @@ impl Division {
         orbits.sort_by_key(|&orbit| orbit != first);
         let mut left = outer_kinds;
         let take = |&orbit: &usize| {
-            // Many identical pieces first, and of single ones those next to the inner pieces.
+            // Kinds with many identical pieces come first. Single pieces next to the inner pieces follow.
             let mut own = kinds[orbit].clone();
             own.reverse();
             own.sort_by_key(|kind| Reverse(kind.count));
@@ -99,7 +100,7 @@ impl Division {
         }
     }
 
-    /// How many outer kinds suit this much memory.
+    /// How many outer kinds suit `memory`.
     pub fn choose_outer(model: &Model, memory: f64) -> usize {
         let mut best = Self::new(model, 0);
         let good_words = GOOD_WORDS[usize::from(2.0 * best.side_bytes(model) > memory)];
@@ -171,7 +172,7 @@ impl Division {
         self.pieces.arrangement_count() / bits as f64 * 8.0
     }
 
-    /// The most blocks that there are.
+    /// An upper bound on the number of blocks.
     pub fn blocks(&self, model: &Model) -> f64 {
         self.side_bytes(model) / 8.0 / self.block_words()
     }

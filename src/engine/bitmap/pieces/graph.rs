@@ -19,7 +19,7 @@ use crate::puzzle::{Label, Mode, Model, State, is_odd};
 
 /// Stands for any open piece.
 const OPEN: Label = Label(u16::MAX);
-/// The search checks its memory and its stop once for so many edges.
+/// The search for blocks checks its memory and the stop request after every this many edges.
 const EDGES_PER_CHECK: f64 = 1024.0;
 
 /// What a block fixes.
@@ -27,7 +27,7 @@ const EDGES_PER_CHECK: f64 = 1024.0;
 struct Key {
     mode: Mode,
     parity: bool,
-    /// By place.
+    /// The label in each place.
     labels: Vec<Label>,
 }
 
@@ -36,11 +36,11 @@ pub struct PieceLayout {
     pub division: Division,
     pub graph: BlockGraph,
     interior: Interior,
-    /// The places, in the order in which open ones are counted.
+    /// The places, in the order in which open places are counted.
     order: Vec<usize>,
     start_labels: Vec<Label>,
     keys: IndexSet<Key>,
-    /// For each table of the graph.
+    /// The reordering of each table of the graph.
     reorderings: IndexSet<Reordering>,
     sizes: Sizes,
 }
@@ -115,7 +115,7 @@ impl PieceLayout {
         Ok(())
     }
 
-    /// The block that a move leads to and its reordering, unless that block is illegal.
+    /// The block that a move leads to, and the move's reordering; `None` if that block is illegal.
     fn apply(
         &self,
         key: &Key,

@@ -1,7 +1,7 @@
 //! The memory of a layout, from how many parts of each kind it has.
 //!
-//! The engine counts the parts as it makes them, and a forecast takes the most that there can be. So
-//! whatever a forecast fits, the engine does.
+//! The engine counts the parts as it makes them, whereas a forecast takes upper bounds. So if the forecast
+//! fits the memory, the engine fits too.
 
 use std::collections::HashSet;
 
@@ -12,9 +12,9 @@ use crate::engine::bitmap::scatter::{RunMove, RunShuffle};
 use crate::puzzle::pieces::{Kind, Transfer};
 use crate::puzzle::{Label, Model, allocated, multinomial};
 
-/// The lists and the index that a block is in, while they are found.
+/// The bytes that a block takes in the lists and the index, during the search for blocks.
 const BYTES_PER_BLOCK: usize = 160;
-/// The lists and maps that a reordering, or an order of words or bits, is in.
+/// The bytes that a reordering, or an order of words or bits, takes in the lists and maps.
 const BYTES_PER_ENTRY: usize = 192;
 
 /// How many parts a layout has.
@@ -25,14 +25,14 @@ pub struct Sizes {
     pub blocks: f64,
     pub edges: f64,
     pub reorderings: f64,
-    /// In all tables together.
+    /// The shuffles of all tables together.
     pub shuffles: f64,
     pub word_orders: f64,
     pub bit_orders: f64,
 }
 
 impl Sizes {
-    /// Before any block is found.
+    /// The sizes before any block is found.
     pub fn empty(model: &Model) -> Self {
         let bytes = |changes: &[_]| {
             32 + allocated(changes.len().next_power_of_two().max(4) * size_of::<Transfer>())
@@ -40,7 +40,7 @@ impl Sizes {
         Self { move_bytes: model.changes().map(bytes).sum::<usize>() as f64, ..Self::default() }
     }
 
-    /// No more than the layout will have.
+    /// Lower bounds on the layout's sizes.
     pub fn at_least(model: &Model, division: &Division) -> Self {
         let capacity = division.block_words() * division.word_bits as f64;
         Self {
@@ -49,7 +49,7 @@ impl Sizes {
         }
     }
 
-    /// No fewer than the layout will have.
+    /// Upper bounds on the layout's sizes.
     pub fn at_most(model: &Model, division: &Division) -> Self {
         let blocks = division.blocks(model).ceil();
         let edges = blocks * model.degree();
@@ -68,7 +68,7 @@ impl Sizes {
         let labels = |count: usize| allocated(count * size_of::<Label>());
         let outer: usize = division.outer.iter().map(|kinds| piece_count(kinds)).sum();
         let entry = (BYTES_PER_ENTRY + labels(outer + piece_count(&division.inner))) as f64;
-        // The arrangements of the outer pieces are made from as many that are one piece shorter.
+        // The arrangements of the outer pieces are built from an equally long list with one piece fewer.
         let arrangements =
             2.0 * division.run_words() * (size_of::<Vec<Label>>() + labels(outer)) as f64;
         let table_bytes = self.move_bytes
@@ -91,7 +91,8 @@ impl Sizes {
 /// The most ways in which moves can reorder the pieces of some kinds among themselves.
 fn reorderings(model: &Model, division: &Division, kinds: &[Kind]) -> f64 {
     let (pieces, places) = (piece_count(kinds), division.pieces.places.len());
-    // A blank is never among them, so a swap with one moves a single piece from one rank to another.
+    // A blank is never among these pieces. So a swap with a blank moves a single piece to another place in
+    // their order.
     if model.blank().is_some() && model.changes().all(|changes| changes.len() == 2) {
         return (pieces * pieces).max(1) as f64;
     }

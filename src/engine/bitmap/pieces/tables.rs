@@ -1,4 +1,4 @@
-//! The positions within a block, and what each reordering of its open places does to them.
+//! The positions within a block, and what each reordering of its open places does to the positions.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,10 +8,10 @@ use super::division::{Division, Parity, piece_count};
 use crate::engine::bitmap::scatter::{BitOrder, Bits, RunMove, RunOrder, RunShuffle};
 use crate::puzzle::{Label, is_odd, multinomial, subsets};
 
-/// Each order that has been made, unless it changes nothing.
+/// The orders made so far. `None` is an order that changes nothing.
 type Shared<K, T> = Mutex<HashMap<K, Option<Arc<T>>>>;
 
-/// What is the same in every block.
+/// The numbering of the positions inside a block, which all blocks share.
 pub struct Interior {
     inner: Arrangements,
     outer: Arrangements,
@@ -19,7 +19,7 @@ pub struct Interior {
     pair: Option<[Label; 2]>,
     /// Entry [k][n] is n choose k + 1, which numbers the runs.
     binomials: Vec<Vec<usize>>,
-    /// Tables share these, so that they stay in cache.
+    /// Tables share the orders, so that the orders stay in cache.
     bit_orders: Shared<Reordering, BitOrder>,
     word_orders: Shared<(Reordering, bool), [u32]>,
 }
@@ -57,7 +57,7 @@ impl Interior {
         places.iter().zip(&self.binomials).map(|(&place, row)| row[place]).sum()
     }
 
-    /// The parity that its block has, the word and the bit of these labels of the open places.
+    /// The block's parity, the word and the bit of the position with these labels in its open places.
     pub fn locate(&self, open: &[Label], division: &Division) -> (bool, usize, usize) {
         let mixed = &open[..division.open_in_inner_orbit()];
         let is_inner =
@@ -80,7 +80,7 @@ impl Interior {
         (in_block, word + self.outer.number(&outer), self.inner.number(&inner))
     }
 
-    /// The labels of the open places that [`Self::locate`] puts here.
+    /// The labels of the open places at an address: the inverse of [`Self::locate`].
     pub fn labels(
         &self,
         (parity, word, bit): (bool, usize, usize),
