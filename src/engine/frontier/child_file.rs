@@ -1,8 +1,8 @@
 //! The children of one file of parents, for one group of sectors.
 //!
-//! Each frame has keys of one shard, in the order in which they were made, which is nearly sorted.
-//! After them comes a list of frames for each sector, and last a search tree of those lists, so
-//! that a merge reads little that is not its own.
+//! Each frame has keys of one shard, in the order in which they were made, which is nearly sorted. After the
+//! keys comes a list of frames for each sector. The file ends with a search tree of those lists, so that a
+//! merge reads little besides its own sector.
 
 use std::collections::BTreeMap;
 
@@ -46,10 +46,10 @@ impl ChildFile {
     }
 }
 
-/// The child files of one task, each begun with its first frame.
+/// The child files of one task, each created when its first frame is written.
 ///
-/// Once as many are open as the limits allow, the frames of all other groups wait in one temporary
-/// file, from which their child files are written in turn.
+/// Once the limit on open files is reached, the frames of all other groups go to one temporary file. The
+/// child files of those groups are later written from that file, one at a time.
 pub struct ChildWriters<'a> {
     partition: &'a Partition,
     depth: u32,

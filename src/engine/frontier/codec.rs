@@ -1,8 +1,8 @@
 //! Keys as bytes.
 //!
-//! Keys that follow each other differ in a few tiles, so each is written as its XOR with the one
-//! before: a bit for each byte of that, and the bytes that are not zero. A frame is the mode
-//! (`u16`), the number of keys (`u32`), all the bits, then all the bytes.
+//! Consecutive keys differ in only a few tiles, so each key is written as its XOR with the previous key. The
+//! XOR is stored as a mask with a bit for each byte, and the bytes that are not zero. A frame is the mode
+//! (`u16`), the number of keys (`u32`), all the masks, then all the bytes.
 
 use super::key::Key;
 use super::vectors::Vectors;
@@ -10,7 +10,7 @@ use crate::puzzle::Mode;
 
 const HEADER_BYTES: usize = 6;
 
-/// Writes a frame into `buffer`, and returns it.
+/// Writes a frame into `buffer`, and returns the frame's bytes.
 pub fn encode<'a, const W: usize>(
     mode: Mode,
     keys: &[Key<W>],
@@ -32,7 +32,7 @@ pub fn encode<'a, const W: usize>(
     &buffer[..bytes_at + length]
 }
 
-/// Appends the keys of a frame to `keys`, and returns their mode; `None` if it is no frame.
+/// Appends the keys of a frame to `keys`, and returns their mode; `None` if `frame` is malformed.
 pub fn decode<const W: usize>(
     frame: &[u8],
     keys: &mut Vec<Key<W>>,
@@ -80,7 +80,7 @@ fn pack<const W: usize>(keys: &[Key<W>], masks: &mut [[u8; W]], bytes: &mut [u8]
     length
 }
 
-/// The vector twins of the plain functions, with a byte shuffle for each word.
+/// The AVX2 versions of the portable functions, with one byte shuffle for each word.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::x86_64::*;
@@ -127,7 +127,7 @@ mod avx2 {
                 let changed = (!zeros as u16).to_le_bytes();
                 masks[2 * pair..][..2].copy_from_slice(&changed);
                 for (word, mask) in [change, _mm_srli_si128::<8>(change)].into_iter().zip(changed) {
-                    // SAFETY: `bytes` has 8 for each word, and no earlier word took more.
+                    // SAFETY: `bytes` has 8 bytes for each word, and no earlier word took more.
                     unsafe {
                         _mm_storel_epi64(
                             bytes.as_mut_ptr().add(length).cast(),
@@ -141,7 +141,7 @@ mod avx2 {
         length
     }
 
-    /// Appends keys while a whole key's worth of bytes is left. Returns how many bytes it used.
+    /// Appends keys while a whole key's worth of bytes is left. Returns the number of bytes used.
     #[target_feature(enable = "avx2,popcnt")]
     pub fn unpack<const W: usize>(
         masks: &[[u8; W]],
@@ -170,7 +170,7 @@ mod avx2 {
             place.write(key);
             count += 1;
         }
-        // SAFETY: that many keys were written past the end.
+        // SAFETY: `count` keys were written past the end.
         unsafe { keys.set_len(keys.len() + count) };
         used
     }

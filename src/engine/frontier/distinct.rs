@@ -1,9 +1,9 @@
 //! Removing duplicates without sorting.
 //!
-//! All keys write their index into a hash table, and the last in each bucket stays there. Every
-//! other key has collided, and is compared with that one in full: a duplicate hands over its
-//! marks, and the rest go into another round with another hash. No branch depends on the keys, so
-//! many cache misses are in flight at once.
+//! Every key writes its index into a hash table, and the last key to write a bucket holds that bucket. Every
+//! other key has collided, and is compared in full with its bucket's holder. A duplicate gives its marks to
+//! the holder. The other collided keys go into another round with another hash. No branch depends on the
+//! keys, so many cache misses are in flight at once.
 
 use super::key::Key;
 use crate::engine::memory::{prefetch, reserve};
@@ -12,7 +12,7 @@ use crate::engine::memory::{prefetch, reserve};
 const BUCKETS_PER_KEY: usize = 2;
 /// The most memory that [`Deduplicator`] takes for a key.
 pub const DEDUPLICATOR_BYTES_PER_KEY: usize = 4 * BUCKETS_PER_KEY + 8;
-/// How many keys ahead the cache is told what will be needed.
+/// How many keys ahead the loops prefetch.
 const AHEAD: usize = 24;
 
 /// The buffers for removing duplicates.
@@ -26,8 +26,8 @@ pub struct Deduplicator {
 }
 
 impl Deduplicator {
-    /// Takes the marks of each duplicate and gives them to one key of its position, so that the
-    /// keys which still have any are distinct. Every key must begin with a mark.
+    /// Moves all marks of each position to one of its keys, so that the keys which still have marks are
+    /// distinct. Every key must have a mark beforehand.
     pub fn pool_marks<const W: usize>(&mut self, keys: &mut [Key<W>]) {
         grow(&mut self.table, BUCKETS_PER_KEY * keys.len());
         grow(&mut self.buckets, keys.len());
@@ -56,7 +56,7 @@ impl Deduplicator {
             prefetch(table, buckets.get(entry + AHEAD).map_or(0, |&bucket| bucket as usize));
             table[buckets[entry] as usize] = if FIRST { entry as u32 } else { pending[entry] };
         }
-        // From here on, `buckets` holds the key that each one collided with.
+        // From here on, `buckets` has the index of the holder that each pending key collided with.
         let mut collisions = 0;
         for entry in 0..count {
             prefetch(table, buckets.get(entry + AHEAD).map_or(0, |&bucket| bucket as usize));

@@ -16,7 +16,7 @@ use crate::store::StoreError;
 pub struct Distributor<'a, const W: usize> {
     partition: &'a Partition,
     lower_bounds: Vec<Key<W>>,
-    /// The frame that each shard is filling. One with no capacity is not open.
+    /// The frame that each shard is filling. A frame with no capacity is not open.
     frames: Vec<Vec<Key<W>>>,
     open_frames: usize,
     spare_frames: &'a mut Vec<Vec<Key<W>>>,

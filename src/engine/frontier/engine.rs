@@ -34,7 +34,7 @@ impl Frontier {
             || job.settings.depth.is_some_and(|depth| layers.len() > depth as usize)
     }
 
-    /// Whether the next layer will have to be expanded in turn.
+    /// Whether the next layer must be stored, so that it can be expanded later.
     fn must_store(&self, job: &Job) -> bool {
         job.settings.depth != Some(self.state.depth + 1)
     }
@@ -109,7 +109,7 @@ impl Frontier {
         Ok(Some(self.empty_step("sending files")))
     }
 
-    /// Makes room by a checkpoint, which deletes stale files. If there are none, the backup goes.
+    /// Frees disk by a checkpoint, which deletes stale files. If no file is stale, the backup is discarded.
     fn free_disk(&mut self, job: &Job) -> Step<StepWork> {
         if !mem::take(&mut self.has_stale_files) {
             self.state.backup.drain(..).for_each(|stored| job.store.discard(&stored.file.name));
@@ -172,7 +172,7 @@ impl Frontier {
                 to_do.push(Task { id, rank: Some(rank), weight });
             }
         }
-        // The longest first, so that the threads end together.
+        // The longest tasks go first, so that the threads end together.
         to_do.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let (depth, partition) = (self.state.depth + 1, next.partition.clone());
         let work =
@@ -185,7 +185,7 @@ impl Frontier {
         }
     }
 
-    /// About how many positions the next layer has, and the layers after it together.
+    /// The expected size of the next layer, and of all later layers together.
     fn expected_sizes(&self, job: &Job) -> (f64, Option<f64>) {
         let terms: Vec<_> = self.state.layers.iter().map(|layer| layer.total() as f64).collect();
         let last = terms[terms.len() - 1];
@@ -281,7 +281,7 @@ impl Engine for Frontier {
         let (tasks, tuning) = (tasks_for(job, tuning, state.has_all_places), tuning.clone());
         let mut engine =
             Self { state, tasks, tuning, is_out_of_disk: false, has_stale_files: false };
-        // Going deeper: what was only counted must now be merged again, and stored.
+        // The run now goes deeper, so sectors that were only counted must be merged again and stored.
         if !engine.is_done(job) && engine.must_store(job) {
             engine.state.layers.truncate(engine.state.depth as usize + 1);
             for merged in engine.state.next.iter_mut().flat_map(|next| &mut next.merged) {

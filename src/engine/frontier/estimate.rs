@@ -7,17 +7,18 @@ use crate::engine::{Estimate, PROGRAM_BYTES, Workload};
 use crate::job::JobError;
 use crate::puzzle::Metric;
 
-/// The threads, the files and the partition of a layer, however small.
+/// The fixed time of a layer, however small, for its threads, files and partition.
 const SECONDS_PER_LAYER: f64 = 0.001;
 /// The memory in which a task lists one frame of a child file.
 const INDEX_BYTES_PER_FRAME: f64 = 24.0;
 /// The usual memory of the manifest and the samples.
 const LIST_BYTES: f64 = (2 << 20) as f64;
 
-/// The share of a key's bytes that a child and a class take on disk, until a trial has measured that.
+/// The bytes on disk of a child and of a class, as fractions of a key's bytes. These values serve until a
+/// trial has measured them.
 const PACKED: [f64; 2] = [0.5, 0.3];
 
-/// The expected cost of a run. The disk is what it needs, so it leaves out the backup layer.
+/// The expected cost of a run. The figure for disk leaves out the backup, which a run can do without.
 pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
     let (model, tuning) = (workload.model, Tuning::default());
     let format = KeyFormat::of(model, false);
@@ -66,7 +67,7 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
         cost.disk_traffic += bytes + (children + 2.0 * sorted) * child_bytes;
         cost.disk = cost.disk.max(bytes);
     }
-    // A layer's counts end with its last mode, and an unbounded board lists the nearest first.
+    // A layer's counts end with its last mode, and an unbounded board lists the nearest modes first.
     let share = |depth: usize| {
         model.max_depth().map_or(1.0, |last| ((depth + 1) as f64 / f64::from(last)).powi(2))
     };
@@ -86,7 +87,7 @@ fn sort_passes(shard_keys: u64, limits: &Limits) -> u32 {
     }
 }
 
-/// The peak memory of all workers, for a layer of so many children.
+/// The peak memory of all workers, for a layer with `children` children.
 fn memory_of_workers(
     children: f64,
     sizes: PartitionSizes,

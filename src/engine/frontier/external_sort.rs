@@ -1,10 +1,10 @@
 //! Merging a shard that is too large for memory.
 //!
-//! Each time the buffer fills, its keys go to a temporary file as a sorted *sequence*. To merge
-//! sequences, always load the next frame of the one whose last loaded key is least (Knuth calls
-//! this forecasting). No position up to that key can still come, so those go on as a batch, and at
-//! most a frame of each sequence stays behind. With more sequences than the buffer has room for,
-//! a pass first merges them into fewer and longer ones.
+//! Each time the buffer fills, the keys go to a temporary file as a sorted *sequence*. To merge sequences,
+//! always load the next frame of the sequence whose last loaded key is least (Knuth calls this forecasting).
+//! No position up to that key is still unread, so the keys up to there are passed on as a batch. At most one
+//! frame of each sequence stays in the buffer. If the buffer has no room for all sequences, an extra pass
+//! first merges them into fewer, longer sequences.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -19,7 +19,7 @@ use crate::job::{JobError, TaskContext};
 use crate::puzzle::Mode;
 use crate::store::{Compression, FrameOffset, SealedReader, SealedWriter, StoreError};
 
-/// Takes deduplicated keys, each batch above the last. A duplicate is still there, with no marks.
+/// Receives deduplicated keys, in ascending batches. A duplicate stays in its batch, but has no marks.
 pub type BatchSink<'a, const W: usize> = dyn FnMut(&mut [Key<W>]) -> Result<(), JobError> + 'a;
 
 /// Batches are about this long where memory allows, so that they fit the cache.
@@ -49,7 +49,7 @@ impl<'a> ExternalSort<'a> {
         Ok(Self { writer, sequences: Vec::new(), buffer: Vec::new(), mode, limits, context })
     }
 
-    /// Writes the buffer's keys as a sequence, and empties it.
+    /// Writes the buffer's keys as a sequence, and empties the buffer.
     pub fn add<const W: usize>(&mut self, buffers: &mut MergeBuffers<W>) -> Result<(), JobError> {
         buffers.deduplicator.pool_marks(&mut buffers.keys);
         self.append(&mut buffers.keys)?;

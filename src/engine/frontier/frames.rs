@@ -44,7 +44,7 @@ pub fn read_value<T: DeserializeOwned>(
     postcard::from_bytes(&bytes).map_err(|_| unreadable(reader))
 }
 
-/// The error for a frame that passes its checksum and yet makes no sense.
+/// The error for a frame that passes its checksum and yet cannot be decoded.
 fn unreadable(reader: &SealedReader) -> StoreError {
     reader.damage("a frame does not hold what it should")
 }

@@ -2,25 +2,25 @@
 
 use std::cmp::Ordering;
 
-/// The bit of a key's lowest byte that says that some symmetry leaves the position as it is.
+/// The bit of a key's lowest byte that is set if some symmetry leaves the position unchanged.
 pub const SYMMETRIC: u8 = 1;
-/// The first of the marks in that byte.
+/// The first mark in a key's lowest byte.
 pub const FIRST_MARK: u8 = 2;
 
-/// Where the tiles are, given the mode, in an even number of words, the lowest first.
+/// Where the tiles are, given the mode. A key has an even number of words, the lowest first.
 ///
-/// The lowest byte holds [`SYMMETRIC`] and the marks. Two keys stand for the same position if and
-/// only if they differ in nothing but marks.
+/// The lowest byte holds [`SYMMETRIC`] and the marks. Two keys stand for the same position if and only if
+/// they differ in nothing but marks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Key<const W: usize>(pub [u64; W]);
 
 impl<const W: usize> Key<W> {
     pub const ZERO: Self = Self([0; W]);
     pub const MAX: Self = Self([u64::MAX; W]);
-    /// The bits that are marks. The narrowest key needs the last of them for its tiles.
+    /// The bits that are marks. The narrowest key needs the top bit of the byte for its tiles.
     pub const MARKS: u8 = if W == 2 { 0x7e } else { 0xfe };
 
-    /// The key with these words; any that are missing are zero.
+    /// The key with these words, padded with zeros.
     pub fn from_words(words: &[u64]) -> Self {
         Self(std::array::from_fn(|index| words.get(index).copied().unwrap_or(0)))
     }
@@ -61,8 +61,8 @@ impl<const W: usize> Key<W> {
         (0..W).fold(0, |differences, word| differences | (ours[word] ^ theirs[word])) == 0
     }
 
-    /// The lesser of two marked images of one position. If they tie it is symmetric, and the moves
-    /// back of both are moves back.
+    /// The lesser of two marked images of one position. If the images are equal, the position is symmetric
+    /// and gets the marks of both.
     #[inline]
     pub fn lesser(self, image: Self) -> Self {
         if image.is_same_position(self) {
@@ -90,7 +90,7 @@ impl<const W: usize> Key<W> {
         (self.0[word] >> shift | spilled) & ((1 << width) - 1)
     }
 
-    /// A hash whose high bits are the good ones. It ignores the marks.
+    /// A hash that ignores the marks. Use the high bits, which are the best mixed.
     #[inline]
     pub fn hash(self, seed: u64) -> u64 {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -122,7 +122,7 @@ impl<const W: usize> PartialOrd for Key<W> {
         Some(self.cmp(other))
     }
 
-    /// Without a branch, since sorting makes it unpredictable.
+    /// Compares without a branch, because a branch would be unpredictable in a sort.
     #[inline]
     fn lt(&self, other: &Self) -> bool {
         (0..W / 2).fold(false, |below, pair| {
@@ -132,7 +132,7 @@ impl<const W: usize> PartialOrd for Key<W> {
     }
 }
 
-/// Overwrites the first keys with those that pass `test`, without a branch on it, and returns them.
+/// Copies the keys that pass `test` to the front, and returns that part. Nothing branches on `test`.
 #[inline]
 pub fn compact<const W: usize>(
     keys: &mut [Key<W>],

@@ -1,4 +1,4 @@
-//! One sector of a stored layer: frames of sorted keys, then a frame with a sample of them.
+//! One sector of a stored layer: frames of sorted keys, then a frame with a sample of the keys.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ use crate::store::{Compression, FrameOffset, SealedFile, SealedWriter, Store, St
 
 /// Higher levels save a little disk and cost much time.
 const COMPRESSION: Compression = Compression::Zstd(1);
-/// A frame has this many times the keys of a child file's. Longer frames compress better.
+/// How many times as many keys a frame has as a child file's frame. Longer frames compress better.
 const FRAME_FACTOR: usize = 4;
 /// More samples make the next layer's shards more even, and partitioning slower.
 const SAMPLES_PER_SHARD: usize = 32;
@@ -58,7 +58,7 @@ impl LayerFile {
 pub struct LayerWriter<'a> {
     writer: SealedWriter<'a>,
     sample: Vec<Sample>,
-    /// How many keys a sample must stand for before the next is taken.
+    /// How many keys a sample must stand for before the next sample is taken.
     least_weight: u64,
     buffer: Vec<u8>,
     limits: Limits,
@@ -77,7 +77,7 @@ impl<'a> LayerWriter<'a> {
         Ok(Self { writer, sample: Vec::new(), least_weight, buffer: Vec::new(), limits })
     }
 
-    /// Appends sorted keys: those of a shard, or a batch of a large one.
+    /// Appends sorted keys: a whole shard, or one batch of a large shard.
     pub fn write<const W: usize>(&mut self, mode: Mode, keys: &[Key<W>]) -> Result<(), StoreError> {
         for keys in keys.chunks(FRAME_FACTOR * self.limits.frame_keys) {
             let frame = codec::encode(mode, keys, &mut self.buffer, self.limits.vectors);

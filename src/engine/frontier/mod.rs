@@ -1,13 +1,13 @@
 //! Breadth-first search that needs only the newest layer, as sorted and compressed files.
 //!
-//! A position is stored once for its symmetry class, as a fixed-width key whose *marks* say which
-//! of its moves lead back. Those moves are never made, so no earlier layer is ever consulted.
-//! Beyond boxes and planes, the marks tell old positions from new ones instead.
+//! A position is stored once for its symmetry class, as a fixed-width key. The key's *marks* say which moves
+//! lead back. Marked moves are never made, so no earlier layer is read. On puzzles other than boxes and
+//! planes, the marks instead tell old positions from new ones.
 //!
-//! A layer takes two steps. *Expanding* reads the parents' files and writes their children to
-//! *child files*, by *shard*: a range of keys that fits the cache. *Merging* reads each shard from
-//! all child files, removes the duplicates and counts the rest; unless the layer is the last, it
-//! also sorts and stores them. The shards that one task merges are a *sector*.
+//! A layer takes two steps. *Expanding* reads the parents' files and writes their children to *child files*,
+//! by *shard*: a range of keys that fits the cache. *Merging* reads each shard from all child files, removes
+//! the duplicates and counts the rest. Unless the layer is the last, merging also sorts and stores the keys.
+//! The shards that one task merges are a *sector*.
 
 mod child_file;
 mod codec;

@@ -1,7 +1,7 @@
 //! How a layer is divided, before it exists.
 //!
-//! Keys are spread very unevenly, so the bounds come from the children of a sample of the parents.
-//! A poor sample costs time, never a count.
+//! Keys are spread very unevenly, so the bounds come from the children of a sample of the parents. A poor
+//! sample costs time, but never changes a count.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub struct Sample {
     pub mode: Mode,
     /// The key, the lowest word first.
     pub words: Vec<u64>,
-    /// How many keys it stands for.
+    /// How many keys the sample stands for.
     pub weight: u64,
 }
 
@@ -27,11 +27,11 @@ pub struct Sample {
 #[serde(from = "(Mode, Vec<u64>)", into = "(Mode, Vec<u64>)")]
 pub struct Shard {
     pub mode: Mode,
-    /// A key with no marks, the lowest word first; no words at all for a mode's first shard.
+    /// A key with no marks, the lowest word first. The bound of a mode's first shard is empty.
     pub lower_bound: Vec<u64>,
 }
 
-// A manifest lists thousands, so they go without the names of their fields.
+// A manifest lists thousands of shards, so a shard is saved without the names of its fields.
 impl From<(Mode, Vec<u64>)> for Shard {
     fn from((mode, lower_bound): (Mode, Vec<u64>)) -> Self {
         Self { mode, lower_bound }
@@ -48,7 +48,7 @@ impl From<Shard> for (Mode, Vec<u64>) {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sector {
     pub shards: Range<usize>,
-    /// About how many keys they will have.
+    /// About how many keys the sector will have.
     pub keys: u64,
 }
 
@@ -57,8 +57,9 @@ pub struct Sector {
 pub struct Partition {
     pub shards: Vec<Shard>,
     pub sectors: Vec<Sector>,
-    /// How many ranks there were. The sectors take turns among as many *groups*, and each child
-    /// file holds one group, so that it can go to its rank whole.
+    /// The number of *groups*, which is the number of ranks when the layer was divided. The sectors are
+    /// assigned to the groups in turn. A child file holds one group, so that the whole file can go to one
+    /// rank.
     #[serde(rename = "lanes")]
     pub groups: usize,
 }
@@ -123,7 +124,8 @@ impl Partition {
         owners
     }
 
-    /// The rank that merges a sector. If there are now more ranks than groups, several serve each.
+    /// The rank that merges a sector. If there are now more ranks than groups, several ranks serve each
+    /// group.
     pub fn owner(&self, sector: usize, ranks: usize) -> Rank {
         let first = self.group_of(sector) % ranks;
         let serving = (ranks - first).div_ceil(self.groups);

@@ -14,23 +14,23 @@ use crate::store::SealedFile;
 /// How far a search has got.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct SearchState {
-    /// The layers counted: those up to `depth`, and perhaps one more that was not stored.
+    /// The layers counted so far, up to `depth`. One more layer may follow that was not stored.
     pub layers: Vec<Layer>,
     /// The depth of the newest stored layer.
     pub depth: u32,
-    /// That layer's files, one for each sector.
+    /// The files of the newest stored layer, one for each sector.
     pub parents: Vec<LayerFile>,
-    /// The files of the layer before it, from which it is made again if it is damaged. Empty if
-    /// the disk was needed for other things.
+    /// The files of the layer before `parents`, from which damaged parents are made again. Empty if the disk
+    /// space was needed.
     #[serde(default)]
     pub backup: Vec<LayerFile>,
     /// The next layer, once begun.
     pub next: Option<PartialLayer>,
-    /// How many batches of files have passed between ranks. It shows that a time slice which did
-    /// nothing else has made progress.
+    /// How many batches of files have passed between ranks. This count shows the progress of a time slice
+    /// that only sent files.
     #[serde(default)]
     pub batches_sent: u64,
-    /// Whether keys also hold the places that the others imply, as in format 2.
+    /// Whether keys also hold the places that the other places imply, as in format 2.
     #[serde(default = "is_so_in_format_2")]
     pub has_all_places: bool,
     /// The positions of the last layer of a complete search, unless they are too many.
@@ -47,21 +47,23 @@ fn is_so_in_format_2() -> bool {
 pub struct PartialLayer {
     #[serde(rename = "plan")]
     pub partition: Partition,
-    /// For each file of parents, its child files, once it is expanded.
+    /// For each file of parents, its child files, or `None` until the file is expanded.
     pub expanded: Vec<Option<Vec<ChildFile>>>,
-    /// For each sector, what it holds, once it is merged.
+    /// For each sector, its contents, or `None` until the sector is merged.
     pub merged: Vec<Option<MergedSector>>,
 }
 
 /// What a sector holds.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct MergedSector {
-    /// The sizes of its classes, by the mode of their representatives. Where classes are what is
-    /// counted, their number: with inverses twice, but once for each of two that are each other's.
+    /// The total size of the sector's classes, by the mode of their representatives.
+    ///
+    /// If the run counts classes, this is their number instead. With inverses the number is doubled: a class
+    /// that is its own inverse adds 2, and any other class adds 1.
     pub positions: BTreeMap<Mode, u64>,
-    /// How many keys the child files had for it.
+    /// How many keys the child files had for the sector.
     pub keys_read: u64,
-    /// Its keys, unless they were only counted.
+    /// The sector's keys, unless they were only counted.
     pub stored: Option<LayerFile>,
 }
 
@@ -71,8 +73,8 @@ impl SearchState {
         stored.chain(self.next.iter().flat_map(PartialLayer::files))
     }
 
-    /// Forgets the work whose files are gone. A file of the next layer costs one task. A file of
-    /// parents costs their layer, or every layer if there is no backup.
+    /// Forgets the work whose files are gone. A lost file of the next layer costs one task. A lost file of
+    /// parents costs the parents' layer, or every layer if there is no backup.
     pub fn forget_lost(&mut self, is_intact: impl Fn(&SealedFile) -> bool) {
         let all_intact = |layer: &[LayerFile]| layer.iter().all(|stored| is_intact(&stored.file));
         if !all_intact(&self.backup) {

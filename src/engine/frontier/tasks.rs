@@ -21,7 +21,7 @@ use crate::job::{Job, JobError, Sampler, TaskContext};
 use crate::puzzle::{Classes, Label, Mode, Model};
 use crate::store::{FrameOffset, Store};
 
-/// Room for so many keys is made at once, so that it can be on huge pages.
+/// Room for this many keys is reserved at once, so that the buffer can be on huge pages.
 const LARGE_SHARD: usize = 1 << 19;
 
 /// About the most words of the children in a sample.
@@ -32,7 +32,7 @@ const SAMPLE_WORDS: usize = 1 << 21;
 pub struct NextLayer {
     pub depth: u32,
     pub partition: Partition,
-    /// Whether to store it, or only to count it.
+    /// Whether to store the layer, or only to count it.
     pub is_stored: bool,
 }
 
@@ -43,7 +43,7 @@ pub trait Tasks: Send + Sync {
     /// Stores layer 0.
     fn write_start(&self, store: &Store) -> Result<LayerFile, JobError>;
 
-    /// Every mode that the children may be in, and a sample of them without marks.
+    /// Every mode that the children may be in, and a sample of the children without marks.
     fn sample_children(
         &self,
         parents: &[Sample],
@@ -109,7 +109,7 @@ struct KeyedTasks<const W: usize> {
     encoding: Box<dyn Encoding<W>>,
     old_marks: OldMarks,
     limits: Limits,
-    /// One for each task that may run at once. They are kept, since fresh pages are slow.
+    /// Buffers for each task that may run at once. The buffers are reused, since fresh pages are slow.
     buffers: Vec<Mutex<Buffers<W>>>,
 }
 
@@ -127,14 +127,14 @@ struct Frame<'a> {
 }
 
 impl<const W: usize> KeyedTasks<W> {
-    /// Waits for idle buffers. A task opens no file until it has them, which bounds the open files.
+    /// Waits for idle buffers. A task opens no file until it has buffers, which bounds the open files.
     fn lock_buffers(&self, task: usize) -> MutexGuard<'_, Buffers<W>> {
         self.buffers.iter().find_map(|buffers| buffers.try_lock().ok()).unwrap_or_else(|| {
             self.buffers[task % self.buffers.len()].lock().unwrap_or_else(PoisonError::into_inner)
         })
     }
 
-    /// Passes on the children of `parents`, and then the parents too if a child may equal one.
+    /// Passes on the children of `parents`, and then the parents too if a child may equal a parent.
     fn emit(
         &self,
         mode: Mode,
@@ -156,8 +156,8 @@ impl<const W: usize> KeyedTasks<W> {
         sink(mode, parents)
     }
 
-    /// Reads each frame of a shard once, and passes on its deduplicated keys: in one batch if they
-    /// fit the memory, and otherwise through an external sort. Returns how many keys it read.
+    /// Reads each frame of a shard once, and passes on its deduplicated keys. Keys that fit the memory go in
+    /// one batch, and otherwise through an external sort. Returns the number of keys read.
     fn read_shard(
         &self,
         mode: Mode,
@@ -195,7 +195,7 @@ impl<const W: usize> KeyedTasks<W> {
         Ok(keys_read)
     }
 
-    /// Offers the new positions that some deduplicated keys stand for.
+    /// Offers to the sampler the new positions that some deduplicated keys stand for.
     fn sample(&self, depth: usize, mode: Mode, keys: &[Key<W>], sampler: &Sampler) {
         for &key in keys {
             let seed = [&key.bare().0[..], &[mode.0.into()]].concat();

@@ -1,4 +1,4 @@
-//! Sending files to the ranks that need them, in batches with room for a checkpoint after each.
+//! Sending files to the ranks that need them, in batches. A checkpoint may follow each batch.
 
 use std::collections::HashSet;
 
@@ -7,13 +7,13 @@ use crate::cluster::Rank;
 use crate::job::{Job, JobError};
 use crate::store::SealedFile;
 
-/// Files travel in about this many batches or more, since a stop loses the current one, and a
-/// rank holds both what it sent and what it got of it.
+/// About the least number of batches. Batches must be small, because a stop loses the current batch, and a
+/// rank holds both the files that it sent in a batch and the files that it received.
 const LEAST_BATCHES: u64 = 16;
 /// About the most bytes that a rank sends, or gets, in one batch.
 const BATCH_BYTES: u64 = 1 << 30;
 
-/// The rank that expands a file of parents. As a rule it also wrote the file.
+/// The rank that expands a file of parents. That rank usually also wrote the file.
 pub fn expander(job: &Job, file: usize) -> Rank {
     file % job.cluster.ranks()
 }
@@ -21,7 +21,7 @@ pub fn expander(job: &Job, file: usize) -> Rank {
 /// A file that the next step reads.
 struct Route<'a> {
     file: &'a SealedFile,
-    /// The rank that probably has it.
+    /// The rank that probably has the file.
     from: Rank,
     to: Vec<Rank>,
 }
@@ -44,8 +44,9 @@ fn routes<'a>(job: &Job, state: &'a SearchState) -> Vec<Route<'a>> {
     routes
 }
 
-/// Some of the files that the next step reads, each with a rank that needs it; none once all are
-/// in place. No rank gets more than `max_files`, since it may have them all open at once.
+/// The next batch of files that the next step reads, each with a rank that needs the file. The batch is empty
+/// once all files are in place. No rank gets more than `max_files`, since a rank may have all its files open
+/// at once.
 pub fn next_batch<'a>(
     job: &Job,
     state: &'a SearchState,

@@ -1,8 +1,8 @@
-//! The choice between vector code and its portable twin.
+//! The choice between vector code and portable code.
 
 use crate::engine::simd;
 
-/// Whether to use vector code. It says so only on a processor that has it.
+/// Whether to use vector code. True only on a processor with AVX2.
 #[derive(Debug, Clone, Copy)]
 pub struct Vectors(bool);
 

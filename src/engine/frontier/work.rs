@@ -15,9 +15,9 @@ use crate::job::{JobError, TaskContext, Work};
 
 /// The files that a step reads.
 pub enum Input {
-    /// Each task expands one.
+    /// Each task expands one file.
     Parents(Vec<LayerFile>),
-    /// Each task merges a sector of them.
+    /// Each task merges one sector from the files.
     Children(Vec<ChildFile>),
 }
 
@@ -26,7 +26,7 @@ pub enum Input {
 pub enum Outcome {
     Expanded(Vec<ChildFile>),
     Merged(MergedSector),
-    /// Nothing: the engine must free some disk, and give out the task again.
+    /// The disk was full. The engine must free some disk, and give out the task again.
     OutOfDisk,
 }
 
@@ -37,7 +37,7 @@ pub struct StepWork {
     pub input: Input,
     /// Whether the engine has files that it can give up, so that a lack of disk is no error.
     pub can_free_disk: bool,
-    /// Set by the first task that runs out of disk, so that the others do not try.
+    /// Set by the first task that runs out of disk, so that the other tasks do not try.
     pub is_out_of_disk: AtomicBool,
 }
 

@@ -5,7 +5,7 @@ pub const LANES: usize = 32;
 /// A byte for each parent. A test's answer is all ones or all zeros.
 pub type Vector = [u8; LANES];
 
-/// A function of bytes, with the range of those that it gets.
+/// A function of bytes, as a table that covers only the range of its inputs.
 #[derive(Clone)]
 pub struct Table {
     pub entries: Vec<[u8; 16]>,
@@ -62,7 +62,7 @@ pub fn each(first: Vector, second: Vector, join: impl Fn(u8, u8) -> u8) -> Vecto
     joined
 }
 
-/// A test's answer, as a lane has it.
+/// A test's answer in a lane: all ones or all zeros.
 #[inline(always)]
 pub fn answer(is_so: bool) -> u8 {
     u8::from(is_so).wrapping_neg()

@@ -1,8 +1,8 @@
 //! The positions of a box: a digit for the tile in each cell that the blank can reach.
 //!
-//! The cells nearest the start are the most significant, the blank's own cell is skipped, and a
-//! tile is named after the place that it starts in. A move followed by a symmetry is then one
-//! fixed shuffle of the places and one renaming of the digits.
+//! The cells nearest the start are the most significant, and the blank's own cell is skipped. A tile is named
+//! after the place that it starts in. A move followed by a symmetry is then one fixed shuffle of the places
+//! and one renaming of the digits.
 
 use std::array;
 
@@ -14,7 +14,8 @@ use crate::engine::frontier::vectors::Vectors;
 use crate::job::JobError;
 use crate::puzzle::{Cell, Grid, Label, Mode, Model, Move, State, Symmetry, SymmetryGroup};
 
-/// Parents that make each move together. More spread the overhead, until they leave the L1 cache.
+/// How many parents make each move together. A larger batch spreads the overhead, as long as it fits the L1
+/// cache.
 const BATCH: usize = 256;
 
 /// The positions of a box.
@@ -75,7 +76,7 @@ impl<const W: usize> Dense<W> {
         }
     }
 
-    /// Replaces each child with what `keep` makes of it and of its parent's image.
+    /// Replaces each child by `keep(child, image)`, where `image` is the transformed parent.
     fn transform(
         &self,
         transform: &Transform,
@@ -94,7 +95,7 @@ impl<const W: usize> Dense<W> {
     }
 }
 
-/// The digits that all keys of a batch have in common. Sorted keys share most of their first.
+/// The digits that all keys of a batch have in common. Sorted keys share most of their first digits.
 struct Common<const W: usize> {
     first: Key<W>,
     varying: Key<W>,
@@ -115,7 +116,7 @@ impl<const W: usize> Common<W> {
         is_common.then(|| transform.names[usize::from(self.first.digit(source))])
     }
 
-    /// Drops the transforms that give no parent its least image. As a rule one is left.
+    /// Drops the transforms that give no parent its least image. Usually one transform is left.
     fn keep_least(&self, transforms: &mut Vec<&Transform>) {
         for place in (0..Key::<W>::WRITTEN).rev() {
             if transforms.len() == 1 {
@@ -193,7 +194,7 @@ impl<const W: usize> Encoding<W> for Dense<W> {
     }
 }
 
-/// Each place with its own number. Places that a small board does not need stay so.
+/// The identity: each place holds its own number. Places that a small board does not need keep that number.
 fn unchanged() -> Digits {
     array::from_fn(|place| place as u8)
 }

@@ -1,12 +1,12 @@
 //! A permutation of a few dozen digits, as bytes and as a key.
 //!
-//! Place `s` lies `8 + s * BITS` bits up the key. Two words hold only 24 places of 5 bits, but the
-//! cube has 26 tiles. So their last two places are left out: they hold the two digits that the
-//! others lack, and one bit says in which order.
+//! Place `s` lies `8 + s * BITS` bits up the key. Two words hold only 24 places of 5 bits, but the cube has
+//! 26 tiles. So a two-word key leaves out the last two places. Those places hold the two digits that the
+//! other places lack, and one bit says in which order.
 
 use crate::engine::frontier::key::Key;
 
-/// A digit for each place. Those past the last place mean nothing.
+/// A digit for each place. Entries past the last place mean nothing.
 pub type Digits = [u8; 64];
 
 /// The bit of a two-word key that says that its two unwritten digits descend.
@@ -61,7 +61,7 @@ impl<const W: usize> Key<W> {
         digits
     }
 
-    /// The last two digits of a two-word key, from the set of its others.
+    /// The last two digits of a two-word key, from the set of its other digits.
     #[inline(always)]
     pub fn unwritten(&self, seen: u32) -> [u8; 2] {
         let (low, high) = (seen.trailing_ones(), (seen | (seen + 1)).trailing_ones());

@@ -7,7 +7,7 @@ use bytemuck::cast;
 use super::digits::{DESCENDING, Digits, Transform};
 use crate::engine::frontier::key::Key;
 
-/// A byte shuffle that moves nothing into its place.
+/// The shuffle index that gives a zero byte.
 const NOTHING: u8 = 0x80;
 
 /// Unpacks each key, as [`Key::digits`] does.
@@ -33,8 +33,8 @@ pub fn transform<const W: usize>(
     }
 }
 
-/// Eight digits make a *group* of whole bytes, and each group has a word of the vectors to itself.
-/// This is the byte of the key that a byte of those words belongs in.
+/// The byte of the key that corresponds to byte `place` of the vectors. Eight digits make a *group* of whole
+/// bytes, and each group has one word of the vectors.
 const fn key_byte<const W: usize>(place: usize) -> Option<usize> {
     let (group, byte) = (place / 8, place % 8);
     if 8 * group < Key::<W>::WRITTEN && byte < Key::<W>::BITS {
@@ -44,8 +44,8 @@ const fn key_byte<const W: usize>(place: usize) -> Option<usize> {
     }
 }
 
-/// For each 16 bytes of a key: the shuffle of the groups that fills them, and the shuffle of them
-/// that fills the groups.
+/// Two shuffles for each 16 bytes of a key: from the groups to those bytes, and from those bytes to the
+/// groups.
 const fn shuffles<const W: usize>() -> [[Digits; 2]; 4] {
     let mut shuffles = [[[NOTHING; 64]; 2]; 4];
     let mut place = 0;

@@ -23,7 +23,7 @@ impl Displaced {
         }
     }
 
-    /// Whether a slot must be listed if it holds this label. The blank's always is.
+    /// Whether a slot must be listed if it holds this label. The blank's slot is always listed.
     fn is_listed(&self, &(slot, label): &(Slot, Label)) -> bool {
         label == Label::BLANK || label != self.start[slot.index()]
     }

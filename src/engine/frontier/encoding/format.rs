@@ -7,7 +7,7 @@ use crate::puzzle::{Grid, Model};
 /// The words of the longest key, which has room for the most pieces that a puzzle can have.
 pub const MAX_WORDS: usize = 42;
 
-/// The kinds of key. Those of boxes and planes are the quickest.
+/// The kinds of key. The keys of boxes and planes are the quickest.
 #[derive(Debug, Clone, Copy)]
 pub enum KeyFormat<'a> {
     /// [`Dense`], in 2, 4 or 8 words.
@@ -16,7 +16,7 @@ pub enum KeyFormat<'a> {
     Plane(&'a Grid),
     /// [`Displaced`](super::displaced::Displaced), in 8 words.
     Space,
-    /// [`Places`], in 2, 4, 8 or [`MAX_WORDS`] words, and whether they are short.
+    /// [`Places`], in 2, 4, 8 or [`MAX_WORDS`] words, and whether the keys leave out implied places.
     Places(usize, bool),
 }
 

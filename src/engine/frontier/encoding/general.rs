@@ -1,7 +1,8 @@
 //! The positions of any puzzle, where not every move back has a mark.
 //!
-//! Earlier positions go among the children instead, and remove those that equal them. If every move
-//! has an inverse, the last two layers are enough. Otherwise a stored layer holds all before it.
+//! Instead, earlier positions are written among the children, and the merge drops each child that equals an
+//! earlier position. If every move has an inverse, the last two layers are enough. Otherwise a stored layer
+//! also holds all earlier layers.
 
 use super::interface::{ChildSink, Encoding, OldMarks};
 use super::lanes::Lanes;
@@ -30,14 +31,15 @@ pub trait Packing<const W: usize>: Send + Sync {
     /// Makes a move, and says whether the child is legal.
     fn apply(&self, step: &Move, parent: &Self::Position, child: &mut Self::Position) -> bool;
 
-    /// The key of the first image under the symmetries with these numbers, and how many give it.
+    /// The key of the least image under the symmetries with these numbers, and how many symmetries give that
+    /// image.
     fn least(&self, position: &Self::Position, symmetries: &[usize]) -> (Key<W>, u64);
 }
 
 pub struct General<P> {
     packing: P,
     model: Model,
-    /// For each mode, the first of its orbit and the symmetries that lead there.
+    /// For each mode, the first mode of its orbit and the symmetries that lead there.
     classes: Vec<(Mode, Vec<usize>)>,
     /// A quicker way to the children, if the puzzle has one.
     lanes: Option<Lanes>,

@@ -7,14 +7,14 @@ use crate::puzzle::{Mode, Model, State};
 /// Takes some children that are all in one mode.
 pub type ChildSink<'a, const W: usize> = dyn FnMut(Mode, &[Key<W>]) -> Result<(), JobError> + 'a;
 
-/// The marks with which earlier positions go among the children, to remove those that equal them.
+/// The marks of earlier positions that are written among the children, to remove the equal children.
 #[derive(Clone, Copy, Default)]
 pub struct OldMarks {
-    /// That of the layer being expanded; 0 if no child can equal a parent.
+    /// The mark of the layer being expanded; 0 if no child can equal a parent.
     pub parent: u8,
-    /// That of the earlier positions that were stored with it.
+    /// The mark of the earlier positions that were stored with the parents.
     pub earlier: u8,
-    /// Those of the two that end a position's stay in the stored layers.
+    /// A position with one of these marks is not stored again.
     pub dropped: u8,
 }
 

@@ -1,8 +1,8 @@
 //! Making the children of 32 parents at once, for a puzzle whose labels are bytes.
 //!
-//! The parents are turned sideways: a *lane* is a parent, and each slot is a vector of its labels. A move
-//! then only says which vector to read. The vectors are renamed once for each symmetry, so an image is
-//! such a choice too, and all lanes find their least image together.
+//! The parents are transposed: a *lane* is a parent, and each slot is a vector of its labels. A move then
+//! only says which vector to read. The vectors are renamed once for each symmetry, so an image is also only a
+//! choice of vectors. All lanes find their least image together.
 
 use std::array;
 use std::ops::{BitOr, Range, Shl};
@@ -17,7 +17,7 @@ use crate::engine::frontier::vectors::Vectors;
 use crate::job::JobError;
 use crate::puzzle::{Label, Mode, Model, Move, Slot};
 
-/// About how many children are passed on at once, and the most bytes of those.
+/// About how many children are passed on at once, and the most bytes of such a batch.
 const BATCH: usize = 1 << 12;
 const BATCH_BYTES: usize = 1 << 18;
 /// The most vectors that the parents and their images may take.
@@ -26,7 +26,7 @@ const MAX_VECTORS: usize = 1 << 14;
 /// The least image so far in each lane.
 struct Least {
     fields: Vec<Vector>,
-    /// The lowest byte of its key.
+    /// The lowest byte of the image's key.
     marks: Vector,
 }
 
@@ -38,14 +38,15 @@ pub struct Lanes {
     images: Vec<(Vec<Table>, Vec<Slot>)>,
     /// For each slot, which of a symmetry's tables it uses.
     table_of_slot: Vec<usize>,
-    /// For each field that keys leave out: the sum of its orbit's digits, and the fields of the others.
+    /// For each field that keys leave out: the sum of its orbit's digits, and the fields of the orbit's other
+    /// places.
     implied: Vec<(u8, Range<usize>)>,
     skips: Skips,
     vectors: Vectors,
 }
 
 struct Field {
-    /// How many bits of the key lie above it, and how many it has.
+    /// How many bits of the key lie above the field, and how many bits the field has.
     above: usize,
     width: usize,
     /// For each label, its digit's part of the lowest byte that the field touches, and of the next.
@@ -55,12 +56,12 @@ struct Field {
 
 enum SlotSource {
     Fixed(u8),
-    /// The label for each digit of a field. Those that keys leave out come after the others.
+    /// The label for each digit of a field. The fields that keys leave out are numbered last.
     Digits(usize, Table),
 }
 
 impl Lanes {
-    /// `None` if the labels are no bytes, or the vectors would leave the cache.
+    /// `None` if the labels do not fit a byte, or the vectors would not fit the cache.
     pub fn new(model: &Model, places: &Places, vectors: Vectors) -> Option<Self> {
         let group = model.symmetries();
         if model.label_count() > 256 || group.order() * model.slot_count() > MAX_VECTORS {
@@ -125,7 +126,7 @@ impl Lanes {
         })
     }
 
-    /// Makes each parent's children. `classes` has, for each mode, the first of its orbit and the
+    /// Makes each parent's children. `classes` has, for each mode, the first mode of its orbit and the
     /// symmetries that lead there.
     pub fn expand<const W: usize>(
         &self,
@@ -186,7 +187,8 @@ impl Lanes {
             (Vec::from_iter((0..slots as u16).map(Slot)), vec![[0; LANES]; 8 * W + 1]);
         let children = BATCH.min(BATCH_BYTES / size_of::<Key<W>>());
         let batch = children.div_ceil(moves.len().max(1)).next_multiple_of(LANES);
-        // The children of a single vector of parents need not wait, so all moves share one list.
+        // If a batch is one vector of parents, each move's children are passed on at once. So all moves share
+        // one list.
         let mut lists = vec![Vec::new(); if batch == LANES { 1 } else { moves.len() }];
         for batch in parents.chunks(batch) {
             for (later, parents) in (0..batch.len().div_ceil(LANES)).rev().zip(batch.chunks(LANES))
@@ -238,7 +240,7 @@ impl Lanes {
         Ok(())
     }
 
-    /// The digits of all fields, from the `bytes` of the keys, the lowest first, and one more.
+    /// Finds the digits of all fields. `bytes` has the keys' bytes, the lowest first, and one spare vector.
     #[inline(always)]
     fn unpack(&self, bytes: &[Vector], digits: &mut [Vector]) {
         let (written, implied) = digits.split_at_mut(self.fields.len());
@@ -256,7 +258,8 @@ impl Lanes {
         }
     }
 
-    /// The labels in all slots, and after them what each further symmetry that is needed renames them to.
+    /// Fills `labels` with the labels of all slots, followed by their renaming under each further symmetry
+    /// that is needed.
     #[inline(always)]
     fn label(
         &self,
@@ -317,7 +320,7 @@ impl Lanes {
                     break;
                 }
             }
-            // Two equal images are one symmetric position, and the marks of both hold for it.
+            // Equal images mean a symmetric position, which gets the marks of both images.
             let own = marks(symmetry);
             let joined = |lane: usize| {
                 least.marks[lane] & !is_less[lane]
@@ -328,7 +331,7 @@ impl Lanes {
         }
     }
 
-    /// The `bytes` of the keys, the lowest first, and one more.
+    /// Writes the keys' bytes to `bytes`, the lowest first. `bytes` ends with one spare vector.
     #[inline(always)]
     fn pack(
         &self,
@@ -366,7 +369,8 @@ fn gather<const W: usize>(bytes: &[Vector], mut wanted: u32, keys: &mut Vec<Key<
     }));
 }
 
-/// Joins each two vectors into one whose numbers are twice as wide. The first gives the lower halves.
+/// Joins each pair of vectors into one vector of numbers twice as wide. The first vector of a pair gives the
+/// lower halves.
 #[inline(always)]
 fn join_neighbours<Half: Copy, Whole>(halves: &[[Half; LANES]], wholes: &mut [[Whole; LANES]])
 where

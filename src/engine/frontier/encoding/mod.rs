@@ -1,8 +1,8 @@
-//! How the positions of a puzzle become keys, and keys their children's keys.
+//! How the positions of a puzzle become keys, and how a key gives the keys of its children.
 //!
-//! The representative of a symmetry class is in the first mode of its orbit, and is the first of
-//! all images that are. So a child is compared with as many images as its mode has symmetries,
-//! which is one or two for most cells of a box.
+//! The representative of a symmetry class is in the first mode of its orbit, and is the least of all images
+//! in that mode. So a child is compared with as many images as its mode has symmetries. Most cells of a box
+//! have one or two.
 
 mod bytes;
 mod dense;

@@ -1,11 +1,11 @@
 //! The moves of a class's representative on a box or a plane, and the marks that stand for them.
 //!
-//! In the single-tile metric a mark is one move. The graph is bipartite, so the unmarked moves of
-//! a layer all lead to the next.
+//! In the single-tile metric a mark is one move. The graph is bipartite, so the unmarked moves of a layer all
+//! lead to the next layer.
 //!
-//! In the multi-tile metric a mark is an axis: once a position was reached along it, its whole
-//! line has been. Unmarked moves may still stay within the layer, so each parent also goes into
-//! the next layer's shards, with a *parent mark* that removes the children that equal it.
+//! In the multi-tile metric a mark is an axis. Once a position is reached along an axis, its whole line has
+//! been reached. Unmarked moves may still stay within the layer, so each parent also goes into the next
+//! layer's shards with a *parent mark*. The merge drops each child that equals a parent.
 
 use super::interface::OldMarks;
 use crate::engine::frontier::key::FIRST_MARK;
@@ -14,11 +14,11 @@ use crate::puzzle::{Cell, Grid, MAX_AXES, Metric, Mode, Model, Move, Symmetry, S
 /// A move from the first mode of an orbit, and the symmetries that may follow it.
 pub struct ClassMove {
     pub slide: Move,
-    /// The mark that forbids it.
+    /// The mark that forbids the move.
     pub mark: u8,
-    /// The first mode of the orbit where it ends.
+    /// The first mode of the orbit where the move ends.
     pub target: Mode,
-    /// Each symmetry that takes its end to `target`, with the mark of the move back from there.
+    /// Each symmetry that takes the move's end to `target`, with the mark of the move back from there.
     pub images: Vec<(usize, u8)>,
 }
 

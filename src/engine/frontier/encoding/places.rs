@@ -13,7 +13,7 @@ const MARK_BITS: usize = 8;
 
 pub struct Places {
     pub(super) pieces: Pieces,
-    /// Those of the places that can hold more than one thing, the most significant first.
+    /// The fields of the places that can hold more than one label, the most significant first.
     pub(super) fields: Vec<Field>,
     pub(super) implied: Vec<Implied>,
     /// For each orbit, the label of each digit and the digit of each label.
@@ -26,21 +26,21 @@ pub struct Places {
 pub(super) struct Field {
     pub place: usize,
     pub orbit: usize,
-    /// How many bits of the key lie above it, and how many it has.
+    /// How many bits of the key lie above the field, and how many bits the field has.
     pub above: usize,
     pub width: usize,
 }
 
-/// The last place of an orbit whose pieces do not twist, where a key leaves that out.
+/// A place that keys leave out: the last place of an orbit whose pieces do not twist.
 pub(super) struct Implied {
     pub field: Field,
-    /// The sum of the orbit's digits, and the fields of its other places.
+    /// The sum of the orbit's digits, and the fields of the orbit's other places.
     pub sum: usize,
     pub others: Range<usize>,
 }
 
 impl Places {
-    /// Keys that are `short` leave out the places that the others imply.
+    /// If `is_short`, keys leave out the places that the other places imply.
     pub fn new(model: &Model, is_short: bool) -> Self {
         let (pieces, mut fields) = (Pieces::new(model), Vec::<Field>::new());
         let (mut digits, mut implied) = (Vec::new(), Vec::new());

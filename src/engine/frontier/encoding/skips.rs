@@ -1,8 +1,8 @@
 //! Marks that spare a permutation puzzle the moves that can lead to nothing new.
 //!
-//! If two moves together are one move or none, the second is never needed after the first: two turns of
-//! one face, for example. The moves that are needless after some move are its *skip*. The three skips that
-//! save most get a mark each, which every child of such a move carries, and duplicates pool.
+//! If two moves together are one move or none, the second is never needed after the first: two turns of one
+//! face, for example. The moves that are needless after some move are its *skip*. The three skips that save
+//! most get a mark each. A child carries the mark of its move's skip, and duplicates pool their marks.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -10,9 +10,9 @@ use std::collections::{BTreeSet, HashMap};
 use crate::engine::frontier::key::FIRST_MARK;
 use crate::puzzle::{Mode, Model, Move, Slot, Symmetry};
 
-/// The marks that are left in every key.
+/// The marks that are free for skips in keys of every width.
 const MARKS: [u8; 3] = [FIRST_MARK << 3, FIRST_MARK << 4, FIRST_MARK << 5];
-/// A set of moves has a bit for each, so a puzzle with more gets no marks.
+/// A set of moves, with a bit for each move. A puzzle with more moves gets no skip marks.
 type Moves = u128;
 
 #[derive(Default)]

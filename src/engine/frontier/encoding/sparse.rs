@@ -1,10 +1,12 @@
 //! The positions of a plane: the few tiles that are away from home.
 //!
-//! Each such tile is written as the one-cell *shifts* that lead it home, rows first, so a position
-//! of depth n has at most n shifts. They are listed in the row-major order of the least box around
-//! the start and those tiles, each as its cell's distance from the last one (a Rice code) and its
-//! direction. The blank has been in every one of these cells, so at depth 30 the box has at most 16
-//! x 16 of them, and the key takes at most 15 + 30 * 6 + 255 / 8 = 226 bits.
+//! Each such tile is written as the one-cell *shifts* that lead it home, rows first, so a position of depth n
+//! has at most n shifts. Take the least box around the start and the displaced tiles. The shifts are listed
+//! in the box's row-major order. A shift is written as its cell's distance from the previous shift's cell (a
+//! Rice code), and its direction.
+//!
+//! The blank has visited the cell of every displaced tile, so at depth 30 the box has at most 16 x 16 cells.
+//! The key then takes at most 15 + 30 * 6 + 255 / 8 = 226 bits.
 
 use std::array;
 
@@ -25,7 +27,7 @@ const DIRECTIONS: [Offset; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
 /// Rows and columns.
 type Offset = [i8; 2];
 
-/// A tile that is away from home: where it is, from the start, and its way home.
+/// A tile that is away from home: its offset from the start's cell, and its offset to its home.
 #[derive(Clone, Copy, Default)]
 struct DisplacedTile {
     place: Offset,
