@@ -6,7 +6,7 @@ use bytemuck::cast;
 
 use super::encoding::{Key, LANES, MASK_NUMBER, OPENING_SHIFT};
 
-/// For each set of lanes, the shuffle of half-words that moves them to the front.
+/// For each set of lanes, the shuffle of half-words that moves those lanes to the front.
 static PACK: [[u32; 2 * LANES]; 1 << LANES] = {
     let mut table = [[0; 2 * LANES]; 1 << LANES];
     let mut entry = 0;
@@ -61,7 +61,7 @@ fn hashes(keys: [Key; 2 * LANES], mixer: u64, bits: u32) -> [u32; 2 * LANES] {
     cast(_mm256_srlv_epi32(mixed, cast([u32::BITS - bits; 2 * LANES])))
 }
 
-/// Hashes the keys that fill whole vectors, and returns how many those are.
+/// Hashes the keys that fill whole vectors, and returns the number of keys hashed.
 #[inline]
 #[target_feature(enable = "avx2")]
 pub fn hash_all(keys: &[Key], mixer: u64, bits: u32, found: &mut [u32]) -> usize {
@@ -95,7 +95,7 @@ pub fn look_up<const WIDTH: usize>(table: &[u8; WIDTH], indices: [u8; 16]) -> [u
         _mm256_sub_epi8(_mm256_broadcastsi128_si256(cast(indices)), cast([[0u8; 16], [16; 16]]));
     let mut found = _mm256_setzero_si256();
     for &entries in table.as_chunks::<32>().0 {
-        // The sum sets the top bit of each index outside those sixteen, which makes its entry 0.
+        // The sum sets the top bit of each index outside the half's sixteen entries, which makes its entry 0.
         let own = _mm256_adds_epu8(indices, _mm256_set1_epi8(0x70));
         found = _mm256_or_si256(found, _mm256_shuffle_epi8(cast(entries), own));
         indices = _mm256_sub_epi8(indices, _mm256_set1_epi8(32));

@@ -16,38 +16,39 @@ use super::walks::Walks;
 use crate::job::{JobError, Stop};
 use crate::puzzle::Mode;
 
-/// The second route uses no symmetry in a ball of fewer walks, which checks the weights outright.
+/// In a ball with fewer walks than this, the second route uses no symmetry, which directly checks the
+/// weights.
 const PLAIN_WALKS: f64 = (1 << 18) as f64;
 
 /// The positions within a pass's depth whose blank is in one tree.
 ///
-/// Their paths are walked backwards, from the tree to the start, so that the long tails all end in
-/// one cell. A tree of one cell may be in both routes' forests, so one route walks forwards to it.
+/// The paths are walked backwards, from the tree to the start, so that the long tails all end in one cell. A
+/// tree of one cell may be in both routes' forests, so one route walks forwards to such a tree.
 #[derive(Debug, Clone)]
 pub struct Ball {
     pub pass: Pass,
     pub route: Route,
-    /// The root of its tree.
+    /// The root of the ball's tree.
     pub root: Mode,
     pub region: Region,
-    /// Where its paths begin, and where they end.
+    /// Where the ball's paths begin, and where they end.
     pub origins: Origins,
     pub end: Vertex,
     /// The fewest moves to each vertex from an origin of any ball that has the same tails.
     pub head_distances: Arc<[u32]>,
-    /// The order of those tails' levels, in whole orbits, unless the ball has its own.
+    /// The order of the levels of the shared tails, in whole orbits; `None` if the ball has its own tails.
     pub shared_order: Option<Arc<[Vec<RegionSlot>]>>,
     /// The slots that have a tile at the first origin, and at the end.
     pub first_tiles: Vec<RegionSlot>,
     pub last_tiles: Vec<RegionSlot>,
-    /// What it counts, the deepest first.
+    /// The sizes that the ball counts, the deepest first.
     pub sizes: Vec<Size>,
     /// Where each symmetry that keeps the tree sends each slot. The identity comes first.
     pub symmetries: Vec<Vec<RegionSlot>>,
-    /// What each tile becomes in each key of the same coset. The identity comes first, and is all
-    /// unless the origins are a subgroup.
+    /// What each tile becomes in each key of the same coset. The identity comes first. There are other
+    /// renamings only if the origins are a subgroup.
     pub renamings: Vec<Vec<RegionTile>>,
-    /// What each slot counts as when images are compared: all of the tree's core count as one.
+    /// What each slot counts as when images are compared. All slots of the tree's core count as one.
     pub slot_classes: Vec<RegionSlot>,
     /// How many trees have a ball of this size, by symmetry.
     pub copies: usize,
@@ -56,8 +57,8 @@ pub struct Ball {
 }
 
 impl Ball {
-    /// The balls of the trees that have one region. A tree has two where paths of both parities end
-    /// in its root.
+    /// The balls of the trees that share one region. A tree has two balls if paths of both parities end in
+    /// its root.
     pub fn all_of(
         graph: &ModeGraph,
         trees: &[Tree],
@@ -118,7 +119,7 @@ impl Ball {
             )
         });
         let subgroup = Subgroup::of(&graph.model, pass.method.tree_cells).filter(|_| !is_forwards);
-        // Each coset has keys of both parities, so one ball has them all.
+        // Each coset has keys of both parities, so one ball has all the keys.
         let (mut balls, lags) = (Vec::new(), if subgroup.is_some() { 1 } else { graph.period });
         for (tree, lag) in trees.iter().flat_map(|tree| (0..lags).map(move |lag| (tree, lag))) {
             stop.check()?;
@@ -180,7 +181,7 @@ impl Ball {
         walks
     }
 
-    /// The sum of those, which the ball's work is in proportion to.
+    /// The sum of [`Ball::walks_by_origin`]. The ball's work is proportional to this sum.
     pub fn walks(&self) -> f64 {
         let count = || self.walks_by_origin(&self.walks_to_end()).iter().sum();
         self.walks.get().copied().unwrap_or_else(count)
@@ -233,10 +234,10 @@ fn slot_classes(region: &Region, tree: &Tree) -> Vec<RegionSlot> {
     region.slots().map(|slot| if core.contains(&slot) { core[0] } else { slot }).collect()
 }
 
-/// The symmetries that keep a tree, or as large a subgroup as a ball can use.
+/// The symmetries that keep a tree, or as large a subgroup of them as a ball can use.
 fn symmetries(graph: &ModeGraph, region: &Region, tree: &Tree) -> Vec<Vec<RegionSlot>> {
     let mut symmetries = images(region, tree.symmetries(&graph.model));
-    // Those that also keep one more slot are a subgroup.
+    // The symmetries that also keep one more slot are a subgroup.
     for slot in region.slots() {
         if symmetries.len() > MAX_IMAGES {
             symmetries.retain(|images| images[usize::from(slot)] == slot);

@@ -1,9 +1,9 @@
 //! Following paths from sorted positions, and getting the results in order with little memory.
 //!
-//! A position is written as the place of each tile. A path only renames places, so positions with
-//! a common prefix lead to positions with a common prefix. The results with some prefix therefore
-//! come from one stretch of rows for each path, and stretches are cut by longer prefixes until
-//! their results fit the cache. Each such *batch* is then made and sorted on its own, in parallel.
+//! A position is written as the place of each tile. A path only renames places, so positions with a common
+//! prefix lead to positions with a common prefix. The results with some prefix therefore come from one
+//! stretch of rows for each path. Stretches are cut by longer prefixes until their results fit the cache.
+//! Each such *batch* is then made and sorted on its own, in parallel.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::job::{JobError, Stop};
 
 /// The most results of a batch, unless they are all the same position.
 pub const BATCH: usize = 1 << 12;
-/// Into about how many jobs for the threads the work is cut.
+/// About how many jobs the work is cut into for the threads.
 const JOBS: usize = 1 << 10;
 /// How many places a sort key holds, above the index of its result.
 const KEY_PLACES: usize = 5;
@@ -54,10 +54,9 @@ struct Group<'a, const WIDTH: usize, T> {
     shared: usize,
 }
 
-/// Gives `visit` the results of all sources, in sorted batches, and returns its values in order.
-/// Only the first `compared` places count, and results that agree in them are in one batch.
-/// `rank` gets a source and the index of one of its rows, and
-/// gives `None` to leave that result out.
+/// Calls `visit` with the results of all sources, in sorted batches, and returns the values of `visit` in
+/// order. Only the first `compared` places count, and results that agree in those places are in one batch.
+/// `rank` gets a source and the index of one of its rows, and gives `None` to leave that result out.
 pub fn map_batches<const WIDTH: usize, T: Copy + Sync, U: Send>(
     (sources, compared): (Vec<Source<WIDTH, T>>, usize),
     rank: impl Fn(&Source<WIDTH, T>, usize) -> Option<u64> + Sync,
@@ -111,7 +110,7 @@ impl<'a, const WIDTH: usize, T: Copy> Group<'a, WIDTH, T> {
         })
     }
 
-    /// Small neighbours are joined again, up to `most` rows.
+    /// Cuts the group by one more place. Small neighbouring groups are joined again, up to `most` rows.
     fn cut_by_next_place(self, most: usize) -> Vec<Self> {
         let level = self.shared;
         let image =
@@ -119,7 +118,7 @@ impl<'a, const WIDTH: usize, T: Copy> Group<'a, WIDTH, T> {
         let mut ends = self.sources.iter().flat_map(|it| {
             it.rows.first().into_iter().chain(it.rows.last()).map(|row| image(it, row))
         });
-        // On a wide board most levels are the same for all.
+        // On a wide board, all results agree at most levels.
         if ends.next().is_none_or(|first| ends.all(|place| place == first)) {
             return vec![Self { shared: level + 1, ..self }];
         }
@@ -172,7 +171,7 @@ fn sort<const WIDTH: usize>(made: &[Reached<WIDTH>], keys: &mut [u64], levels: R
     }
 }
 
-/// How many of the first tiles are in the same places in both.
+/// How many of the first tiles are in the same places in `a` and `b`.
 #[inline]
 pub fn shared_places<const WIDTH: usize>(
     a: &[RegionSlot; WIDTH],

@@ -1,7 +1,7 @@
 //! Counting, for each of 64 bits, how many words have it set.
 //!
-//! Words wait in a buffer. Carry-save adders (Harley and Seal) then reduce every 16 vectors to one
-//! that stands for sixteens, and only that one is taken apart into its bits.
+//! Words wait in a buffer. Carry-save adders (Harley and Seal) then reduce every 16 vectors to one vector
+//! whose bits have weight 16. Only that vector is taken apart into its bits.
 
 use std::array;
 
@@ -12,14 +12,14 @@ type Vector = [u64; LANES];
 
 /// How many vectors are reduced to one.
 const BLOCK: usize = 16;
-/// So many words are counted at once. Their blocks must be few enough for a byte to count.
+/// How many words are counted at once. Their blocks must be few enough for a byte to count.
 const FULL: usize = 1024;
 const LOW_BITS: u64 = u64::from_ne_bytes([1; 8]);
 
 pub struct BitCounts {
     words: Box<[u64; FULL + Self::ROOM]>,
     waiting: usize,
-    /// What the adders have left, standing for ones, twos, fours and eights.
+    /// The adders' remaining sums, whose bits have weights 1, 2, 4 and 8.
     carries: [Vector; 4],
     counts: [u64; 64],
 }
@@ -35,7 +35,7 @@ impl BitCounts {
     /// The most words that can be added at once.
     pub const ROOM: usize = 256;
 
-    /// The place for the next `words`, which the caller must all write.
+    /// The place for the next `words`, all of which the caller must write.
     #[inline(always)]
     pub fn room(&mut self, words: usize) -> &mut [u64] {
         if self.waiting >= FULL {
@@ -50,7 +50,7 @@ impl BitCounts {
         self.room(1)[0] = word;
     }
 
-    /// The counts, which then begin again from 0.
+    /// Returns the counts, and resets them to 0.
     pub fn take(&mut self) -> [u64; 64] {
         self.count_waiting();
         let carries = std::mem::take(&mut self.carries);
@@ -94,7 +94,7 @@ impl BitCounts {
     }
 }
 
-/// Adds each two vectors to `sum`, bit by bit, and returns the carries.
+/// Adds each pair of vectors to `sum`, bit by bit, and returns the carries.
 #[inline(always)]
 fn halve<const HALF: usize>(vectors: &[Vector], sum: &mut Vector) -> [Vector; HALF] {
     let mut carries = [[0; LANES]; HALF];

@@ -7,7 +7,7 @@ use super::moves::RegionTile;
 
 /// A task has at most about this many walks, which is a few seconds' work.
 const TASK_WALKS: f64 = (1u64 << 29) as f64;
-/// Past this many in a ball the tasks grow instead, to keep the manifest small.
+/// The most tasks of a ball, which keeps the manifest small. At this limit, the tasks grow longer.
 pub const MAX_TASKS: usize = 1 << 17;
 /// More samples make the tasks more even, and the list slower to make.
 const SAMPLES_PER_TASK: usize = 32;
@@ -18,8 +18,8 @@ const MAX_SAMPLES: usize = 1 << 20;
 pub struct Bounds(Vec<Vec<RegionTile>>);
 
 impl Bounds {
-    /// Enough tasks to keep each short, and in a small ball enough to share among threads: as many as
-    /// the cube root of its `walks` over `least_walks`.
+    /// Enough tasks to keep each task short. A small ball also needs enough tasks for the threads, and gets
+    /// the cube root of `walks / least_walks`.
     pub fn task_count(walks: f64, max_tasks: usize, least_walks: f64) -> usize {
         let is_enough = |&tasks: &usize| {
             let tasks = tasks as f64;
@@ -33,7 +33,7 @@ impl Bounds {
     }
 
     /// The prefixes that cut the sampled words into even ranges. A long prefix cuts buckets into small
-    /// pieces, so each may lie up to `leeway` words off, if it is shorter there.
+    /// pieces. So a cut may move by up to `leeway` words to get a shorter prefix.
     pub fn even(mut words: Vec<&[RegionTile]>, per_task: usize, leeway: usize) -> Self {
         words.par_sort_unstable();
         let prefix = |index: usize| {
@@ -71,7 +71,7 @@ impl Bounds {
     }
 }
 
-/// The words from `low` up to, but without, `high`. Both are prefixes, and `None` is no limit.
+/// The words from `low` up to, but not including, `high`. Both are prefixes, and `None` is no limit.
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
     low: Option<&'a [RegionTile]>,
@@ -85,12 +85,12 @@ impl Span<'_> {
         self.low.is_none() && self.high.is_none()
     }
 
-    /// The tile that all its words begin with, if there is one.
+    /// The tile that all words of the span begin with, if there is one.
     pub fn only_tile(self) -> Option<RegionTile> {
         self.low?.first().copied().filter(|tile| self.high.and_then(<[_]>::first) == Some(tile))
     }
 
-    /// What is left of the span after the first tile of a word; `None` if that lies outside.
+    /// What is left of the span after the first tile of a word; `None` if the tile lies outside the span.
     pub fn after(self, tile: RegionTile) -> Option<Self> {
         let low = match self.low {
             Some([first, ..]) if tile < *first => return None,

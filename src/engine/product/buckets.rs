@@ -1,8 +1,8 @@
 //! Sorting pairs by the tiles of many levels at once, along the trie's shortcuts.
 //!
-//! Where the trie hardly forks, going down level by level would handle each pair many times over.
-//! Here each head meets each shortcut of its branch once: one shuffle gives the tiles of up to 16
-//! levels, and those that are equal get the same list. At the leaves, such a list is a bucket.
+//! Where the trie hardly forks, going down level by level would handle each pair many times over. Here each
+//! head meets each shortcut of its branch once, which makes a *piece*. One shuffle gives a piece's tiles at
+//! up to 16 levels, and pieces with equal tiles go into one list. At the leaves, such a list is a bucket.
 
 use super::encoding::{Bucket, KEYS_PER_LINE, Pair, look_up};
 use super::heads::Heads;
@@ -12,17 +12,17 @@ use crate::engine::memory::prefetch;
 
 /// Odd factors that hash the two halves of a list's tiles.
 const MIXERS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xd6e8_feb8_6659_fd93];
-/// How many pairs ahead to ask for memory.
+/// How many pairs ahead the loop prefetches.
 const PREFETCH_PAIRS: usize = 6;
-/// How many cache lines of a pair's shortcuts to ask for.
+/// How many cache lines of a pair's shortcuts to prefetch.
 const PREFETCH_LINES: usize = 6;
-/// How far ahead to ask for a long pair's later shortcuts.
+/// How many shortcuts ahead the loop prefetches within a long pair.
 const PREFETCH_SHORTCUTS: usize = 24;
 const LINE_BYTES: usize = KEYS_PER_LINE * size_of::<u64>();
 /// What each piece takes in all buffers, at most.
 pub const PIECE_BYTES: usize = 104;
 
-/// Pairs in lists, by their tiles. A worker keeps it for its buffers.
+/// Pairs in lists, by their tiles. A worker keeps one, to reuse the buffers.
 #[derive(Default)]
 pub struct Buckets {
     /// For each piece: the pair of its leaf, its tiles, and the number of its list.
@@ -32,9 +32,9 @@ pub struct Buckets {
     lists: Vec<List>,
     /// A hash table of the lists. An entry is one more than the number of a list, or 0.
     table: Vec<u32>,
-    /// The numbers of the lists of several pairs, and from the end backwards those of the others.
+    /// The numbers of the lists with several pairs. The numbers of the other lists fill the end, backwards.
     chosen: Vec<u32>,
-    /// The lists of several pairs, and from the end backwards the pairs that are alone.
+    /// The lists with several pairs. The pairs that are alone fill the end, backwards.
     sorted: Vec<Pair>,
     /// How many pieces, lists of several pairs, and pairs that are alone there are.
     counts: [usize; 3],
@@ -44,14 +44,14 @@ pub struct Buckets {
 struct List {
     tiles: [u64; 2],
     pairs: u32,
-    /// Where its pairs end, once they are sorted.
+    /// Where the list's pairs end in `sorted`, once they are sorted.
     end: u32,
     products: u64,
 }
 
 impl Buckets {
-    /// Sorts `pairs`, whose branches have `most` shortcuts in all. It drops those that have no
-    /// opening that their head allows.
+    /// Sorts `pairs`, whose branches have `most` shortcuts in all. A piece is dropped if its head allows none
+    /// of its openings.
     pub fn fill<const WIDTH: usize>(
         &mut self,
         (heads, tails): (Heads, Tails),
@@ -98,8 +98,8 @@ impl Buckets {
         &self.sorted[pieces - alone..pieces]
     }
 
-    /// Each list of several pairs, and then if `with_lone_pairs` the others, with its tiles from the
-    /// last level backwards.
+    /// Each list with several pairs, and then the other lists if `with_lone_pairs`. A list comes with its
+    /// tiles, from the last level backwards.
     pub fn iter(
         &self,
         with_lone_pairs: bool,
@@ -115,7 +115,8 @@ impl Buckets {
         })
     }
 
-    /// Lists each head with each shortcut that it needs, and their tiles. Returns how many those are.
+    /// Lists the pieces and their tiles: each head with each shortcut that it needs. Returns the number of
+    /// pieces.
     fn list_pieces<const WIDTH: usize>(
         &mut self,
         tables: (Heads, Tails),
@@ -204,7 +205,7 @@ impl Buckets {
         }
     }
 
-    /// Gives each list its place.
+    /// Gives each list its place in `sorted`.
     fn place_lists(&mut self, count: usize) {
         let (mut several, mut alone, mut used) = (0, 0, 0);
         for (number, list) in (0..).zip(&mut self.lists) {

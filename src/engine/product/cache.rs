@@ -1,7 +1,7 @@
-//! Keeping tables in files, so that resumes, ranks and shares build each only once.
+//! Keeping tables in files, so that resumes, ranks and shares build each table only once.
 //!
-//! It is only a cache. A file that is missing, damaged or unreadable is built again, and a table
-//! that cannot be written is used all the same.
+//! The files are only a cache. A file that is missing, damaged or unreadable is built again. A table that
+//! cannot be written is still used.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub enum Kind {
     Tails,
 }
 
-/// The tables in use, and the folder of those that were written.
+/// The tables in use, and the folder of the tables that were written.
 #[derive(Default)]
 pub struct Cache {
     /// With no folder, tables live only in memory.
@@ -46,7 +46,7 @@ impl Cache {
         Self { dir: Some(dir), worth_a_file, ..Self::default() }
     }
 
-    /// The table that `inputs` determine: the latest one, a file, or else what `build` makes.
+    /// The table that `inputs` determine: the latest table, a file, or else what `build` makes.
     pub fn get(
         &mut self,
         kind: Kind,
@@ -55,7 +55,7 @@ impl Cache {
     ) -> Result<Arc<Table>, JobError> {
         let key = postcard::to_stdvec(&(LAYOUT, cfg!(target_endian = "big"), kind as u8, inputs))
             .map_err(|error| JobError::Failed(error.to_string()))?;
-        // The old table goes before the new one comes, since memory holds only one.
+        // The old table is freed before the new one is made, since memory holds only one.
         if let Some((_, table)) = self.latest[kind as usize].take().filter(|old| old.0 == key) {
             return Ok(self.keep(kind, key, table));
         }
@@ -96,15 +96,16 @@ impl Cache {
     }
 }
 
-/// Where the share in `dir` keeps its tables: beside it, where the puzzle's other shares look too.
+/// The folder for the tables of the share in `dir`. The folder is beside `dir`, where the puzzle's other
+/// shares look too.
 pub fn shared_dir(dir: &Path, identity: &Identity) -> PathBuf {
     let puzzle = xxh3_64(identity.puzzle.to_string().as_bytes());
     let dir = fs::canonicalize(dir).unwrap_or_else(|_| dir.to_owned());
     dir.parent().unwrap_or(&dir).join(SHARED_DIR).join(format!("{puzzle:016x}"))
 }
 
-/// Deletes the tables that the share in `dir` has in common with others, and returns how many bytes
-/// that freed. Shares that are still at work build again what they need.
+/// Deletes the tables that the share in `dir` has in common with other shares, and returns how many bytes
+/// that freed. Shares that are still running rebuild what they need.
 pub fn delete_shared_tables(dir: &Path, identity: &Identity) -> Result<u64, StoreError> {
     let tables = shared_dir(dir, identity);
     let bytes = Cache::new(tables.clone(), Duration::ZERO).bytes_on_disk();
@@ -112,7 +113,7 @@ pub fn delete_shared_tables(dir: &Path, identity: &Identity) -> Result<u64, Stor
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
             return Err(StoreError::at(&tables)(error));
         }
-        // The folder above goes too, unless it has another puzzle's tables.
+        // The parent folder is deleted too, unless it has another puzzle's tables.
         _ => drop(tables.parent().map(fs::remove_dir)),
     }
     Ok(bytes)

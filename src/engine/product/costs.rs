@@ -10,11 +10,12 @@ use crate::job::JobError;
 pub const MAX_HALF: u32 = 250;
 /// The deepest ball that can be counted.
 pub const MAX_DEPTH: u32 = 2 * MAX_HALF;
-/// The program itself, and its counts.
+/// The memory of the program itself, and of its counts.
 pub const BASE_BYTES: f64 = PROGRAM_BYTES as f64;
-/// A worker's buffers that no tuning shrinks.
+/// The bytes of a worker's buffers that no tuning shrinks.
 pub const WORKER_BYTES: f64 = 2e6;
-/// A worker must keep a pair for every so many heads, or it spends its time finding them again.
+/// A worker must keep at least one pair for this many heads. With fewer, it spends its time finding pairs
+/// again.
 pub const HEADS_PER_KEPT_PAIR: f64 = 4.0;
 
 /// Where heads end and tails begin.
@@ -40,14 +41,14 @@ pub struct Seconds {
 pub struct Resources {
     pub threads: usize,
     pub memory: u64,
-    /// The most that is wanted, whatever the memory.
+    /// The largest buffers that are wanted, however much memory there is.
     pub tuning: Tuning,
     /// Whether the regions of both routes are held.
     pub has_both_routes: bool,
 }
 
 impl Resources {
-    /// The bytes of the program with its set-up. It is an error if they leave no room for a worker.
+    /// The bytes of the program with its set-up. Fails if those bytes leave no room for a worker.
     pub fn room_for(&self, set_up_bytes: f64, depth: u32) -> Result<f64, JobError> {
         let bytes = BASE_BYTES + set_up_bytes * if self.has_both_routes { 2.0 } else { 1.0 };
         if bytes + WORKER_BYTES <= self.memory as f64 {
@@ -69,7 +70,7 @@ pub trait Costs {
     /// The splits whose tables are small enough to index.
     fn splits(&self) -> Vec<Split>;
 
-    /// How many positions there are for each walk of a length, or more.
+    /// An upper bound on the positions for each walk of this length.
     fn density(&self, length: u32) -> f64;
 
     /// The processor time, if `density` gives the positions for each walk of a length.
@@ -81,20 +82,20 @@ pub trait Costs {
     /// The bytes of the heads, their pairs with the root, and the largest table of tails.
     fn table_bytes(&self, split: Split) -> f64;
 
-    /// The peak of a process with tables of `table_bytes`, whose `threads` first build those and
-    /// then each count with `worker_bytes`.
+    /// The peak memory of a process with tables of `table_bytes`. The threads first build the tables, and
+    /// then each thread counts with `worker_bytes`.
     fn memory(&self, split: Split, table_bytes: f64, workers: (usize, f64)) -> f64;
 
     /// The tuning whose buffers fit the memory that tables of `table_bytes` leave.
     fn tuning(&self, split: Split, table_bytes: f64, resources: Resources) -> Tuning;
 
-    /// The peak if workers have the least that they can do with.
+    /// The peak memory if each worker has only the least that it needs.
     fn least_memory(&self, split: Split, threads: usize) -> f64 {
         let worker = WORKER_BYTES + self.heads(split) / HEADS_PER_KEPT_PAIR * PAIR_BYTES as f64;
         self.memory(split, self.table_bytes(split), (threads, worker))
     }
 
-    /// The quickest split that fits, of those whose heads' moves are `allowed`. An error names the
+    /// The quickest split that fits, among the splits whose head length is `allowed`. An error names the
     /// split that the user has `asked` for.
     fn choose(
         &self,

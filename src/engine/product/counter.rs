@@ -32,7 +32,7 @@ impl Tasks {
         }
     }
 
-    /// Tells lists apart, so that counts of different tasks are never added.
+    /// Tells task lists apart, so that counts of different tasks are never added.
     pub fn fingerprint(&self) -> u64 {
         match self {
             Self::Tree(tasks) => tasks.fingerprint(),
@@ -54,7 +54,7 @@ impl Counter {
         }
     }
 
-    /// Leaves `scratch` with the lists that it would have after a task, without counting that.
+    /// Leaves `scratch` with the lists that it would have after a task, without counting the task.
     pub fn skip(&self, task: usize, scratch: &mut Scratch, stop: &Stop) {
         if let Self::Tree(counter) = self {
             counter.skip(task, &mut scratch.tree, stop);
@@ -71,7 +71,7 @@ impl Counter {
 }
 
 impl Scratch {
-    /// About how much of its memory has been used.
+    /// About how many bytes the buffers have used.
     pub fn bytes(&self) -> usize {
         self.tree.bytes() + self.group.bytes()
     }

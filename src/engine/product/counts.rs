@@ -1,4 +1,5 @@
-//! What the finished tasks found. It is the engine's whole state, kept in the checksummed manifest.
+//! What the finished tasks found. These counts are the engine's whole state, kept in the checksummed
+//! manifest.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
@@ -17,7 +18,7 @@ use crate::job::JobError;
 use crate::puzzle::{Layer, Mode};
 use crate::store::Manifest;
 
-/// What each further size of a ball adds to the factor that it has in a task's sum.
+/// In a task's sum, the difference between the factors of consecutive sizes of a ball.
 const SUM_STEP: u64 = 0x9e37_79b9_7f4a_7c16;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,13 +28,13 @@ pub struct Counts {
     /// The passes of the second route, as far as the run was double-checked.
     #[serde(default, rename = "inverse_depths")]
     pub second_depths: Vec<PassCounts>,
-    /// What the passes that have not begun get. A share keeps it for life.
+    /// The most cells of a tree, for the passes that have not begun. A share never changes this value.
     #[serde(default)]
     pub tree_cells: Option<usize>,
-    /// The most tasks of a ball. A run keeps it for life, so that its shares have the same tasks.
+    /// The most tasks of a ball. A run never changes this value, so that its shares have the same tasks.
     #[serde(default = "max_tasks_of_format_1")]
     pub max_tasks: usize,
-    /// How many tables have been written to files. That too is work that a time slice has gained.
+    /// How many tables have been written to files. A written table also counts as progress of a time slice.
     #[serde(default)]
     pub tables_written: u64,
 }
@@ -60,13 +61,13 @@ pub struct PassCounts {
     pub method: Method,
     /// Whether every task of this share has its count.
     pub is_done: bool,
-    /// The splits that its tasks were done with.
+    /// The splits that the pass's tasks were done with.
     pub splits: BTreeSet<u32>,
-    /// How many keys they made.
+    /// How many keys the tasks made.
     pub products: u64,
     pub balls: Vec<BallCounts>,
-    /// The sizes of the balls by a first count, if that stands for the first route. They are only
-    /// compared with those of the second route, which gives the layer.
+    /// The sizes of the balls by a first count, if a first count replaces the first route. These sizes are
+    /// only compared with the second route's, and the layer comes from the second route.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub given: Option<Vec<u64>>,
 }
@@ -92,16 +93,16 @@ type BallSizes = BTreeMap<Mode, u64>;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BallCounts {
-    /// The root of its tree.
+    /// The root of the ball's tree.
     pub end: Mode,
-    /// That of the list that defines the tasks.
+    /// The fingerprint of the list that defines the tasks.
     #[serde(rename = "plan")]
     pub fingerprint: u64,
     /// How many tasks all shares have.
     pub tasks: usize,
     /// The [`task_sum`] of each finished task.
     pub counts: BTreeMap<usize, u64>,
-    /// What those tasks found in all.
+    /// What the finished tasks found in all.
     #[serde(default)]
     pub sizes: Vec<SizeCount>,
 }
@@ -116,7 +117,8 @@ pub struct SizeCount {
     pub positions: u64,
 }
 
-/// One number for all that a task found, by which it can be checked: with one size, that size.
+/// One number for all that a task found, by which the task can be checked. If the ball has only one size, the
+/// sum is that size.
 pub fn task_sum(positions: &[u64]) -> u64 {
     let factors = (0..).map(|index| SUM_STEP.wrapping_mul(index).wrapping_add(1));
     positions
@@ -140,14 +142,14 @@ impl BallCounts {
         }
     }
 
-    /// Whether both have the same tasks, done or not.
+    /// Whether both balls have the same tasks, done or not.
     pub fn has_tasks_of(&self, other: &Self) -> bool {
         let kind = |size: &SizeCount| (size.depth, size.end, size.cells);
         (self.end, self.fingerprint, self.tasks) == (other.end, other.fingerprint, other.tasks)
             && self.sizes.iter().map(kind).eq(other.sizes.iter().map(kind))
     }
 
-    /// Takes in finished tasks, with their sums and the positions that they found in all.
+    /// Adds finished tasks, with their sums and the positions that they found in all.
     pub fn add(&mut self, tasks: impl IntoIterator<Item = (usize, u64)>, positions: &[u64]) {
         self.counts.extend(tasks);
         self.sizes.iter_mut().zip(positions).for_each(|(size, more)| size.positions += more);
@@ -157,13 +159,12 @@ impl BallCounts {
         self.sizes.iter().map(|size| size.positions).collect()
     }
 
-    /// Whether the sizes are those that the tasks' sums stand for.
+    /// Whether the sizes agree with the tasks' sums.
     pub fn adds_up(&self) -> bool {
         task_sum(&self.positions()) == self.counts.values().copied().fold(0, u64::wrapping_add)
     }
 
-    /// The tasks that fall to a share. The stretches are handed out from another share in each
-    /// ball, to even out the rounding.
+    /// The tasks of a share. In each ball another share gets the first range, to even out the rounding.
     pub fn tasks_of(&self, share: Share) -> Range<usize> {
         let shares = share.count() as usize;
         let turn = ((self.fingerprint % shares as u64) as usize + share.index() as usize) % shares;
@@ -184,7 +185,7 @@ impl Counts {
         read.map(Self::upgraded)
     }
 
-    /// In formats 1 and 2 a ball has one size, which is the sum of its tasks.
+    /// Adds the sizes that formats 1 and 2 lack. There a ball has one size, which is the sum of its tasks.
     pub fn upgraded(mut self) -> Self {
         for (depth, pass) in (0..).zip(&mut self.depths).chain((0..).zip(&mut self.second_depths)) {
             for ball in pass.balls.iter_mut().filter(|ball| ball.sizes.is_empty()) {
@@ -202,7 +203,7 @@ impl Counts {
         }
     }
 
-    /// The counts of the pass that ends at a depth, which are made if it has none.
+    /// The counts of the pass that ends at a depth. Empty counts are created if there are none.
     pub fn at(&mut self, route: Route, depth: u32) -> &mut PassCounts {
         let depths = match route {
             Route::First => &mut self.depths,
@@ -249,8 +250,8 @@ impl Counts {
             .collect()
     }
 
-    /// Lets a first count stand for the first route, at the depths that this run has not done. It
-    /// takes the place of any earlier first count, which may have been wrong.
+    /// Replaces the first route by a first count, at the depths that this run has not done. Any earlier first
+    /// count is dropped, since it may have been wrong.
     pub fn take_first_count(&mut self, layers: &[GivenLayer], graph: &ModeGraph) {
         for entry in self.depths.iter_mut().filter(|it| it.given.is_some() && !layers.is_empty()) {
             *entry = PassCounts::default();
@@ -272,12 +273,12 @@ impl Counts {
         }
     }
 
-    /// The last depth at which a first count stands for the first route.
+    /// The last depth at which a first count replaces the first route.
     pub fn last_given(&self) -> Option<usize> {
         self.depths.iter().rposition(|entry| entry.given.is_some())
     }
 
-    /// The sizes that a route has counted for a depth, if it has. Passes that overlap must agree.
+    /// The sizes that a route has counted for a depth, if any. Passes that overlap must agree.
     fn ball_sizes(&self, route: Route, depth: usize) -> Result<Option<BallSizes>, JobError> {
         let mut found: Option<BallSizes> = None;
         for (_, pass) in self.counting(route, depth) {
@@ -294,9 +295,9 @@ impl Counts {
         Ok(found)
     }
 
-    /// The layers of counts that hold all shares, as far as the first empty one. It is an error if
-    /// the run's own two routes differ anywhere. A first count may be the user's mistake, so its
-    /// caller compares that with the layers.
+    /// The layers, up to the first empty one. The counts must include all shares. Fails if the run's own two
+    /// routes differ anywhere. A first count may be the user's mistake, so the caller compares a first count
+    /// with the layers.
     pub fn layers(&self, graph: &ModeGraph) -> Result<Vec<Layer>, JobError> {
         let (model, period) = (&graph.model, graph.period as usize);
         let mut layers: Vec<Layer> = Vec::new();
@@ -328,7 +329,7 @@ impl Counts {
         Ok(layers)
     }
 
-    /// Whether the second route has found what the first has, or what stands for the first.
+    /// Whether the second route agrees with the first route, or with the first count that replaces it.
     fn routes_agree(&self, depth: usize) -> bool {
         let [first, second] =
             [Route::First, Route::Second].map(|route| self.ball_sizes(route, depth));
@@ -377,13 +378,13 @@ pub fn next_depths(manifest: &Manifest) -> Option<RangeInclusive<u32>> {
     Some(first..=begun.unwrap_or(first).min(manifest.depth.unwrap_or(u32::MAX)).max(first))
 }
 
-/// The last depth at which a first count stands for the first route of a run.
+/// The last depth at which a first count replaces the first route of a run.
 pub fn last_given(manifest: &Manifest) -> Option<usize> {
     Counts::of(manifest)?.last_given()
 }
 
-/// How many terms of a run, from a(0), both routes have counted alike. For a share, how many
-/// depths it has done on both.
+/// How many terms of a run, from a(0), both routes have counted alike. For a share, how many depths the share
+/// has done on both routes.
 pub fn double_checked(manifest: &Manifest) -> usize {
     let Some(counts) = Counts::of(manifest) else { return 0 };
     let done = counts.depths_done(Route::First).min(counts.depths_done(Route::Second));

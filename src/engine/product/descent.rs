@@ -1,11 +1,11 @@
 //! Counting one task of one ball.
 //!
-//! The products whose word begins with some prefix are a list of pairs, each a head and a branch
-//! of the tails. The descent fixes one tile after another, and ends at a bucket.
+//! The products whose word begins with some prefix are a list of pairs, each a head and a branch of the
+//! tails. The descent fixes one tile after another, and ends at a bucket.
 //!
-//! Near the root a list has a pair for nearly every head, which no worker can afford. A list that
-//! does not fit is therefore not made: the descent goes on with the last one that was, and selects
-//! from it once the prefix is long enough. The root's list is shared by all workers.
+//! Near the root a list has a pair for nearly every head, which no worker can afford. A list that does not
+//! fit is therefore not made. The descent goes on with the last list that was made, and selects from that
+//! list once the prefix is long enough. The root's list is shared by all workers.
 
 use std::mem;
 use std::ops::Range;
@@ -30,7 +30,7 @@ use super::tasks::{NO_SYMMETRY, SymmetrySet, TaskList};
 use super::tuning::Tuning;
 use crate::job::{JobError, Stop};
 
-/// With more symmetries than this, shortcuts from inside an orbit sort lists only to drop them.
+/// With more symmetries than this, shortcuts from inside an orbit would sort lists that are then dropped.
 const FEW_SYMMETRIES: u32 = 8;
 
 /// The tasks and the tables of one ball.
@@ -56,10 +56,11 @@ pub struct Counter {
 #[derive(Default)]
 pub struct Scratch {
     pairs: Vec<Pair>,
-    /// The tiles that all words of the last task began with, and where `pairs` has each one's list.
+    /// The tiles that all words of the last task began with, and where `pairs` has the list of each such
+    /// tile.
     common: Vec<(RegionTile, Range<usize>)>,
     sorting: Sorting,
-    /// Made by the first task, as `pairs` is.
+    /// Allocated by the first task, like `pairs`.
     buffers: Option<Buffers>,
 }
 
@@ -72,7 +73,7 @@ struct Sorting {
 }
 
 impl Scratch {
-    /// About how much of its memory has been used.
+    /// About how many bytes the buffers have used.
     pub fn bytes(&self) -> usize {
         self.sorting.most_pairs * size_of::<Pair>()
             + self.sorting.buckets.iter().map(Buckets::bytes).sum::<usize>()
@@ -124,7 +125,7 @@ impl Counter {
         self.descend(task, true, scratch, stop)
     }
 
-    /// Leaves `scratch` with the lists that it would have after a task, without counting that.
+    /// Leaves `scratch` with the lists that it would have after a task, without counting the task.
     pub fn skip(&self, task: usize, scratch: &mut Scratch, stop: &Stop) {
         let _ = self.descend(task, false, scratch, stop);
     }
@@ -177,8 +178,8 @@ struct Descent<'a, const WIDTH: usize> {
 }
 
 impl<const WIDTH: usize> Descent<'_, WIDTH> {
-    /// Counts a task. Tasks in a row begin with mostly the same tiles, so the lists
-    /// of those are kept from one to the next, in up to a quarter of the room.
+    /// Counts a task. Consecutive tasks mostly begin with the same tiles. So the lists of those tiles are
+    /// kept for the next task, in up to a quarter of the room.
     fn begin(
         &mut self,
         mut span: Span,
@@ -212,8 +213,8 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         if is_counted { self.visit(list, room, span, keeping) } else { Ok(()) }
     }
 
-    /// Counts the positions in `span` that begin with the prefix, with those that it stands for by
-    /// symmetry. `keeping` may leave the prefix as it is. `room` is for longer prefixes' lists.
+    /// Counts the positions in `span` that begin with the prefix, and their images. `keeping` has the
+    /// symmetries that may leave the prefix unchanged. `room` is for the lists of longer prefixes.
     fn visit(
         &mut self,
         list: List,
@@ -280,7 +281,8 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         span: Span,
         keeping: SymmetrySet,
     ) -> Result<(), JobError> {
-        // No list is longer than this one. Where there is room for that, they need no counting.
+        // No new list is longer than `list`. If there is room for that length, the new lists need not be
+        // counted.
         let (slots, most) = (self.counter.region.len(), list.pairs.len() | 1);
         let mut lengths = match slots * most <= room.len() / 4 {
             true => [most as u32; WIDTH],
@@ -326,7 +328,7 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
             self.sorting.most_pairs.max(self.counter.tuning.kept_pairs - room_left);
     }
 
-    /// Visits the prefix that goes on with `tile`, unless another task or an image counts it.
+    /// Visits the prefix that goes on with `tile`, unless another task or an image counts that prefix.
     fn visit_tile(
         &mut self,
         tile: RegionTile,
@@ -357,7 +359,7 @@ impl<const WIDTH: usize> Descent<'_, WIDTH> {
         let height = (tails.trie_levels - level) / SHORTCUT_LEVELS;
         let mut sorted = mem::take(&mut self.sorting.buckets[height]);
         sorted.fill::<WIDTH>((heads, tails), list.pairs, pieces, tuning.vectors);
-        // Most lists are kept by no symmetry, and then need no prefix to be counted.
+        // Most lists are kept by no symmetry, and can then be counted without their prefix.
         let is_symmetric = keeping != NO_SYMMETRY;
         if !is_symmetric {
             let lone_pairs = sorted.lone_pairs().iter();

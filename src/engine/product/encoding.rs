@@ -6,9 +6,9 @@ use bytemuck::{Pod, Zeroable};
 
 /// How many cells a bucket leaves open, at most.
 pub const FREE_CELLS: usize = 16;
-/// How many of them a key holds.
+/// How many of the free cells a key holds.
 pub const KEY_CELLS: usize = FREE_CELLS - 2;
-/// Where a tail's record keeps its opening. Its nibbles lie below, the first level highest.
+/// Where a tail's record keeps its opening. The record's nibbles lie below, the first level highest.
 pub const OPENING_SHIFT: usize = 4 * KEY_CELLS;
 /// How many 64-bit keys an AVX2 vector holds.
 pub const LANES: usize = 4;
@@ -38,7 +38,8 @@ pub fn are_copies(first: Key, second: Key) -> bool {
     first ^ second <= MASK_NUMBER
 }
 
-/// A number of 1 to 32 `bits` that depends on a key's tiles. Vectors multiply only 32 bits quickly.
+/// A hash of a key's tiles, with 1 to 32 `bits`. The hash uses 32-bit products, because vectors multiply only
+/// those quickly.
 #[inline(always)]
 pub fn hash(key: Key, mixer: u64, bits: u32) -> u32 {
     let [low, high] = [key as u32 >> u8::BITS, (key >> 32) as u32];
@@ -64,20 +65,20 @@ pub fn hash_each(keys: &[u64], (mixer, bits): (u64, u32), hashes: &mut [u32]) {
         .for_each(|(found, &key)| *found = hash(key, mixer, bits));
 }
 
-/// A head, and a branch of the trie: those tails whose products with it have some prefix.
+/// A head, and a branch of the trie: the tails whose products with the head have some prefix.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Pair {
     pub head: u32,
-    /// Above the leaves, the branch's node. From there on, where the records list its free slots.
+    /// Above the leaves, the branch's node. At or below a leaf, where the records list the leaf's free slots.
     pub node: u32,
-    /// Above the leaves, the branch's shortcuts. From there on, its records.
+    /// Above the leaves, the branch's shortcuts. At or below a leaf, the branch's records.
     pub start: u32,
     pub end: u32,
 }
 
 impl Pair {
-    /// How many tails it has, if it is at or below a leaf, or comes straight from a shortcut.
+    /// How many tails the pair has. The pair must be at or below a leaf, or come straight from a shortcut.
     #[inline]
     pub fn tails(self) -> u32 {
         self.end.wrapping_sub(self.start)
@@ -93,7 +94,7 @@ impl Pair {
 #[derive(Clone, Copy)]
 pub struct Bucket<'a> {
     pub pairs: &'a [Pair],
-    /// The bucket's pairs, and then those that will be wanted next.
+    /// The bucket's pairs, and then the pairs that will be wanted next.
     pub onwards: &'a [Pair],
     /// How many tails the pairs have.
     pub products: usize,

@@ -18,7 +18,7 @@ use crate::job::{Engine, Job, JobError, Saved, Step, Task};
 use crate::puzzle::Layer;
 use crate::store::{Manifest, SealedFile};
 
-/// How many times sooner a table is worth a file if other processes can use it.
+/// The factor by which [`Options::worth_a_file`] shrinks if other processes can use a table.
 const SHARED_WORTH: u32 = 100;
 
 /// The product engine.
@@ -27,9 +27,9 @@ pub struct Product {
     last_depth: u32,
     share: Option<Share>,
     plans: Plans,
-    /// Whether the last depth may never come. Each pass then goes only one depth further.
+    /// Whether the last depth may never be reached. Each pass then goes only one depth further.
     is_open_ended: bool,
-    /// How many more moves than this engine would choose the user wants in a head.
+    /// The user's head length minus the head length that this engine would choose.
     split_offset: Option<i64>,
     /// About how many positions a walk of the current pass stands for.
     density: f64,
@@ -93,8 +93,8 @@ impl Product {
 
     /// The passes that a route has yet to do, in order.
     ///
-    /// All shares must do the same passes, so theirs follow from the last depth alone. A whole run
-    /// skips what it knows, and first ends any pass that it has begun.
+    /// All shares must do the same passes, so a share's passes follow from the last depth alone. A whole run
+    /// skips the depths that it knows, and first finishes any pass that it has begun.
     fn passes_left(&self, route: Route) -> Vec<Pass> {
         if route == Route::Second && !self.options.double_check {
             return Vec::new();
@@ -121,8 +121,8 @@ impl Product {
         left
     }
 
-    /// `--split` names the split of the last depth. Earlier depths keep its distance from the
-    /// engine's own choice.
+    /// The split of the first route. `--split` names the split of the last depth. Earlier depths differ by
+    /// the same amount from the engine's own choice.
     fn first_split(&self, plan: &Plan) -> Result<Split, JobError> {
         let own = plan.split(None)?;
         let Some(offset) = self.split_offset else { return Ok(own) };
@@ -174,8 +174,8 @@ impl Product {
         job.pool.install(|| current.plan.tasks(index, max_tasks))
     }
 
-    /// The counter of the current ball. First each rank builds the tables of one of the next balls,
-    /// for those that see the same folder.
+    /// The counter of the current ball. First each rank builds the tables of one of the next balls, for the
+    /// ranks that see the same folder.
     fn counter(
         &mut self,
         job: &Job,
@@ -203,7 +203,7 @@ impl Product {
         list: Tasks,
     ) -> Result<Counter, JobError> {
         let cache = &mut self.cache;
-        // Tables take at most half of the disk that is left, which the checkpoints need too.
+        // Tables take at most half of the disk that is left, because the checkpoints need disk too.
         let used = cache.bytes_on_disk();
         cache.room = (job.store.usage().room().saturating_sub(used)) / 2;
         let (split, stop) = (&mut current.split, &job.settings.stop);
@@ -214,7 +214,7 @@ impl Product {
         counter
     }
 
-    /// The stretch of its depth's work that the current ball takes.
+    /// The part of the depth's work that the current ball takes.
     fn of_layer(&self, current: &Current) -> Range<f64> {
         let classes: Vec<_> =
             current.plan.outlines().iter().map(|ball| ball.classes.max(0.1)).collect();
@@ -232,7 +232,8 @@ impl Product {
         after(current.begun - 1)..after(current.begun)
     }
 
-    /// The walks of all balls after the current one. Those of later passes are scaled from its pass.
+    /// The walks of all balls after the current one. The walks of later passes are scaled from the current
+    /// pass.
     fn walks_later(&self, current: &Current) -> Result<f64, JobError> {
         let (balls, own) = (current.plan.outlines(), self.plans.walks(current.plan.pass)?);
         let of_balls = |balls: &[Outline]| balls.iter().map(Outline::all_walks).sum::<f64>();
@@ -283,7 +284,7 @@ impl Engine for Product {
         counts.take_first_count(&options.first_count, &graph);
         let double_check = options.double_check || counts.last_given().is_some();
         let resources = Resources { threads, memory, tuning, has_both_routes: double_check };
-        // Every time slice must get past the set-up, or none would gain anything.
+        // Every time slice must get past the set-up, or no slice would make progress.
         let stop = settings.stop.interrupts_only();
         let plans = Plans::new(graph, (deepest, counts.tree_cells), resources, &stop)?;
         let last_plan = |route| plans.of(plans.passes.at(deepest), route);

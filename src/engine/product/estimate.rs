@@ -44,11 +44,11 @@ fn default_passes(graph: &ModeGraph) -> Passes {
 pub struct LastPass {
     pub plan: Plan,
     pub split: Split,
-    /// How many positions its last depth's balls have.
+    /// How many positions the balls of the last depth have.
     pub positions: f64,
     /// For each depth, how many positions its balls have for each of their walks.
     pub density: Vec<f64>,
-    /// How many times this pass's time all passes of the route take.
+    /// The time of all passes of the route, divided by the time of this pass.
     pub whole_route: f64,
 }
 
@@ -67,7 +67,7 @@ fn routes(
     graph: &KeptGraph,
     plan_of: fn(&Plans, Pass, Route) -> Result<Plan, JobError>,
 ) -> Result<Vec<LastPass>, JobError> {
-    /// A position costs this much less for each depth before the last.
+    /// The factor by which a position gets cheaper with each depth before the last.
     const CHEAPER: f64 = 0.94;
     let (last, resources) = (last_number(workload), resources(workload, options));
     let plans =
@@ -139,7 +139,7 @@ pub fn estimate(
         // A worker's buffers grow with the largest bucket, which has a thousandth of the classes.
         let worker = WORKER_BYTES + most.min(4e6 + classes / 50.0);
         let memory = sizes.memory(split, tables, (workload.threads, worker));
-        // The split fits the budget, and the buffers shrink to what it leaves.
+        // The split fits the budget, and the buffers shrink to the memory that the split leaves.
         cost.memory = cost.memory.max(memory.min(workload.memory as f64));
         let seconds = sizes.seconds(split, &|length| density[length as usize]);
         cost.cpu_seconds += seconds.parallel * whole_route;

@@ -1,14 +1,14 @@
 //! The free moves: a forest in the graph of modes, with the moves that walks use most.
 //!
-//! Sliding the blank along a tree to its root gives a position's *key*, which no move along that
-//! tree changes. So the more moves the forest has, the fewer keys there are. Kruskal's rule adds
-//! whole orbits of edges, so that the symmetries keep the forest.
+//! Sliding the blank along a tree to its root gives a position's *key*, which no move along that tree
+//! changes. So the more moves the forest has, the fewer keys there are. Kruskal's rule adds whole orbits of
+//! edges, so that the symmetries keep the forest.
 //!
-//! Such a forest falls into several trees, since a mirror turns any path across it into a cycle. So
-//! trees are then joined by parts of orbits. The symmetries keep a joined tree's cells, but not all
-//! its edges. The slots that sliding along those edges can disturb are its *core*. Where a key has
-//! a tile outside the core, the image's key has it in the image of that slot. So symmetry still
-//! works, as long as it never tells two slots of the core apart.
+//! Such a forest falls into several trees, since a mirror turns any path across it into a cycle. So trees are
+//! then joined by parts of orbits. The symmetries keep a joined tree's cells, but not all its edges. The
+//! slots that sliding along those edges can disturb are the tree's *core*. If a key has a tile in a slot
+//! outside the core, the image's key has that tile in the image of that slot. So symmetry still works, as
+//! long as it never tells two slots of the core apart.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,9 +20,9 @@ use super::walks::EdgeWalks;
 use crate::job::JobError;
 use crate::puzzle::{Mode, Model, Slot, Symmetry};
 
-/// On the second route, the edges of the first one's forest count for this share of their use.
+/// On the second route, the edges of the first route's forest count for this fraction of their use.
 const SECOND_USE: f64 = 0.75;
-/// With more symmetries than this, a core costs more of their use than joining trees saves.
+/// With more symmetries than this, a core would lose more from symmetry than joining trees saves.
 const FEW_SYMMETRIES: usize = 2;
 
 /// Two modes with one move between them, the lesser first.
@@ -33,7 +33,7 @@ type Edge = (Mode, Mode);
 pub struct Tree {
     /// The root first, and each mode after its parent.
     pub modes: Vec<Mode>,
-    /// The index of each mode's parent. The root is its own.
+    /// The index of each mode's parent. The root is its own parent.
     pub parents: Vec<usize>,
     pub core: BTreeSet<Slot>,
 }
@@ -52,7 +52,7 @@ impl Tree {
         tree
     }
 
-    /// The symmetries that keep its modes.
+    /// The symmetries that keep the tree's modes.
     pub fn symmetries<'a>(&self, model: &'a Model) -> impl Iterator<Item = &'a Symmetry> {
         model
             .symmetries()
@@ -61,7 +61,8 @@ impl Tree {
             .filter(|each| self.modes.contains(&each.mode(self.modes[0])))
     }
 
-    /// Finds the core: the slots of the ways to the root, from each mode whose image has another way.
+    /// Finds the core. Take each mode whose path to the root does not map onto its image's path. The core is
+    /// the slots of those paths.
     fn with_core(mut self, model: &Model) -> Self {
         let symmetries: Vec<_> = self.symmetries(model).collect();
         let parents: BTreeMap<_, _> = self
@@ -90,8 +91,8 @@ impl Tree {
     }
 }
 
-/// One tree of each orbit of a pass's forest. On a large board the trees shrink until the walks to
-/// each fit a region.
+/// One tree of each orbit of a pass's forest. On a large board the trees shrink until the walks to each tree
+/// fit a region.
 fn trees(graph: &ModeGraph, pass: Pass, route: Route) -> Result<Vec<Tree>, JobError> {
     let cells = pass.method.tree_cells;
     let orbits = if cells > 1 { orbits_by_use(graph, pass.depth) } else { Vec::new() };
@@ -103,11 +104,11 @@ fn trees(graph: &ModeGraph, pass: Pass, route: Route) -> Result<Vec<Tree>, JobEr
     Ok(shrink_to_fit(graph, pass, first.cells, edges)?.trees)
 }
 
-/// A forest, and the most cells that a tree of it may have.
+/// A forest, and the most cells that each tree may have.
 struct Forest {
     cells: usize,
     edges: BTreeSet<Edge>,
-    /// One of each orbit.
+    /// One tree of each orbit.
     trees: Vec<Tree>,
 }
 
@@ -156,11 +157,11 @@ pub fn trees_by_region(
 struct Orbit {
     edges: Vec<Edge>,
     uses: f64,
-    /// Whether a symmetry turns an edge round. A tree with that edge has no root that stays.
+    /// Whether a symmetry reverses an edge. A tree with that edge has no root that the symmetries keep.
     is_turned: bool,
 }
 
-/// The orbits that walks of up to `depth` moves use and that a forest can have, the busiest first.
+/// The orbits that walks of up to `depth` moves use and that a forest can have, the most used first.
 fn orbits_by_use(graph: &ModeGraph, depth: u32) -> Vec<Orbit> {
     if graph.model.is_directed() {
         return Vec::new();
@@ -192,12 +193,12 @@ fn orbits_by_use(graph: &ModeGraph, depth: u32) -> Vec<Orbit> {
     orbits
 }
 
-/// Takes each orbit in turn that closes no cycle, and leaves no tree with more than `cells` modes.
-/// Then it takes from the others the edges that still join two trees.
+/// Takes each orbit in turn that closes no cycle, and leaves no tree with more than `cells` modes. Then
+/// takes, from the other orbits, the edges that still join two trees.
 fn kruskal(graph: &ModeGraph, orbits: &[Orbit], cells: usize) -> BTreeSet<Edge> {
     let mut trees = UnionFind::<usize>::new(graph.model.mode_count());
     let (mut sizes, mut forest) = (vec![1; graph.model.mode_count()], BTreeSet::new());
-    // With odd cycles, a symmetry could take a cell of a joined tree to one of the other parity.
+    // With odd cycles, a symmetry could take a cell of a joined tree to a cell of the other parity.
     let may_join = (graph.period == 1 || graph.modes_have_signs)
         && graph.model.symmetries().order() <= FEW_SYMMETRIES;
     for must_be_whole in [true, false].into_iter().take(1 + usize::from(may_join)) {
@@ -219,7 +220,7 @@ fn kruskal(graph: &ModeGraph, orbits: &[Orbit], cells: usize) -> BTreeSet<Edge> 
     forest
 }
 
-/// Whether edges between these trees, which have `sizes`, close a cycle, and the largest size then.
+/// Whether edges between these trees close a cycle, and the size of the largest tree that they make.
 fn joined(ends: &[[usize; 2]], sizes: &[usize]) -> (bool, usize) {
     let touched = Vec::from_iter(ends.iter().flatten().copied().collect::<BTreeSet<_>>());
     let number = |tree: usize| touched.partition_point(|&other| other < tree);
@@ -229,7 +230,7 @@ fn joined(ends: &[[usize; 2]], sizes: &[usize]) -> (bool, usize) {
     (cycles > 0, sums.into_iter().max().unwrap_or(0))
 }
 
-/// A forest that is nearly as good as `first`, and has none of its trees but single cells.
+/// A forest that is nearly as good as `first`, and shares no tree with `first` except single cells.
 fn other_forest(
     graph: &ModeGraph,
     orbits: &[Orbit],
@@ -246,7 +247,7 @@ fn other_forest(
         second.iter().for_each(|&(from, to)| _ = trees.union(from.index(), to.index()));
         let ends = first.symmetric_difference(&second).flat_map(|&(from, to)| [from, to]);
         let mut differing: BTreeSet<_> = ends.map(|mode| trees.find(mode.index())).collect();
-        // Each tree that both forests have loses its least busy orbit.
+        // Each tree that both forests have loses its least used orbit.
         let mut is_last_of_shared_tree = |orbit: &Orbit| {
             let taken = orbit.edges.iter().filter(|edge| second.contains(edge));
             taken.filter(|edge| differing.insert(trees.find(edge.0.index()))).count() > 0

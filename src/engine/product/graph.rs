@@ -16,7 +16,7 @@ use crate::puzzle::{Label, Mode, Model, Move, PieceSet, Slot, Symmetry, orbit_of
 
 /// The most moves from one mode.
 const MAX_DEGREE: usize = 1024;
-/// The most ways to place several blanks. Each ball's set-up takes time for all of them.
+/// The most ways to place several blanks. Each ball's set-up takes time for every way.
 const MAX_MODES: usize = 5000;
 /// On a larger board, each ball gets only the cells that its walks touch.
 const MAX_SHARED_CELLS: usize = 64;
@@ -27,20 +27,20 @@ pub struct ModeGraph {
     pub start: Mode,
     /// All paths to a position have the same length modulo this: 2 or 1.
     pub period: u32,
-    /// For each mode, the fewest moves that lead there with an even sign, and with an odd.
+    /// For each mode, the fewest moves that lead there with an even sign, and with an odd sign.
     distances: Vec<[Option<u32>; 2]>,
     /// For each mode that can be reached, the slots that have no tile.
     blanks: Vec<Vec<Role>>,
     /// Whether all paths to a mode have the same sign.
     pub modes_have_signs: bool,
-    /// Whether the sign of a ball's products is the same for all.
+    /// Whether all products of a ball have the same sign.
     is_sign_known: bool,
     /// All slots that can change, and all modes that can be reached.
     pub roles: Vec<Role>,
     pub modes: Vec<Mode>,
-    /// Whether every ball has all of them.
+    /// Whether every ball has all those slots and modes.
     pub has_one_region: bool,
-    /// Their region on each route, once it is built.
+    /// The region of all slots on each route, once it is built.
     whole_regions: [OnceLock<Region>; 2],
     pub set_ups: SetUps,
 }
@@ -69,7 +69,8 @@ impl ModeGraph {
         if has_several && model.mode_count() > MAX_MODES {
             return Err(unfit(&format!("takes at most {MAX_MODES} ways to place the blanks")));
         }
-        // Two blanks can change places unseen, so a move's sign as a permutation says nothing.
+        // Two blanks can change places without changing the position, so a move's sign as a permutation says
+        // nothing.
         let distances = distances(model, start, |each| has_several || each.is_odd());
         let modes_have_signs = distances.iter().all(|both| both.contains(&None));
         let alternates = if has_several { modes_have_signs } else { moves().all(Move::is_odd) };
@@ -81,7 +82,7 @@ impl ModeGraph {
             Some(_) => Vec::from_iter(blanks.iter().flatten().copied().collect::<BTreeSet<_>>()),
         };
         let is_large = model.max_depth().is_some() || roles.len() > MAX_SHARED_CELLS;
-        // A move of several tiles may pass cells that no walk in time stops at.
+        // A move of several tiles may pass cells where no walk within the depth stops.
         let is_all_swaps = model.blank().is_some() && moves().all(|each| each.changes.len() <= 2);
         let graph = Self {
             model: model.clone(),
@@ -124,8 +125,8 @@ impl ModeGraph {
         self.blanks[mode.index()].iter().map(|&role| region.slot(role)).collect()
     }
 
-    /// The modes of the ball of this depth and these `ends`. On a large board they are those of the
-    /// walks that get to an end in time.
+    /// The modes of the ball of this depth and these `ends`. On a large board these are the modes of the
+    /// walks that reach an end within the depth.
     pub fn modes_of_ball(&self, ends: &[Mode], depth: u32) -> Result<Vec<Mode>, JobError> {
         if self.has_one_region {
             return Ok(self.modes.clone());
@@ -169,7 +170,7 @@ impl ModeGraph {
         self.modes.iter().copied().filter(|&mode| self.distance(mode) < Some(too_far)).collect()
     }
 
-    /// The region of some modes, which include the start. Balls that have all modes share one.
+    /// The region of some modes, which include the start. Balls that have all modes share one region.
     pub fn region(&self, modes: Vec<Mode>, route: Route, stop: &Stop) -> Result<Region, JobError> {
         if modes.len() == self.modes.len() {
             return self.whole_region(route, stop);
@@ -178,7 +179,7 @@ impl ModeGraph {
         self.new_region((roles, modes), route, stop)
     }
 
-    /// The region of all slots. There must be no more than [`MAX_SLOTS`].
+    /// The region of all slots. There must be no more slots than [`MAX_SLOTS`].
     pub fn whole_region(&self, route: Route, stop: &Stop) -> Result<Region, JobError> {
         let kept = &self.whole_regions[route as usize];
         let region = match kept.get() {
@@ -232,7 +233,7 @@ pub fn takes(model: &Model) -> bool {
     ModeGraph::new(model).is_ok()
 }
 
-/// Where each of `symmetries`, which keep a region, sends each of its slots.
+/// Where each of `symmetries`, which keep a region, sends each of the region's slots.
 pub fn images<'a>(
     region: &Region,
     symmetries: impl Iterator<Item = &'a Symmetry>,
@@ -294,10 +295,10 @@ impl Numbers {
     }
 }
 
-/// The slots of a puzzle with no blank: those that move, and perhaps some for whole pieces.
+/// The slots of a puzzle with no blank: the slots that move, and perhaps extra slots for whole pieces.
 ///
-/// Symmetry saves work only once the tiles of a whole orbit of slots are fixed. The cube's 24
-/// corner stickers come too late for that, but its 8 corners do not.
+/// Symmetry saves work only once the tiles of a whole orbit of slots are fixed. The cube's 24 corner stickers
+/// come too late for that, but its 8 corners do not.
 fn permuted_roles(model: &Model) -> Vec<Role> {
     let role = |slot: Slot| {
         let sets = model.piece_sets().iter().filter(|set| set.first <= slot);
@@ -310,7 +311,7 @@ fn permuted_roles(model: &Model) -> Vec<Role> {
         }
     };
     let changes = || model.moves(Mode(0)).iter().flat_map(|each| &each.changes);
-    // One at a time, since `collect` would first hold every move's copy of each.
+    // Insert one at a time, since `collect` would first hold a copy of each slot for every move.
     let mut moved = BTreeSet::new();
     moved.extend(changes().map(|&(slot, _)| role(slot)));
     let piece = |slot| match role(slot) {
@@ -367,7 +368,7 @@ fn blanks_by_mode(model: &Model, start: Mode, first: Vec<Role>) -> Vec<Vec<Role>
     blanks
 }
 
-/// For each mode, the fewest moves that lead there with an even number of odd moves, and an odd.
+/// For each mode, the fewest moves that lead there with an even number of odd moves, and with an odd number.
 fn distances(model: &Model, from: Mode, is_odd: impl Fn(&Move) -> bool) -> Vec<[Option<u32>; 2]> {
     let mut distances = vec![[None; 2]; model.mode_count()];
     let mut queue = VecDeque::from([(from, false, 0)]);

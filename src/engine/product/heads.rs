@@ -131,7 +131,8 @@ fn build<const WIDTH: usize>(
     Ok(Table::Built([Box::new(bytes), Box::new(junctions), nothing(), nothing()]))
 }
 
-/// The tiles, those near the origins first. Rows then differ early, which makes them quick to sort.
+/// The tiles, beginning with the tiles near the origins. Rows then differ early, which makes them quick to
+/// sort.
 fn busiest_first(ball: &Ball) -> Vec<RegionTile> {
     let (moves, mut soonest) = (&ball.region.forwards, vec![FAR; ball.region.len()]);
     for (vertex, distance) in moves.vertices().zip(ball.distances_from_origins()) {
@@ -181,8 +182,8 @@ impl Way {
     }
 }
 
-/// For each head, the openings that lead where a better way does, in two halves. Openings that
-/// the head's last move does not allow are not even tried.
+/// For each head, the set of openings that lead where a better way does, as two 64-bit halves. Openings that
+/// the head's last move does not allow are not tried.
 fn needless_openings<const WIDTH: usize>(
     ball: &Ball,
     rows: &Rows<WIDTH>,
@@ -206,7 +207,7 @@ fn needless_openings<const WIDTH: usize>(
         let (head, branch) = (source.first_row + index as u32, (source.path_id, path.moves.len()));
         is_allowed.then_some(Way::new(row.data.depth, head, row.data.origin, branch).0)
     };
-    // An equally short way is better only if its head ends as far from the end, and is another.
+    // An equally short way is better only if its opening is equally long and its head is different.
     let beats = |better: Way, way: Way| {
         let moves = better.total_moves() + ball.origins.distance(better.origin(), way.origin());
         let is_rival = better.opening_moves() == way.opening_moves() && better.head() != way.head();

@@ -1,8 +1,8 @@
 //! Making the products of a bucket, each as an exact 64-bit key.
 //!
-//! All products of a bucket have the same 16 tiles in the same 16 cells, so a nibble names a tile.
-//! The key holds 14 of them, and parity tells the order of the last two. Where a ball has products
-//! of both parities, a bucket leaves only 15 cells open.
+//! All products of a bucket have the same 16 tiles in the same 16 cells, so a nibble names a tile. The key
+//! holds 14 of the tiles, and parity tells the order of the last two. Where a ball has products of both
+//! parities, a bucket leaves only 15 cells open.
 
 use std::ops::Range;
 
@@ -16,16 +16,17 @@ use super::sums::Products;
 use super::tails::Tails;
 use crate::engine::memory::prefetch_far;
 
-/// How many pairs ahead to ask for memory.
+/// How many pairs ahead the loop prefetches.
 const PREFETCH_PAIRS: usize = 16;
-/// How many of a pair's records to ask for ahead of time.
+/// How many of a pair's records to prefetch.
 const PREFETCH_RECORDS: usize = 128;
 /// How many records one step of the widest kernel takes.
 const KEYS_AT_ONCE: usize = 16;
-/// The most records that a kernel takes without a look at the buffer, which must have room for them.
+/// The most records that a kernel takes without checking the buffer. The buffer must have room for that many
+/// keys.
 const STRETCH: usize = 128;
 
-/// The length of a buffer that holds the keys of so many `products` without a flush.
+/// The length of a buffer that holds the keys of `products` products without a flush.
 pub fn buffer_length(products: usize) -> usize {
     products.max(STRETCH) + KEYS_AT_ONCE
 }
@@ -36,7 +37,7 @@ pub struct Output<'a> {
     pub buffer: &'a mut [u64],
     /// Takes the keys of a buffer that is nearly full.
     pub flush: &'a mut dyn FnMut(&[u64]),
-    /// Each key counts here, so many times.
+    /// Each key adds `weight` to the count of its mask here.
     pub products: &'a mut Products,
     pub weight: u64,
 }
@@ -54,8 +55,8 @@ impl<'a, const WIDTH: usize> KeyMaker<'a, WIDTH> {
         Self { heads, tails, vectors }
     }
 
-    /// Writes the key of each product whose opening the head allows, and returns how many are in
-    /// the buffer at the end.
+    /// Writes the key of each product whose opening the head allows, and returns how many keys are in the
+    /// buffer at the end.
     pub fn make(&self, bucket: Bucket, output: Output) -> usize {
         let Some(first) = bucket.pairs.first() else { return 0 };
         let tiles = look_up(self.heads.get::<WIDTH>(first.head).0, self.tails.free_slots(first));
@@ -147,7 +148,8 @@ impl<'a, const WIDTH: usize> KeyMaker<'a, WIDTH> {
         let in_lanes = |word: u64| _mm512_set1_epi64(word as i64);
         let top_byte = in_lanes(0xff << OPENING_SHIFT);
         let bits = in_lanes(0x8040_2010_0804_0201);
-        // A permute reads six bits of an index. With a table four times over, only a nibble counts.
+        // A permute reads six bits of an index. The table is repeated four times, so that only a nibble
+        // counts.
         let table = |bytes: [u8; 16]| _mm512_broadcast_i32x4(cast(bytes));
         let (all_records, nibbles) = (self.tails.records, *nibbles);
         self.make_by(bucket, output, |Stretch { tiles, tag, slots, records }, keys| {
@@ -196,7 +198,7 @@ impl<'a, const WIDTH: usize> KeyMaker<'a, WIDTH> {
         })
     }
 
-    /// Gives the `kernel` each stretch, with room for as many keys as it has records and
+    /// Gives the `kernel` each stretch, with room for as many keys as the stretch has records and
     /// [`KEYS_AT_ONCE`] more. The kernel returns how many keys it wrote.
     #[inline(always)]
     fn make_by(
@@ -213,7 +215,8 @@ impl<'a, const WIDTH: usize> KeyMaker<'a, WIDTH> {
             }
             let mut rest = pair.range();
             loop {
-                // A stretch's length must not depend on `made`, or each would wait for the last.
+                // A stretch's length must not depend on `made`, or each stretch would wait for the one
+                // before.
                 let records = rest.start..rest.end.min(rest.start + STRETCH);
                 if made + (records.end - records.start) > room {
                     std::hint::cold_path();
@@ -241,7 +244,7 @@ struct Stretch<'a, const WIDTH: usize> {
     records: Range<usize>,
 }
 
-/// Asks for a pair's head and its first records. Most pairs are short, and take no branch here.
+/// Prefetches a pair's head and its first records. Most pairs are short, and take no branch here.
 #[inline(always)]
 fn look_ahead<const WIDTH: usize>((heads, tails): (Heads, Tails), pair: Pair) {
     // Kernels read whole vectors.
@@ -268,7 +271,7 @@ mod tests {
     use super::*;
     use crate::engine::simd::{has_avx2, has_avx512};
 
-    /// A run takes only the widest kernel, so the counts of the other tests never try them all.
+    /// A run takes only the widest kernel, so the counts of the other tests never try every kernel.
     #[test]
     fn every_kernel_makes_the_same_keys() {
         let mut rng = fastrand::Rng::with_seed(1);

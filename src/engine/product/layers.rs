@@ -1,8 +1,8 @@
 //! The search for tails, backwards from the end, a whole leaf at a time.
 //!
-//! A path only renames sources, so it takes all tails of a leaf to one other leaf, and renames
-//! their nibbles alike. Only leaves are therefore sorted by their places. Their tails stay words,
-//! which one shuffle renames and one sort of numbers merges.
+//! A path only renames sources, so it takes all tails of a leaf to one other leaf, and renames their nibbles
+//! alike. Only leaves are therefore sorted by their places. A leaf's tails stay 64-bit words. One shuffle
+//! renames a tail, and one numeric sort merges the tails.
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,21 +16,21 @@ use super::path::{DirectionBits, Directions, Path, TAG_BITS, paths_to};
 use super::region::Region;
 use crate::job::{JobError, Stop};
 
-/// So many records of one leaf are sorted by all threads.
+/// A leaf with more records than this is sorted by all threads.
 const MANY_RECORDS: usize = 1 << 20;
 
 /// Leaves in order, with their tails.
 #[derive(Default, Clone)]
 pub struct Leaves<const WIDTH: usize> {
-    /// The sources of a leaf's fixed levels and then its free slots, in order, with where its
-    /// records start and end.
+    /// A row for each leaf. The places are the sources of the fixed levels, and then the free slots in order.
+    /// The data is where the leaf's records start and end.
     pub rows: Vec<Row<WIDTH, [u32; 2]>>,
     /// For each tail its nibbles, and above them a tag of seven bits.
     pub records: Vec<u64>,
 }
 
-/// The tag of a tail, from the directions of its first moves.
-/// `None` if no shortest path begins so.
+/// The tag of a tail, from the directions of its first moves. `None` if no shortest path begins with those
+/// moves.
 type Tag<'a> = &'a (dyn Fn(Directions) -> Option<u8> + Sync);
 
 /// The tails of each length so far. Their tags are the directions of their first moves.
@@ -41,7 +41,7 @@ pub struct Layers<'a, const WIDTH: usize> {
     levels: (usize, usize),
     vectors: bool,
     stop: &'a Stop,
-    /// By vertex.
+    /// For each length, the leaves of each vertex.
     layers: Vec<Vec<Leaves<WIDTH>>>,
 }
 
@@ -70,8 +70,8 @@ impl<'a, const WIDTH: usize> Layers<'a, WIDTH> {
         Self { backwards, period, levels: (fixed, free_cells), vectors, stop, layers: vec![first] }
     }
 
-    /// Adds the tails that are 1 or 2 `moves` longer, from the vertices that are wanted. Those of
-    /// the other parity are dropped.
+    /// Adds the tails that are 1 or 2 `moves` longer, from the vertices that are wanted. The tails of the
+    /// other parity are dropped.
     pub fn grow(&mut self, moves: u32, is_wanted: impl Fn(Vertex) -> bool) -> Result<(), JobError> {
         let tag = &|directions: Directions| Some(directions.tag());
         let layer = |vertex| match is_wanted(vertex) {
@@ -84,8 +84,8 @@ impl<'a, const WIDTH: usize> Layers<'a, WIDTH> {
         Ok(())
     }
 
-    /// The tails from a vertex that are `moves` longer than the last layer's, in batches. With no
-    /// moves, they are that layer's own.
+    /// The tails from a vertex that are `moves` longer than the last layer's, in batches. If `moves` is 0,
+    /// the result is the last layer's own tails.
     pub fn longer(
         &self,
         vertex: Vertex,
@@ -97,7 +97,7 @@ impl<'a, const WIDTH: usize> Layers<'a, WIDTH> {
             !last[usize::from(from)].rows.is_empty()
         });
         let empty = Path::empty(vertex);
-        // A record leaves two cells to parity, so it tells tails apart only among those of one parity.
+        // A record leaves two cells to parity, so records tell only tails of one parity apart.
         let known = earlier.iter().chain((moves == self.period).then_some(last));
         let known = known.map(|layer| (layer, &empty, None));
         self.merge(Vec::from_iter(paths.iter().map(|path| (last, path, Some(tag))).chain(known)))
@@ -109,7 +109,8 @@ impl<'a, const WIDTH: usize> Layers<'a, WIDTH> {
         self.merge(self.layers.iter().map(|layer| (layer, &empty, Some(tag))).collect())
     }
 
-    /// The distinct tails that some paths make of some layers, less those of the layers with no tag.
+    /// The distinct tails that each part's path makes of its layer. A part with no tag instead removes its
+    /// tails from the result.
     fn merge(
         &self,
         parts: Vec<(&Vec<Leaves<WIDTH>>, &Path, Option<Tag>)>,
@@ -168,7 +169,7 @@ impl<'a, const WIDTH: usize> Layers<'a, WIDTH> {
     }
 }
 
-/// Sorts a few different slots, with no branch that depends on them.
+/// Sorts a few different slots, with no branch that depends on the slots.
 #[inline]
 fn sort_slots(slots: &mut [RegionSlot]) {
     let mut all = [RegionSlot::MAX; FREE_CELLS];
@@ -183,7 +184,7 @@ type Marks = [AtomicU8; 1 << TAG_BITS];
 const UNKNOWN: u8 = u8::MAX;
 const DROPPED: u8 = u8::MAX - 1;
 
-/// Gives each of the `tails` from `first` on its new mark below its nibbles, or drops it.
+/// Puts the new mark below the nibbles of each of `tails[first..]`, or drops the tail.
 #[inline]
 fn tag_all(tails: &mut Vec<u64>, first: usize, known: &Marks, mark: impl Fn(u8) -> Option<u8>) {
     let mut kept = first;
@@ -202,8 +203,8 @@ fn tag_all(tails: &mut Vec<u64>, first: usize, known: &Marks, mark: impl Fn(u8) 
 }
 
 impl<const WIDTH: usize> Leaves<WIDTH> {
-    /// Adds a leaf, unless it has no new tail. Below its nibbles each of `tails` has one more than
-    /// its tag, or 0 if it is not new.
+    /// Adds a leaf, unless it has no new tail. The lowest byte of each of `tails` is the tail's tag plus 1,
+    /// or 0 if the tail is not new.
     fn push(&mut self, places: [RegionSlot; WIDTH], tails: &mut [u64]) {
         if tails.len() > MANY_RECORDS {
             tails.par_sort_unstable()

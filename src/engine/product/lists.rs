@@ -1,8 +1,8 @@
-//! From the pairs of one prefix to those of longer ones, within a fixed amount of memory.
+//! From the pairs of one prefix to the pairs of longer prefixes, within a fixed amount of memory.
 //!
-//! Fixing the tile of one more level cuts each branch, and sends each piece to the list of the tile
-//! that the head has in the piece's source. A head has at most one piece in any list. Lists are
-//! kept in the order of their branches, so that a branch is fetched once for all its heads.
+//! Fixing the tile of one more level cuts each branch, and sends each piece to the list of the tile that the
+//! head has in the piece's source. A head has at most one piece in any list. Lists are kept in the order of
+//! their branches, so that a branch is fetched once for all its heads.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::heads::Heads;
 use super::moves::{RegionSlot, RegionTile};
 use super::tails::Tails;
 
-/// How many pairs ahead to ask for memory.
+/// How many pairs ahead the loop prefetches.
 const PREFETCH_PAIRS: usize = 12;
 
 /// The start of a list that is not to be made.
@@ -33,8 +33,8 @@ impl<const WIDTH: usize> Lists<'_, WIDTH> {
         lengths
     }
 
-    /// Writes the lists of some next `tiles` one after another, and returns how many pairs they have.
-    /// Their `lengths` may be too large, and are corrected. A list of length 0 is left out.
+    /// Writes the lists of some next `tiles` one after another, and returns how many pairs they have. The
+    /// given `lengths` may be too large, and are corrected. A list of length 0 is left out.
     #[inline(never)]
     pub fn fork(
         &self,
@@ -54,7 +54,7 @@ impl<const WIDTH: usize> Lists<'_, WIDTH> {
             }
             ends[tile] += 1;
         });
-        // Closing the gaps keeps a deep descent on pages that it has used before.
+        // Closing the gaps keeps a deep descent on pages that the descent has used before.
         let mut kept = 0;
         for tile in tiles.filter(|&tile| starts[tile] != UNWANTED) {
             if starts[tile] > kept && starts[tile] < ends[tile] {
@@ -86,8 +86,8 @@ impl<const WIDTH: usize> Lists<'_, WIDTH> {
         }
     }
 
-    /// Writes the one list whose prefix goes on from `level` with `tiles`, and returns its length.
-    /// `None` if it does not fit.
+    /// Writes the one list whose prefix goes on from `level` with `tiles`, and returns its length. `None` if
+    /// the list does not fit.
     #[inline(never)]
     pub fn select(
         &self,

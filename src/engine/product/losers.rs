@@ -1,20 +1,20 @@
 //! Finding the keys that may be copies, with no branch that depends on the keys.
 //!
-//! Each key writes its index into a hash table, over whatever was there. The last writer of an entry
-//! has won it, and the others are its *losers*. All copies of a key have one winner. So a loser that
+//! Each key writes its index into a hash table, over whatever was there. The last writer of an entry is the
+//! entry's *winner*, and the other writers are *losers*. All copies of a key have one winner. So a loser that
 //! differs from its winner differs from every winner, and can go on to another round with another hash.
 
 use super::encoding::{Key, hash};
 
 /// 2^64 over the golden ratio. Each round hashes with the next power.
 pub const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-/// How many numbers 16 bits can tell.
+/// How many indices fit in 16 bits.
 pub const INDICES: usize = 1 << u16::BITS;
 /// The most keys that are hashed at once.
 pub const MAX_KEYS: usize = INDICES - VECTOR;
 /// How many entries a vector holds.
 const VECTOR: usize = 8;
-/// The table has at least so many entries for a key, so that few need another round.
+/// The table has at least this many entries for each key, so that few keys need another round.
 const ENTRIES_PER_KEY: usize = 4;
 
 /// What a worker keeps between rounds.
@@ -36,7 +36,8 @@ impl Default for Losers {
 }
 
 impl Losers {
-    /// The index of each loser among at most [`MAX_KEYS`] keys, after that of its winner.
+    /// The indices of each loser and its winner, as `[winner, loser]`. There must be at most [`MAX_KEYS`]
+    /// keys.
     #[inline]
     pub fn find(&mut self, keys: &[Key], mixer: u64, vectors: bool) -> &[[u16; 2]] {
         let bits = (keys.len() * ENTRIES_PER_KEY).next_power_of_two().clamp(2, INDICES).ilog2();

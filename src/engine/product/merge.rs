@@ -30,11 +30,11 @@ pub enum MergeError {
     Foreign {
         /// The share's directory.
         path: PathBuf,
-        /// Its run.
+        /// The run that the share belongs to.
         found: String,
         /// A directory of the run that is being merged.
         other: PathBuf,
-        /// That run.
+        /// The run that is being merged.
         wanted: String,
     },
     /// Two directories hold the same share.
@@ -44,7 +44,7 @@ pub enum MergeError {
         part: Share,
         /// One directory.
         first: PathBuf,
-        /// The other.
+        /// The other directory.
         second: PathBuf,
     },
     /// No directory holds these shares.
@@ -55,7 +55,7 @@ pub enum MergeError {
     Unfinished {
         /// The share.
         part: Share,
-        /// Its directory.
+        /// The share's directory.
         path: PathBuf,
     },
     /// A share holds other tasks than it should.
@@ -63,9 +63,9 @@ pub enum MergeError {
     OtherTasks {
         /// The share.
         part: Share,
-        /// Its directory.
+        /// The share's directory.
         path: PathBuf,
-        /// The first such depth.
+        /// The first depth with other tasks.
         depth: u32,
     },
     /// The sums are impossible.
@@ -152,9 +152,9 @@ pub fn merge(runs: &[RunDirectory]) -> Result<Manifest, MergeError> {
     Ok(manifest)
 }
 
-/// The shares in order, if they are those of one run, all there and all finished.
+/// The shares in order. Fails unless they belong to one run, and all are present and finished.
 fn one_of_each(shares: Vec<ShareRun>) -> Result<Vec<ShareRun>, MergeError> {
-    // The majority says which run is meant, so that the odd one out gets the blame.
+    // The majority says which run is meant, so that the error names the share that differs.
     let mut runs: Vec<(&ShareRun, usize)> = Vec::new();
     for share in &shares {
         match runs.iter_mut().find(|(other, _)| other.whole_run() == share.whole_run()) {
@@ -196,7 +196,7 @@ fn add_shares(shares: &[ShareRun], last: u32) -> Result<Counts, MergeError> {
         .flat_map(|it| (0..=last).map(move |depth| (it, depth)))
     {
         let entries = || shares.iter().map(|share| share.counts.on(route).get(depth as usize));
-        // Where one share had a first count, the others' first routes make no whole, and go unused.
+        // Where one share had a first count, the other shares' first routes are incomplete, and are not used.
         if let Some(given) = entries().flatten().find(|entry| entry.given.is_some()) {
             let unchecked =
                 shares.iter().find(|it| it.counts.depths_done(Route::Second) <= depth as usize);

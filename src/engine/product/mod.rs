@@ -1,19 +1,20 @@
 //! Counting a deep layer from two shallow balls.
 //!
-//! The *ball* of depth d and end cell e is the set of positions with the blank in e that lie at
-//! most d moves from the start. Layer d is ball d less ball d - 1. Where every move is an odd
-//! permutation, a ball holds only the depths of its own parity, and ball d - 2 is taken away.
+//! The *ball* of depth d and end cell e is the set of positions with the blank in e that lie at most d moves
+//! from the start. Layer d is ball d without ball d - 1. Where every move is an odd permutation, a ball holds
+//! only the depths of its own parity, and ball d - 2 is taken away.
 //!
-//! Moves along a *forest* of the board are *free*: they change no *key*, which is a position with its
+//! Moves along a *forest* of the board are *free*, because they change no *key*. A key is a position with its
 //! blank slid to the root of its tree. So one key, with a *mask* of cells and depths, stands for many
-//! positions, and one *pass* counts the balls of a few depths for all cells of a tree.
+//! positions. One *pass* counts the balls of a few depths for all cells of a tree.
 //!
-//! Paths are walked backwards. Each key is a *head*, at most `a` moves from a cell of the tree, followed
-//! by a *tail*, d - a moves that end in the start's cell. `a` is the *split*, and the cell where the two meet is the
-//! *junction*. Many such products give the same key, so they are sorted into *buckets* by
-//! the tiles in all but 16 cells, without being made. Within a bucket a key fits 64 bits,
-//! and the masks of equal keys are pooled in cache. Buckets are disjoint, so their counts add.
-//! `docs/product.md` has an example and the proof.
+//! Paths are walked backwards. Each key is the *product* of a *head* and a *tail*. A head is at most `a`
+//! moves from a cell of the tree, where `a` is the *split*. A tail is d - a moves that end in the start's
+//! cell. The cell where head and tail meet is the *junction*.
+//!
+//! Many products give the same key, so the products are sorted into *buckets* by the tiles in all but 16
+//! cells, without being made. Within a bucket a key fits 64 bits, and the masks of equal keys are pooled in
+//! cache. Buckets are disjoint, so their counts add. `docs/product.md` has an example and the proof.
 //!
 //! | files, each using only those before | job |
 //! |---|---|

@@ -35,17 +35,17 @@ const IDENTITY: [RegionSlot; MAX_SLOTS] = {
 pub struct RegionMove {
     pub to: Vertex,
     pub changes: Changes,
-    /// Its direction when it is made backwards, from `to`.
+    /// The move's direction when it is made backwards, from `to`.
     #[serde(skip)]
     pub back: usize,
-    /// For each direction from `to`, whether a shortest path may go on so. It may not where the two
-    /// moves cancel, or do what one does.
+    /// For each direction from `to`, whether a shortest path may continue in that direction. A path may not
+    /// if the two moves cancel, or equal a single move.
     #[serde(skip)]
     pub allows: Vec<bool>,
-    /// The directions that a counted walk may go on in, unless they are those that it allows.
+    /// The directions in which a counted walk may continue; `None` means the directions of `allows`.
     #[serde(skip)]
     in_order: Option<Vec<bool>>,
-    /// The direction that such a walk may not take, if there is just one. A swap bars only the way back.
+    /// The direction that a counted walk may not take, if there is just one. A swap bars only the way back.
     #[serde(skip)]
     pub only_barred: Option<u16>,
 }
@@ -57,7 +57,7 @@ impl RegionMove {
         Self { to, changes, back, allows, in_order: None, only_barred }
     }
 
-    /// For each direction from `to`, whether a counted walk may go on so.
+    /// For each direction from `to`, whether a counted walk may continue in that direction.
     pub fn walks_on(&self) -> &[bool] {
         self.in_order.as_ref().unwrap_or(&self.allows)
     }
@@ -81,14 +81,14 @@ pub fn compose(first: &[(RegionSlot, RegionSlot)], second: &[(RegionSlot, Region
     changes
 }
 
-/// What no move or one move from some vertex does.
+/// What the paths of zero or one move from some vertex do.
 ///
-/// A dense graph has millions of pairs of moves to compare with these. A hash that needs no product
-/// rules out nearly all of them, and the rest are compared in full.
+/// A dense graph has millions of pairs of moves to compare with these paths. A hash that needs no product
+/// rules out nearly all pairs, and the rest are compared in full.
 struct ShortPaths {
     changes: HashSet<Changes>,
     is_end: Vec<bool>,
-    /// By the top bits of the hash.
+    /// Whether some short path has this hash, indexed by the hash's top bits.
     has_hash: Vec<bool>,
 }
 
@@ -141,13 +141,13 @@ fn added_hash(tiles: &[RegionTile; MAX_SLOTS], changes: &[(RegionSlot, RegionSlo
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Moves {
     by_vertex: Vec<Vec<RegionMove>>,
-    /// The vertex and the direction of each move that leads to a vertex, by its [`Move::back`].
+    /// The vertex and the direction of each move that leads to a vertex, by its [`RegionMove::back`].
     #[serde(skip)]
     arrivals: Vec<Vec<(Vertex, usize)>>,
 }
 
 impl Moves {
-    /// From the end and the changes of each move, by the vertex that it starts from.
+    /// `lists` has the end and the changes of each move, by the vertex that the move starts from.
     pub fn new(lists: &[Vec<(Vertex, Changes)>], stop: &Stop) -> Result<Self, JobError> {
         let mut arrivals = vec![Vec::new(); lists.len()];
         let moves_from = |(from, list): (usize, &Vec<(Vertex, Changes)>)| {
@@ -219,7 +219,7 @@ impl Moves {
         arrivals.map(|&(from, direction)| ((from, direction), &self.from(from)[direction]))
     }
 
-    /// The move that leads to a vertex and has this [`Move::back`].
+    /// The move that leads to a vertex and has this [`RegionMove::back`].
     #[inline]
     pub fn arrival(&self, to: Vertex, back: usize) -> &RegionMove {
         let (from, direction) = self.arrivals[usize::from(to)][back];

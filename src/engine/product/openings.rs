@@ -1,8 +1,8 @@
-//! Sorting tails by their first few moves, so that one bit says whether a head needs them.
+//! Sorting tails by their first few moves, so that one bit says whether a head needs a tail.
 //!
-//! Of all shortest paths to a position, take those through the least head. That head is also the
-//! least for each position further along them. So if a head and an *opening* of a few moves lead
-//! where a shorter path or a lesser head does, no tail with that opening is needed after that head.
+//! Of all shortest paths to a position, take those through the least head. That head is also the least head
+//! for each later position on those paths. So if a head and an *opening* of a few moves lead where a shorter
+//! path or a lesser head does, no tail with that opening is needed after that head.
 
 use std::sync::OnceLock;
 
@@ -10,12 +10,14 @@ use super::moves::{Moves, Vertex};
 use super::path::{DirectionBits, Directions, Path};
 use super::region::Region;
 
-/// The bytes of a head's set of openings. With the number of its mask they fill a vector register.
+/// The bytes of a head's set of openings. The set and the number of the head's mask together fill a vector
+/// register.
 pub const SET_BYTES: usize = 15;
 /// How many openings a junction can have.
 const MAX_OPENINGS: usize = 8 * SET_BYTES;
 
-/// An opening of one junction: the byte that stands for it in a set, and above that the bit.
+/// An opening of one junction. The low nibble names the opening's byte in a set, and the high nibble names
+/// its bit.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Opening(pub u8);
 
@@ -24,7 +26,7 @@ impl Opening {
         Self((number % SET_BYTES + 16 * (number / SET_BYTES)) as u8)
     }
 
-    /// The byte and the bit that stand for it in a set.
+    /// The byte and the bit that stand for the opening in a set.
     pub fn bit(self) -> (usize, u8) {
         (usize::from(self.0 % 16), 1 << (self.0 / 16))
     }
@@ -39,14 +41,15 @@ impl Opening {
 /// The first moves of some tails.
 pub struct Branch {
     pub path: Path,
-    /// The openings that begin so, as a little-endian set.
+    /// The openings that begin with `path`, as a little-endian set.
     pub openings: u128,
     kind: Kind,
 }
 
 enum Kind {
     Leaf(Opening),
-    /// The index of its child in each direction, or too large a one where no shortest path goes on.
+    /// The index of the branch's child in each direction. The index is out of range where no shortest path
+    /// goes on.
     Fork(Vec<u16>),
 }
 
@@ -59,7 +62,7 @@ pub struct Openings<'a> {
 }
 
 impl<'a> Openings<'a> {
-    /// Trees whose openings have at most `most_moves` moves. Each is built when it is first used.
+    /// Trees whose openings have at most `most_moves` moves. Each tree is built when it is first used.
     pub fn new(Region { forwards: moves, period, .. }: &'a Region, most_moves: u32) -> Self {
         let most_moves = most_moves.min(DirectionBits::of(moves).moves(*period));
         let trees = moves.vertices().map(|_| OnceLock::new()).collect();
@@ -72,8 +75,8 @@ impl<'a> Openings<'a> {
             .get_or_init(|| Self::tree(self.moves, junction, self.most_moves))
     }
 
-    /// The opening of a path from the junction that has this `tree`, unless no shortest path begins
-    /// so. The path must be no shorter than the openings.
+    /// The opening of a path from the junction that has this `tree`, unless no shortest path begins with
+    /// these `directions`. The path must be no shorter than the openings.
     #[inline]
     pub fn of(&self, tree: &[Branch], directions: Directions) -> Option<Opening> {
         let (mut branch, mut index) = (&tree[0], 0);
@@ -88,7 +91,7 @@ impl<'a> Openings<'a> {
         }
     }
 
-    /// The tree of one junction. It forks breadth-first, for as long as the openings fit a set.
+    /// The tree of one junction. The tree forks breadth-first, for as long as the openings fit a set.
     fn tree(moves: &Moves, junction: Vertex, most_moves: u32) -> Vec<Branch> {
         let most_moves = most_moves as usize;
         let unnumbered = |path| Branch { path, openings: 0, kind: Kind::Leaf(Opening::default()) };

@@ -13,7 +13,7 @@ use crate::puzzle::Layer;
 #[derive(Clone)]
 pub struct GivenLayer {
     pub layer: Layer,
-    /// The splits that it was counted with, which the second route avoids.
+    /// The splits that the layer was counted with, which the second route avoids.
     pub splits: BTreeSet<u32>,
 }
 
@@ -28,17 +28,17 @@ pub struct Options {
     pub split: Option<u32>,
     /// Whether to count every depth on the second route as well.
     pub double_check: bool,
-    /// Another run's layers, from depth 0. As far as they go, only the second route is counted.
+    /// Another run's layers, from depth 0. At those depths, only the second route is counted.
     pub first_count: Vec<GivenLayer>,
     /// Whether to refuse at once a last depth that is missing or cannot fit. Otherwise the run
     /// counts for as long as the depths fit.
     pub must_fit: bool,
-    /// The most cells of a tree of free moves. With `None`, each pass counts one depth with the empty
-    /// forest and no base. A share that has begun keeps its own.
+    /// The most cells of a tree of free moves. With `None`, each pass counts one depth with the empty forest
+    /// and no base. A share that has begun keeps its own value.
     pub tree_cells: Option<usize>,
     pub tuning: Tuning,
-    /// A table that takes this long to build is written to a file for resumes. One that other
-    /// ranks or shares can use is worth a file much sooner.
+    /// A table that takes this long to build is written to a file for resumes. A table that other ranks or
+    /// shares can use is worth a file much sooner.
     pub worth_a_file: Duration,
     /// Gets each ball's counter before it is used, so that a test can plant a fault.
     #[cfg(test)]
@@ -46,7 +46,7 @@ pub struct Options {
     /// Gets each ball before its tables are built, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper_with_ball: fn(&mut super::ball::Ball),
-    /// Gets the levels of each pass by a base, likewise.
+    /// Gets the levels of each pass by a base, so that a test can plant a fault.
     #[cfg(test)]
     pub tamper_with_levels: fn(&mut super::groups::Levels),
 }

@@ -1,7 +1,7 @@
 //! The order in which buckets fix the slots.
 //!
-//! Slots that tails seldom visit come first. Few tails differ there, so many stay together in each
-//! bucket. Tasks are ranges in this order, so any change here changes their fingerprint.
+//! Slots that tails seldom visit come first. Few tails differ there, so many tails stay together in each
+//! bucket. Tasks are ranges in this order, so any change here changes the tasks' fingerprint.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ use crate::puzzle::orbit_of;
 /// The most walks that are drawn for the order of shared tails.
 const TAIL_SAMPLES: f64 = 4096.0;
 
-/// The part of a walk that tails are taken to be, whatever the split.
+/// How many of a walk's `depth` moves are assumed to be the tail, whatever the split.
 pub fn tail_moves(depth: usize) -> usize {
     depth - depth * 2 / 5
 }
@@ -33,7 +33,8 @@ pub fn order_of_tails(
     orbits_in_order((region, tiles), symmetries, sample.iter().map(Vec::as_slice))
 }
 
-/// The orbits of the `tiles`: those of whole pieces, then those that a sample of `tails` visits least.
+/// The orbits of the `tiles`, in order. Orbits of whole pieces come first, then the orbits that a sample of
+/// `tails` visits least.
 pub fn orbits_in_order<'a>(
     (region, tiles): (&Region, &[RegionSlot]),
     symmetries: &[Vec<RegionSlot>],
@@ -59,8 +60,8 @@ pub fn orbits_in_order<'a>(
     orbits.into_iter().map(|(.., slots)| slots).collect()
 }
 
-/// Leaves out, between the symmetric levels and the free ones, each side of a piece that already
-/// has a level. One side tells where the others are.
+/// Leaves out, between the symmetric levels and the free levels, each side of a piece that already has a
+/// level. One side tells where the other sides are.
 pub fn drop_implied_sides(region: &Region, order: &mut Vec<RegionSlot>, symmetric_levels: usize) {
     let (droppable, mut level) = (symmetric_levels..order.len() - region.free_cells, 0);
     let mut pieces = HashSet::new();

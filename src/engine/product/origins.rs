@@ -1,9 +1,8 @@
 //! The cells of a tree as the origins of a search, and the masks that say what a key stands for.
 //!
-//! A path may begin in any cell of the tree. Its first moves along the tree change no key, so a
-//! search keeps only paths that begin by leaving the tree. One that has moves to spare stands for
-//! all cells that those moves reach, and for smaller depths too. A *mask* has a bit for each cell
-//! and depth.
+//! A path may begin in any cell of the tree. A path's first moves along the tree change no key, so a search
+//! keeps only paths that begin by leaving the tree. A path that has moves to spare stands for all cells that
+//! those moves reach, and for smaller depths too. A *mask* has a bit for each cell and depth.
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -11,14 +10,14 @@ use serde::Serialize;
 use super::moves::{Changes, Moves, Vertex, compose};
 use super::pass::{MAX_SPAN, MAX_TREE_CELLS};
 
-/// The most spare moves that a mask's number can tell.
+/// The most spare moves that a mask's number can express.
 const MOST_SPARE: u32 = MAX_SPAN - 1;
-/// How many masks a ball has. A byte of each key holds the number of one.
+/// How many masks a ball has. A byte of each key holds the number of a mask.
 pub const MASKS: usize = MAX_TREE_CELLS * MAX_SPAN as usize;
 
 /// A set of cells and depths.
 pub type Mask = u64;
-/// The masks by their numbers, and then the empty one.
+/// The masks by their numbers, and then the empty mask.
 pub type Masks = [Mask; MASKS + 1];
 
 /// A cell where paths begin.
@@ -27,9 +26,10 @@ pub struct Origin {
     pub vertex: Vertex,
     /// What the way from the root does to the tiles.
     pub changes: Changes,
-    /// By how many moves, 0 or 1, parity keeps its longest paths short of the depth.
+    /// By how many moves, 0 or 1, the longest paths from this origin fall short of the depth because of
+    /// parity.
     pub lag: u32,
-    /// For each direction, whether that leaves the tree.
+    /// For each direction, whether the move leaves the tree.
     pub exits: Vec<bool>,
 }
 
@@ -38,7 +38,7 @@ pub struct Origin {
 pub struct Origins {
     pub cells: Vec<Origin>,
     pub period: u32,
-    /// The moves along the tree between any two.
+    /// The moves along the tree between any two cells.
     distances: Vec<Vec<u8>>,
 }
 
@@ -77,10 +77,10 @@ impl Origins {
         Self { cells, period, distances }
     }
 
-    /// The members of a subgroup as cells, all at the only vertex. `is_free` tells the subgroup's moves.
+    /// The members of a subgroup as cells, all at the only vertex. `is_free` marks the subgroup's moves.
     pub fn of_subgroup(moves: &Moves, is_free: &[bool], period: u32) -> Self {
         let free = || moves.from(0).iter().zip(is_free).filter(|it| *it.1).map(|it| &it.0.changes);
-        // The members that the free moves make of one, each with the fewest moves that it takes.
+        // The members that the free moves reach from `first`, each with its distance.
         let search = |first: &Changes| {
             let (mut members, mut next) = (IndexMap::from([(first.clone(), 0u8)]), 0);
             while let Some((member, &distance)) = members.get_index(next) {
@@ -118,7 +118,7 @@ impl Origins {
         all.enumerate().map(|(bit, (cell, below))| (1 << bit, cell, below))
     }
 
-    /// What a path from `cell` with so many `spare` moves stands for.
+    /// The mask of a path from `cell` with `spare` moves to spare.
     fn mask(&self, cell: u8, spare: u32, span: u32) -> Mask {
         let reached =
             self.bits(span).filter(|&(_, end, below)| self.distance(cell, end) + below <= spare);
@@ -133,8 +133,8 @@ impl Origins {
         })
     }
 
-    /// The numbers of masks that together are that of a path from `cell` with so many `spare` moves.
-    /// Only the few paths with very many spare moves need more than one number.
+    /// The numbers of masks whose union is the mask of a path from `cell` with `spare` moves to spare. Only
+    /// the few paths with very many spare moves need more than one number.
     pub fn mask_numbers(&self, cell: u8, spare: u32, span: u32) -> Vec<u8> {
         let (told, mut covered) = (spare.min(MOST_SPARE), 0);
         let cells = 0..self.cells.len() as u8;

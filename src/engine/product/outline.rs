@@ -1,4 +1,4 @@
-//! What a run knows of a ball, whichever way that is counted.
+//! What a run knows of a ball, whichever method counts the ball.
 
 use super::origins::Mask;
 use crate::puzzle::Mode;
@@ -16,13 +16,13 @@ pub struct Size {
 }
 
 pub struct Outline<'a> {
-    /// The root of its tree.
+    /// The root of the ball's tree.
     pub root: Mode,
-    /// What it counts, the deepest first.
+    /// The sizes that the ball counts, the deepest first.
     pub sizes: &'a [Size],
-    /// How many balls it stands for, by symmetry.
+    /// How many balls this ball stands for, by symmetry.
     pub copies: usize,
-    /// How many walks it has, and about how many of them symmetry leaves to do.
+    /// How many walks the ball has, and about how many remain after symmetry.
     pub walks: f64,
     pub classes: f64,
 }

@@ -6,33 +6,34 @@ use super::subgroup::Subgroup;
 use crate::puzzle::Model;
 use crate::puzzle::pieces::Pieces;
 
-/// The most cells of a tree. A mask has two bits for each.
+/// The most cells of a tree. A mask has two bits for each cell.
 pub const MAX_TREE_CELLS: usize = 32;
 /// The most depths of a pass.
 pub const MAX_SPAN: u32 = 8;
-/// A pass spans enough depths for the pass before it to have this many times fewer walks, if each
-/// mode had the most moves that any has.
+/// A pass spans enough depths for the walks to grow by this factor. The growth is estimated from the mode
+/// with the most moves.
 const GROWTH_PER_PASS: usize = 30;
 /// With no more symmetries than this, their orbits of sides are short enough to use as they are.
 pub const FEW_SYMMETRIES: usize = 4;
-/// A permutation puzzle with fewer moves grows so slowly that its earlier depths are worth bits of a key.
+/// A permutation puzzle with fewer moves grows so slowly that counting earlier depths is worth some bits of a
+/// key.
 const FEW_MOVES: f64 = 9.0;
-/// One with more gains by the longer openings of a count by a base.
+/// A permutation puzzle with more moves gains from the longer openings of a count by a base.
 const MANY_MOVES: f64 = 64.0;
 
 /// One of the two independent ways to count a depth.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Route {
     First,
-    /// That of the double check. Its slots are numbered in reverse, and its forest, heads, tails,
-    /// buckets and the images that stand for a class all differ from those of the first.
+    /// The route of the double check. Its slots are numbered in reverse, and its forest, heads, tails,
+    /// buckets and the images that stand for a class all differ from the first route's.
     Second,
 }
 
-/// What a pass counts, and how. With the puzzle and the route, it fixes the tasks.
+/// What a pass counts, and how. With the puzzle and the route, a pass fixes the tasks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Pass {
-    /// The last of its depths.
+    /// The last depth of the pass.
     pub depth: u32,
     pub method: Method,
 }
@@ -40,9 +41,9 @@ pub struct Pass {
 /// How much a pass pools under one key.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Method {
-    /// How many depths it counts.
+    /// How many depths the pass counts.
     pub span: u32,
-    /// The most cells of a tree of its forest, or the members of its [`Subgroup`].
+    /// The most cells of a tree of the forest, or the members of the [`Subgroup`].
     pub tree_cells: usize,
     /// Whether keys hold a base of the puzzle's group, and not the tiles of 16 cells.
     #[serde(default)]
@@ -57,13 +58,13 @@ impl Default for Method {
 }
 
 impl Pass {
-    /// The first of its depths.
+    /// The first depth of the pass.
     pub fn first_depth(self) -> u32 {
         self.depth + 1 - self.method.span
     }
 }
 
-/// Chooses the passes of a puzzle, by nothing that differs between machines.
+/// Chooses the passes of a puzzle. The choice is the same on every machine.
 #[derive(Clone, Copy)]
 pub struct Passes(Method);
 
@@ -102,8 +103,8 @@ impl Passes {
     }
 }
 
-/// Whether keys of a base beat those of 16 cells. They do not where the moves make nearly every order of
-/// one set of pieces: no base is short there, and few symmetries leave nothing to gain.
+/// Whether keys of a base are quicker than keys of 16 cells. A base is slower if the moves make nearly every
+/// order of one set of pieces. No base is short there, and few symmetries leave nothing to gain.
 fn gains_by_base(model: &Model) -> bool {
     let pieces = Pieces::new(model);
     let is_small = |total| 4.0 * (total as f64) < pieces.arrangement_count();

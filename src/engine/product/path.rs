@@ -14,7 +14,7 @@ pub struct Directions(pub u16);
 pub const TAG_BITS: u32 = 7;
 
 impl Directions {
-    /// The first few, in seven bits.
+    /// The first few directions, in seven bits.
     #[inline]
     pub fn tag(self) -> u8 {
         (self.0 >> (u16::BITS - TAG_BITS)) as u8
@@ -26,7 +26,7 @@ impl Directions {
     }
 }
 
-/// How many bits each of those directions takes.
+/// How many bits each direction takes in [`Directions`].
 #[derive(Clone, Copy)]
 pub struct DirectionBits(u32);
 
@@ -64,7 +64,7 @@ pub struct Path {
 }
 
 impl Path {
-    /// No move.
+    /// The path of no moves.
     pub fn empty(vertex: Vertex) -> Self {
         Self { from: vertex, to: vertex, moves: Vec::new(), changes: Changes::new() }
     }
@@ -101,7 +101,7 @@ impl Path {
     }
 }
 
-/// The paths of `length` moves, from 0 to 2, that lead to a vertex from one that `is_wanted`.
+/// The paths of `length` moves, from 0 to 2, that lead to a vertex from a vertex that `is_wanted`.
 pub fn paths_to(
     moves: &Moves,
     to: Vertex,

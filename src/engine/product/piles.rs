@@ -1,24 +1,24 @@
 //! Dealing the keys of a large bucket by hash into piles, so that copies meet in the cache.
 //!
-//! All piles lie in one buffer, and each gets the same room, so dealing a key asks no question.
-//! If a pile runs into the next, the deal is void, but it has counted what each pile needs. The
-//! keys are then dealt again, with exactly that room.
+//! All piles lie in one buffer, and each gets the same room, so dealing a key needs no check for room. If a
+//! pile overflows into the next, the deal is *void*. A void deal has still counted what each pile needs, so
+//! the keys are dealt again with exactly that room.
 
 use std::array;
 
 use super::encoding::{KEYS_PER_LINE, hash_each};
 use crate::engine::memory::{prefetch, reserve_within};
 
-/// For the first deal, and for dealing one of its piles again.
+/// The hash factors for the first deal, and for dealing one of its piles again.
 pub const MIXERS: [u64; 2] = [0xd6e8_feb8_6659_fd93, 0xbf58_476d_1ce4_e5b9];
-/// More piles than this are slow to deal to, since each needs a line of the fastest cache.
+/// More piles than this are slow to deal to, since each pile needs a line of the fastest cache.
 const MAX_PILES: usize = 1 << u8::BITS;
-/// The most keys that are dealt at once. More take the fastest cache from the piles.
+/// The most keys that are dealt at once. More keys would push the piles out of the fastest cache.
 pub const BATCH: usize = 512;
-/// For how many keys the places are known before the first is stored.
+/// How many keys get their places before the first key is stored.
 const AHEAD: usize = 4;
 
-/// A worker keeps it for its buffer.
+/// The buffer that holds all piles. A worker keeps one, to reuse the buffer.
 #[derive(Default)]
 pub struct Piles {
     keys: Vec<u64>,
@@ -28,7 +28,7 @@ pub struct Piles {
 }
 
 impl Piles {
-    /// For buckets of at most so many keys.
+    /// Piles for buckets of at most `most_keys` keys.
     pub fn new(most_keys: usize, mixer: u64) -> Self {
         Self { keys: Vec::new(), most_room: most_keys.saturating_add(most_keys / 4), mixer }
     }
@@ -37,8 +37,8 @@ impl Piles {
         size_of_val(&self.keys[..])
     }
 
-    /// Deals into about `wanted` piles the keys that `feed` gives, which are at most `most`, and
-    /// the same each time that it is called. Returns the piles.
+    /// Deals the keys of `feed` into about `wanted` piles, and returns the piles. `feed` must give at most
+    /// `most` keys, and the same keys on each call.
     pub fn deal(
         &mut self,
         most: usize,
@@ -47,7 +47,8 @@ impl Piles {
     ) -> impl Iterator<Item = &mut [u64]> {
         let piles = wanted.clamp(2, MAX_PILES).next_power_of_two();
         let even_share = most.div_ceil(piles);
-        // An odd number of lines, or all piles would compete for the same few places in the cache.
+        // A pile gets an odd number of cache lines, or all piles would compete for the same few places in the
+        // cache.
         let room = ((even_share + even_share / 8).div_ceil(KEYS_PER_LINE) | 1) * KEYS_PER_LINE;
         if self.keys.len() < piles * room {
             reserve_within(&mut self.keys, piles * room, self.most_room);
@@ -87,8 +88,8 @@ struct Dealer<'a> {
 }
 
 impl Dealer<'_> {
-    /// A key is stored a few keys after its place was found. Otherwise each look at a pile's end
-    /// would wait for the store before it, in case they overlap.
+    /// A key is stored a few keys after its place was found. Otherwise each read of a pile's end would wait
+    /// for the store before it, in case the two overlap.
     fn take(&mut self, keys: &[u64]) {
         let (dealt, ends) = (&mut *self.keys, &mut self.ends);
         let mut place_in = |pile: u32| {
@@ -96,7 +97,7 @@ impl Dealer<'_> {
             std::mem::replace(end, *end + 1) as usize
         };
         let mut store = |place: usize, key: u64| {
-            // The processor cannot follow so many streams by itself.
+            // The processor cannot prefetch this many streams by itself.
             prefetch(dealt, place + 2 * KEYS_PER_LINE);
             // Only a void deal runs off the end.
             if let Some(place) = dealt.get_mut(place) {

@@ -1,4 +1,4 @@
-//! One pass on one route, with a forest or by a base: its balls, their split, and a counter for each.
+//! One pass on one route, with a forest or by a base: its balls, their split, and a counter for each ball.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -35,7 +35,7 @@ pub struct Plans {
     pub graph: Arc<ModeGraph>,
     pub passes: Passes,
     deepest: u32,
-    /// How many walks of each length a forest has, and how many positions each stands for.
+    /// How many walks of each length a forest has, and how many positions each walk stands for.
     tree_walks: OnceLock<(Vec<f64>, Density)>,
     /// The walks by which a base is chosen, on each route.
     group_walks: [OnceLock<Arc<groups::Walks>>; 2],
@@ -70,7 +70,7 @@ impl Plans {
         kept(&self.group_walks[route as usize], || new().map(Arc::new))
     }
 
-    /// How many walks the balls of a pass's last depth have, which its work is in proportion to.
+    /// How many walks the balls of a pass's last depth have. The pass's work is proportional to this number.
     pub fn walks(&self, Pass { depth, method }: Pass) -> Result<f64, JobError> {
         Ok(match method.by_base {
             true => self.group_walks(Route::First)?.within(depth, self.graph.period),
@@ -125,8 +125,8 @@ impl Plan {
         }
     }
 
-    /// The quickest split that fits, with heads of `head` moves if that is given. A head must have a
-    /// move for each depth of a forest's pass but one.
+    /// The quickest split that fits, with heads of `head` moves if that is given. In a pass with a forest, a
+    /// head must have at least span - 1 moves.
     pub fn split(&self, head: Option<u32>) -> Result<Split, JobError> {
         let least = if self.pass.method.by_base { 0 } else { self.pass.method.span - 1 };
         let is_allowed = |each| head.is_none_or(|head| head.max(least) == each);
@@ -139,7 +139,7 @@ impl Plan {
         other.or_else(|_| self.split(None))
     }
 
-    /// At most `max_tasks` tasks of a ball. It samples on the threads of the current pool.
+    /// At most `max_tasks` tasks of a ball. The sampling runs on the threads of the current pool.
     pub fn tasks(&self, ball: usize, max_tasks: usize) -> Tasks {
         match &self.balls {
             Balls::Trees(plan) => Tasks::Tree(TaskList::new(&plan.balls[ball], max_tasks)),

@@ -1,8 +1,8 @@
 //! Pooling the masks of equal keys, exactly, with no branch that depends on the keys.
 //!
-//! Every product's mask has already been counted, so what is wanted is the *overlaps*: the bits that
-//! a copy of a key has in common with the copies before it. In each round, a loser with its winner's
-//! key adds its mask to the winner's, and any other loser goes on to the next.
+//! Every product's mask has already been counted, so only the *overlaps* remain to be found. An overlap is
+//! the bits that a copy of a key has in common with the copies before it. In each round, a loser with its
+//! winner's key adds its mask to the winner's. Any other loser goes on to the next round.
 
 use super::bit_counts::BitCounts;
 use super::encoding::{Key, MASK_NUMBER, are_copies, mask_number};
@@ -10,7 +10,7 @@ use super::losers::{INDICES, Losers, MAX_KEYS, MIXER};
 use super::origins::{MASKS, Mask, Masks};
 use crate::engine::simd::vectorised;
 
-/// So few keys are compared with each other directly.
+/// Up to this many keys are compared with each other directly.
 const FEW: usize = 3;
 
 /// What a worker keeps between lists.
@@ -77,12 +77,12 @@ fn add_by_sorting(keys: &mut [Key], masks: &Masks, overlaps: &mut BitCounts) {
     }
 }
 
-/// Where a round puts the keys for the next, and the overlaps.
+/// Where a round puts the keys for the next round, and the overlaps.
 type Output<'a> = (&'a mut [Key; INDICES], &'a mut BitCounts);
 
 impl Round {
-    /// Pools the masks of the losers, and returns how many keys are left for the next round. There must
-    /// be at most [`MAX_KEYS`].
+    /// Pools the masks of the losers, and returns how many keys are left for the next round. There must be at
+    /// most [`MAX_KEYS`] keys.
     #[inline(always)]
     fn play(
         &mut self,
@@ -98,7 +98,8 @@ impl Round {
         for losers in losers.chunks(BitCounts::ROOM) {
             for (&[winner, loser], overlap) in losers.iter().zip(overlaps.room(losers.len())) {
                 let (winning, key) = (key(winner), key(loser));
-                // The number of the loser's mask if it is a copy, and else that of the empty one.
+                // The number of the loser's mask if the loser is a copy, and otherwise the number of the
+                // empty mask.
                 let number = (key ^ winning & !MASK_NUMBER).min(MASKS as u64) as usize;
                 let mask = masks[number];
                 let before = pooled[usize::from(winner)] | masks[mask_number(winning)];

@@ -30,20 +30,20 @@ impl Buffers {
         }
     }
 
-    /// About how much of their memory has been used.
+    /// About how many bytes the buffers have used.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.keys[..]) + self.piles.iter().map(Piles::bytes).sum::<usize>()
     }
 }
 
-/// Adds the positions of buckets to a worker's sums. Each stands for `weight` images.
+/// Adds the positions of buckets to a worker's sums. Each position stands for `weight` images.
 pub struct Pooler<'a, const WIDTH: usize> {
     heads: Heads<'a>,
     keys: KeyMaker<'a, WIDTH>,
     masks: &'a Masks,
     tuning: Tuning,
     buffers: &'a mut Buffers,
-    /// How many keys it has pooled.
+    /// How many keys have been pooled.
     pub products: u64,
 }
 
@@ -76,7 +76,7 @@ impl<'a, const WIDTH: usize> Pooler<'a, WIDTH> {
         self.buffers.sums.products[usize::from(number)] += tails as u64 * weight;
     }
 
-    /// Counts a bucket, unless it is too large. Returns whether it did.
+    /// Counts a bucket, unless it is too large. Returns whether the bucket was counted.
     #[inline]
     pub fn count_bucket(&mut self, bucket: Bucket, weight: u64) -> bool {
         match bucket.pairs {

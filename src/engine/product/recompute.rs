@@ -22,9 +22,8 @@ pub struct Recomputed {
     pub of: usize,
 }
 
-/// Does `fraction` of the finished tasks of each pass and route of a product run again, rounded
-/// up, with another split and other buckets. A task with another count is a
-/// [`JobError::Disagreement`].
+/// Recounts `fraction` of the finished tasks of each pass and route, rounded up. The recount uses another
+/// split and other buckets. A task that gets another count is a [`JobError::Disagreement`].
 pub fn recompute(
     manifest: &Manifest,
     fraction: f64,

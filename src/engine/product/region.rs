@@ -33,17 +33,18 @@ pub(super) use with_width;
 /// What a region's slot stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
-    /// Which piece is in the place whose first slot in the model is this, however it is turned.
+    /// Which piece is in a place, however the piece is turned. The number is the place's first slot in the
+    /// model.
     Piece(usize),
     /// A slot of the model that holds a whole piece.
     Whole(usize),
     /// A slot of the model that holds one side of a piece, and the first slot of that place.
     Side(usize, usize),
-    /// In a puzzle that has no blank, one that never moves.
+    /// The blank of a puzzle that has none. This blank never moves.
     Blank,
 }
 
-/// Some slots, the modes whose blanks lie in them, and the moves between those.
+/// Some slots, the modes whose blanks lie in them, and the moves between those modes.
 #[derive(Debug, Clone)]
 pub struct Region {
     pub roles: Vec<Role>,
@@ -71,12 +72,12 @@ impl Region {
         [32, 64, 128].into_iter().find(|&width| self.len() <= width).unwrap_or(MAX_SLOTS)
     }
 
-    /// The slot with this role, which the region has.
+    /// The slot with this role. The region must have such a slot.
     pub fn slot(&self, role: Role) -> RegionSlot {
         self.roles.iter().take_while(|&&other| other != role).count() as RegionSlot
     }
 
-    /// The vertex of this mode, which the region has.
+    /// The vertex of this mode. The region must have the mode.
     pub fn vertex(&self, mode: Mode) -> Vertex {
         self.modes.iter().take_while(|&&other| other != mode).count() as Vertex
     }
@@ -91,7 +92,7 @@ impl Region {
         (&self.forwards, self.period, self.free_cells)
     }
 
-    /// About how many levels lie above the leaves, where one side of a piece stands for all.
+    /// About how many levels lie above the leaves, where one side of a piece stands for all its sides.
     pub fn trie_levels(&self) -> usize {
         let is_implied = |role: &&Role| matches!(role, Role::Side(slot, first) if slot != first);
         let implied = self.roles.iter().filter(is_implied).count();

@@ -1,8 +1,8 @@
 //! What a run will cost, from a random sample of the real tasks of its last pass.
 //!
-//! The balls take turns, the largest first, for as long as the time lasts. A ball that gets no turn
-//! is taken to have as many positions and seconds for each walk as those that did. The earlier
-//! passes are scaled from the last by the forecast layers.
+//! The balls take turns, the largest first, for as long as the time lasts. A ball that gets no turn is taken
+//! to have as many positions and seconds for each walk as the sampled balls. The earlier passes are scaled
+//! from the last by the forecast layers.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -17,11 +17,12 @@ use super::plan::Plan;
 use crate::engine::Workload;
 use crate::job::{JobError, Stop, process_seconds, thread_pool, thread_seconds};
 
-/// How much one task's cost is taken to vary, where there is only one to go by.
+/// The assumed relative spread of the tasks' costs, which matters if few tasks are sampled.
 const TASK_SPREAD: f64 = 0.4;
 /// How much the cost of a walk differs from ball to ball.
 const BALL_SPREAD: f64 = 0.15;
-/// The errors of scaling from the last depth: of its layer, the run's time and its memory.
+/// The relative errors of scaling from the last depth, for the last layer's size, the run's time and its
+/// memory.
 const SCALING_ERRORS: [f64; 3] = [0.005, 0.05, 0.2];
 
 /// An estimate and its standard error.
@@ -49,16 +50,16 @@ impl Measured {
         Self { value: self.value + other.value, error: self.error.hypot(other.error) }
     }
 
-    /// Times a factor that has this relative error.
+    /// Multiplies by a `factor` that has the relative error `error`.
     pub fn times(self, factor: f64, error: f64) -> Self {
         Self { value: self.value * factor, error: self.error.hypot(self.value * error) * factor }
     }
 
-    /// The sum of `count` values, of which these are a random sample.
+    /// The sum of `count` values, of which `values` are a random sample.
     fn total(values: &[f64], count: usize) -> Self {
         let (drawn, count) = (values.len() as f64, count as f64);
         let mean = values.iter().sum::<f64>() / drawn;
-        // One imagined value at the usual distance keeps a tiny sample from looking sure.
+        // One extra value at the assumed spread keeps the error of a tiny sample from being too small.
         let squares = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
         let variance = (squares + (TASK_SPREAD * mean).powi(2)) / drawn;
         Self {
@@ -68,8 +69,8 @@ impl Measured {
     }
 }
 
-/// Samples the run that `workload` describes, with the threads and memory that there are `here`.
-/// Tasks get `time` in all, and tables what they need. The first task on each route may take longer.
+/// Samples the run that `workload` describes, with the threads and memory of `here`. Tasks get `time` in all,
+/// and tables take as long as they need. The first task on each route may take longer.
 pub fn sample(
     [workload, here]: [&Workload; 2],
     options: &Options,
@@ -166,11 +167,11 @@ fn sample_pass(
 struct TaskCost {
     positions: f64,
     seconds: f64,
-    /// Of the worker's buffers so far.
+    /// The bytes of the worker's buffers so far.
     bytes: f64,
 }
 
-/// Begins tasks in a random order on all threads of the pool, until another would end after `time`.
+/// Begins tasks in a random order on all threads of the pool, until another task would end after `time`.
 fn do_tasks(
     (counter, tasks, positions): (&Counter, usize, &(impl Fn(&[u64]) -> f64 + Sync)),
     time: Duration,
@@ -184,7 +185,7 @@ fn do_tasks(
         let has_time = |done: usize| began.elapsed().mul_f64(1.0 + 1.0 / done as f64) < time;
         while done.is_empty() || has_time(done.len()) {
             let Some(task) = order.lock().ok().and_then(|mut order| order.pop()) else { break };
-            // In a run, a worker comes from a task nearby and has some of its lists.
+            // In a run, a worker comes from a task nearby and keeps some of that task's lists.
             counter.skip(task.saturating_sub(1), &mut scratch, stop);
             let before = thread_seconds();
             let Ok(tally) = counter.count(task, &mut scratch, stop) else { break };

@@ -1,9 +1,9 @@
 //! The search for heads: breadth-first from all origins, with the positions kept sorted.
 //!
-//! Where all paths to a position have one parity, it goes two moves at a time and holds only the
-//! positions whose depth, with its origin's lag, has the parity of the radius. A position may have
-//! a row for each of several origins. A row is dropped if a way along the tree and then another
-//! row's path is no longer.
+//! Where all paths to a position have one parity, the search goes two moves at a time. The search then holds
+//! only the positions whose depth, with its origin's lag, has the parity of the radius. A position may have a
+//! row for each of several origins. A row is dropped if its path is at least as long as a way along the tree
+//! followed by another row's path.
 
 use super::batches::{Reached, Row, Source, map_batches};
 use super::moves::{Moves, RegionSlot, Vertex, image};
@@ -21,7 +21,7 @@ pub struct Arrival {
 }
 
 impl Arrival {
-    /// Whether the last move, which leads to `vertex`, allows one in this direction.
+    /// Whether the last move, which leads to `vertex`, allows a move in this direction.
     #[inline]
     pub fn allows(self, moves: &Moves, vertex: Vertex, direction: usize) -> bool {
         self.depth == 0 || moves.arrival(vertex, self.back.into()).allows[direction]
@@ -67,7 +67,7 @@ struct Search<'a, const WIDTH: usize> {
     moves: &'a Moves,
     origins: &'a Origins,
     tiles: usize,
-    /// That of the last radius.
+    /// The parity of the last radius.
     parity: u32,
     /// The most moves of a row so far.
     radius: u32,
@@ -75,7 +75,7 @@ struct Search<'a, const WIDTH: usize> {
 }
 
 impl<const WIDTH: usize> Search<'_, WIDTH> {
-    /// The rows of `to`, with those that paths of `length` moves add within `most` moves.
+    /// The rows of `to`, with the rows that paths of `length` moves add within `most` moves.
     fn grow(
         &self,
         to: Vertex,

@@ -1,7 +1,7 @@
 //! What the regions of a pass cost, known before any is built.
 //!
-//! A region relates each move to each that may follow it. That is next to nothing on a small board,
-//! but on a dense graph or a wide board it can outweigh the tables.
+//! A region relates each move to each move that may follow it. This costs little on a small board. On a dense
+//! graph or a wide board, the cost can outweigh the tables.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -13,17 +13,17 @@ use super::pass::{Pass, Passes, Route};
 use crate::job::JobError;
 use crate::puzzle::{Mode, allocated};
 
-/// To build a region: for each move, and for each slot that the second of two moves changes.
+/// Seconds to build a region, as (for each move, for each slot that the second of two moves changes).
 const SECONDS_TO_BUILD: (f64, f64) = (6e-7, 3e-9);
-/// How many times longer the latter takes where two moves along a line do what one does.
+/// How many times longer a pair of moves takes if two moves along a line equal a single move.
 const SLOW_LINES: f64 = 3.0;
-/// To prepare one ball: for each move of its region, and for each pair of moves.
+/// Seconds to prepare one ball, as (for each move of its region, for each pair of moves).
 const SECONDS_PER_BALL: (f64, f64) = (2e-7, 2e-9);
 
-/// The set-up of one route, for one pass or for all up to a depth.
+/// The set-up of one route, for one pass or for all passes up to a depth.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct SetUp {
-    /// The most memory that it takes.
+    /// The most memory that the set-up takes.
     pub bytes: f64,
     pub seconds: f64,
     /// The time to build the regions of the last pass that no two balls share.
@@ -40,14 +40,14 @@ pub struct SetUps(Mutex<HashMap<Pass, SetUp>>);
 #[derive(Clone, Copy, Default)]
 struct RegionCost {
     bytes: f64,
-    /// The bytes that count its walks of one length.
+    /// The bytes of the counts of the region's walks of one length.
     walk_bytes: f64,
     seconds_to_build: f64,
     seconds_per_ball: f64,
 }
 
 impl ModeGraph {
-    /// The set-up of a pass, and of the `passes` before it. One by a base has no regions.
+    /// The set-up of a pass, and of the `passes` before it. A pass by a base has no regions.
     pub fn set_up(&self, last: Pass, passes: Passes) -> Result<SetUp, JobError> {
         if last.method.by_base {
             return Ok(SetUp::default());
@@ -103,7 +103,8 @@ impl ModeGraph {
                 }
                 false => (moves.len().min(modes.len() - 1), 2),
             };
-            // Each move is there forwards and backwards, and its changes once more while they are made.
+            // Each move is stored forwards and backwards. A third copy of its changes exists while they are
+            // made.
             let each = 2
                 * (size_of::<RegionMove>() + size_of::<(Vertex, usize)>() + allocated(degree))
                 + (2 + usize::from(self.has_one_region))

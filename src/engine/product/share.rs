@@ -34,7 +34,7 @@ impl Share {
         Self::deserialize(identity.options.get(KEY)?).ok()
     }
 
-    /// Makes `identity` that of `share`, or of the whole run.
+    /// Makes `identity` the identity of `share`, or of the whole run.
     pub fn set(identity: &mut Identity, share: Option<Self>) {
         identity.options.remove(KEY);
         identity.options.extend(share.map(|share| (KEY.into(), json!(share))));

@@ -1,11 +1,11 @@
 //! What the balls of a forest cost with each split.
 //!
-//! Products come fastest from few heads, which stay in the cache, and long openings, which leave
-//! out more duplicates. Both make the tables larger and slower to build. Their sizes come from
-//! counts of walks, scaled by how many walks of a small real search lead to distinct positions.
+//! Products come fastest from few heads, which stay in the cache, and long openings, which leave out more
+//! duplicates. Both make the tables larger and slower to build. The tables' sizes come from counts of walks,
+//! scaled by how many walks of a small real search lead to distinct positions.
 //!
-//! The prices here weigh one split against another, for tables far too large to try. A forecast takes
-//! its scale from trials.
+//! The costs here only compare splits, for tables far too large to try. A forecast takes its scale from
+//! trials.
 
 use std::sync::Arc;
 
@@ -23,39 +23,40 @@ use super::tuning::Tuning;
 use super::walks::{Density, Walks};
 use crate::job::{JobError, Stop};
 
-/// The most rows of a table, which has 32-bit indices and up to three words for each.
+/// The most rows of a table, which has 32-bit indices and up to three words for each row.
 const MAX_ROWS: f64 = 1.4e9;
 
 const SECONDS_PER_KEY: f64 = 5e-9;
-/// For each head at each leaf or node that a shortcut leads to.
+/// Seconds for each head at each leaf or node that a shortcut leads to.
 const SECONDS_PER_PIECE: f64 = 3.5e-8;
-/// What heads add to those, at most, as they leave the cache, and how many add half of it.
+/// The slowdown as the heads outgrow the cache: its most, and the number of heads that causes half of it.
 const SLOW_HEADS: (f64, f64) = (0.6, 3e5);
-/// What as many heads as tails add, since each pair then has few products.
+/// The slowdown with as many heads as tails, since each pair then has few products.
 const SLOW_EVEN_SPLIT: f64 = 0.9;
-/// For each opening that is tried on a head, and for each of the head's bytes.
+/// Seconds for each opening that is tried on a head, and for each of the head's bytes.
 const SECONDS_PER_OPENING: (f64, f64) = (9e-8, 1.3e-9);
-/// For each byte of the table of tails.
+/// Seconds for each byte of the table of tails.
 const SECONDS_PER_BYTE: f64 = 1.1e-8;
 /// The part of building tables that one thread does alone.
 const SERIAL_SHARE: f64 = 0.3;
-/// The chance that a given stretch of a path could be replaced by a better one. Those across the
-/// junction that neither table sees are what makes duplicates.
+/// The chance that a given stretch of a path could be replaced by a better one. Duplicates come from such
+/// stretches that cross the junction and that neither table sees.
 const DUPLICATES_PER_STRETCH: f64 = 0.0058;
 
 const LEAF_BYTES: f64 = (size_of::<Shortcut>() + SLOT_WORDS * size_of::<u64>()) as f64;
-/// What the nodes and shortcuts above a leaf take on a board, what each level adds, and the most.
+/// The bytes of the nodes and shortcuts above a leaf on a board, as (fixed part, part for each level,
+/// maximum).
 const NODE_BYTES: (f64, f64, f64) = (16.0, 1.2, 180.0);
 /// The part of the memory for building tables that the allocator may keep afterwards.
 const KEPT_BY_ALLOCATOR: f64 = 0.25;
-/// What a path takes, with its entries in the lists of a batch, besides its changes.
+/// The bytes of a path, with its entries in the lists of a batch, besides its changes.
 const PATH_BYTES: f64 = 370.0;
 /// The expected sizes of the tables for one depth, by radius.
 pub struct Sizes {
     depth: u32,
     /// The fewest moves of a head.
     least_head: u32,
-    /// How many positions the puzzle has, or more.
+    /// An upper bound on the puzzle's positions.
     states: f64,
     period: u32,
     /// The memory of the program, its counts and the regions.
@@ -66,19 +67,19 @@ pub struct Sizes {
     /// The most tails of a table, and the sum over the tables.
     largest_tails: Vec<f64>,
     all_tails: Vec<f64>,
-    /// The walks of all balls, but one of each class.
+    /// The walks of all balls, counting only one walk of each class.
     classes: f64,
-    /// For each length, the share of walks that lead to distinct positions, or more.
+    /// For each length, an upper bound on the fraction of walks that lead to distinct positions.
     density: Vec<f64>,
     width: f64,
-    /// In any region, the most slots that have moves, the most moves from one, and the most slots
-    /// that a move changes.
+    /// The maxima over all regions: of the vertices, the moves from one vertex, and the slots that a move
+    /// changes.
     junctions: f64,
     degree: f64,
     changes: f64,
     levels: f64,
-    /// In a permutation puzzle, whose tails soon differ at every level: its slots, and the most
-    /// levels that the trie can have.
+    /// For a permutation puzzle, whose tails soon differ at every level: the number of slots, and the most
+    /// levels of the trie.
     dense_trie: Option<(f64, usize)>,
     /// For each lookahead, how many paths are tried on a head, and their mean length.
     openings: Vec<(f64, f64)>,
@@ -202,8 +203,9 @@ impl Sizes {
         self.largest_tails[(self.depth - split.head) as usize]
     }
 
-    /// How many leaves so many tails have. This is fitted to boxes and planes, where most tails leave
-    /// the first cells alone. On a wide board with many directions they leave the last cells sooner.
+    /// How many leaves a table of `tails` tails has. The formula is fitted to boxes and planes, where most
+    /// tails leave the first cells alone. On a wide board with many directions, tails leave the last cells
+    /// sooner.
     fn usual_leaves(&self, tails: f64) -> f64 {
         let is_wide = self.levels > SHORTCUT_LEVELS as f64;
         let spread = if is_wide { (self.degree / 4.0).max(1.0).powi(2) } else { 1.0 };
@@ -216,7 +218,7 @@ impl Sizes {
         self.dense_trie.map_or_else(|| self.usual_leaves(tails), most)
     }
 
-    /// The bytes of a table of so many tails.
+    /// The bytes of a table of `tails` tails.
     fn tail_bytes(&self, tails: f64) -> f64 {
         let Some((slots, levels)) = self.dense_trie else {
             return 8.0 * tails + self.leaves(tails) * self.bytes_per_leaf();
@@ -225,12 +227,12 @@ impl Sizes {
         8.0 * tails + self.leaves(tails) * LEAF_BYTES + nodes * size_of::<Node>() as f64
     }
 
-    /// What a leaf takes on a board, with its share of all that lies above.
+    /// The bytes of a leaf on a board, with its share of the trie above.
     fn bytes_per_leaf(&self) -> f64 {
         LEAF_BYTES + (NODE_BYTES.0 + NODE_BYTES.1 * self.levels).min(NODE_BYTES.2)
     }
 
-    /// The bytes that building the tables takes besides.
+    /// The extra bytes that building the tables takes.
     fn build_bytes(&self, split: Split) -> f64 {
         let heads = 1.6 * self.heads(split) * (self.width + 20.0);
         heads.max(self.search_bytes(split)) + self.path_bytes(split)
@@ -267,8 +269,8 @@ impl Sizes {
         WORKER_BYTES + self.heads(split) / HEADS_PER_KEPT_PAIR * size_of::<Pair>() as f64
     }
 
-    /// Whether the workers may need the memory that building the tables took. Fresh pages are slow,
-    /// so otherwise the allocator keeps it for the next tables.
+    /// Whether the workers may need the memory that building the tables took. Fresh pages are slow, so
+    /// otherwise the allocator keeps that memory for the next tables.
     pub fn is_tight(&self, split: Split, table_bytes: f64, resources: Resources) -> bool {
         let worker = WORKER_BYTES + self.tuning(split, table_bytes, resources).bytes() as f64;
         let most = self.memory(split, table_bytes, (resources.threads, worker));
@@ -300,7 +302,7 @@ impl Costs for Sizes {
     fn splits(&self) -> Vec<Split> {
         let splits = (self.least_head..=self.depth).flat_map(|head| {
             let most = (self.openings.len() as u32 - 1).min(self.depth - head);
-            // One move is always worth its price: it stops a tail from undoing the head.
+            // One move of lookahead always pays, because it stops a tail from undoing the head.
             (most.min(1)..=most).map(move |lookahead| Split { head, lookahead })
         });
         splits
@@ -369,6 +371,6 @@ fn openings(ball: Option<&Ball>, lookahead: u32) -> (f64, f64) {
     let leaves = branches.iter().filter(|branch| branch.openings.count_ones() == 1);
     let (count, moves) =
         leaves.fold((0, 0), |sum, leaf| (sum.0 + 1, sum.1 + leaf.path.moves.len()));
-    // A quarter or so undo the head's last move.
+    // About a quarter of the paths undo the head's last move.
     (0.75 * branches.len() as f64 + 1.0, moves as f64 / f64::from(count.max(1)))
 }

@@ -1,8 +1,9 @@
-//! The free moves of a permutation puzzle: a few moves that make a small subgroup, as the rotations of LRX do.
+//! The free moves of a permutation puzzle: a few moves that make a small subgroup, as the rotations of LRX
+//! do.
 //!
-//! The members of the subgroup take the place of a tree's cells, so a key stands for a coset. The heads
-//! begin with every member, and so make each coset once for each of its keys. Only the least of those
-//! keys is counted, as only the least image is. The first tile of a key tells which one that is, since no
+//! The members of the subgroup take the place of a tree's cells, so a key stands for a coset. The heads begin
+//! with every member, and so make each coset once for each of its keys. Only the least of those keys is
+//! counted, just as only the least image is. The first tile of a key tells which key is least, since no
 //! member but the identity leaves a tile where it was.
 
 use std::collections::BTreeSet;
@@ -11,7 +12,7 @@ use crate::puzzle::{Mode, Model, Slot, Symmetry, compose};
 
 /// The most images that a key may have, since a set of them is a `u128`.
 pub const MAX_IMAGES: usize = 127;
-/// A subgroup is worth its heads if it has one in so many of the moves.
+/// A subgroup pays for its extra heads only if at least one in this many moves is a member.
 const MOVES_PER_FREE_MOVE: usize = 4;
 /// With fewer slots, symmetry may not reach even the first tile.
 const LEAST_SLOTS: usize = 8;
@@ -53,7 +54,8 @@ impl Subgroup {
     }
 }
 
-/// All powers of a move, if they are at most `most`, and each moves all `moving` slots or none.
+/// All powers of a move; `None` if there are more than `most`, or if a power moves only some of the `moving`
+/// slots.
 fn powers(step: &Sources, moving: &BTreeSet<Slot>, most: usize) -> Option<Vec<Sources>> {
     let mut powers = vec![step.clone()];
     while let Some(last) = powers.last().filter(|_| powers.len() <= most) {

@@ -9,7 +9,7 @@ pub type Products = [u64; MASKS];
 
 pub struct Sums {
     pub products: Products,
-    /// By how many images each stands for.
+    /// The overlaps, by the number of images that each overlap stands for.
     overlaps: Vec<(u64, BitCounts)>,
 }
 
@@ -30,7 +30,7 @@ impl Sums {
         (&mut self.products, &mut self.overlaps[index].1)
     }
 
-    /// The positions for each of `sizes`. The sums then begin again from 0.
+    /// The positions for each of `sizes`. Resets the sums to 0.
     pub fn take(&mut self, masks: &Masks, sizes: &[Size]) -> Vec<u64> {
         let products = std::mem::replace(&mut self.products, [0; MASKS]);
         let mut by_bit = [0; Mask::BITS as usize];

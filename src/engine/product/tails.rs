@@ -1,12 +1,11 @@
 //! The table of tails: a search backwards from where paths end, as a trie.
 //!
-//! A tail says from which slot of a head each slot of the product takes its tile: that slot's
-//! *source*. Each junction has a trie, which forks by the source of each level but the last 16.
-//! Below a leaf, all tails draw those 16 tiles from the same 16 slots, so each is a *record* of
-//! nibbles.
+//! A tail says from which slot of a head each slot of the product takes its tile: that slot's *source*. Each
+//! junction has a trie, which forks by the source of each level but the last 16. Below a leaf, all tails draw
+//! those 16 tiles from the same 16 slots, so each tail is a *record* of nibbles.
 //!
-//! On a wide board most levels hardly fork, so the trie also has *shortcuts*. They lead to the
-//! leaves and to every 16th level above, and know the sources of the levels that they pass.
+//! On a wide board most levels hardly fork, so the trie also has *shortcuts*. Shortcuts lead to the leaves
+//! and to every 16th level above. A shortcut stores the sources of the levels that it passes.
 
 use std::hint::select_unpredictable;
 
@@ -17,12 +16,12 @@ use super::moves::{RegionSlot, Vertex};
 use super::table::Table;
 use crate::engine::memory::prefetch;
 
-/// How many levels lie between two that shortcuts lead to.
+/// The distance between the levels that shortcuts lead to.
 pub const SHORTCUT_LEVELS: usize = 16;
 /// The words in which the records list a leaf's free slots.
 pub const SLOT_WORDS: usize = FREE_CELLS / size_of::<u64>();
 
-/// So few records are cut sooner by reading them all than by searching.
+/// Up to this many records are cut faster by reading them all than by searching.
 const FEW_RECORDS: usize = 128;
 
 /// Which of the tries a head goes on with.
@@ -31,8 +30,8 @@ const FEW_RECORDS: usize = 128;
 pub struct Junction(u32);
 
 impl Junction {
-    /// The tails of full length from a vertex, or its *short* tails. Those are there for the
-    /// shallow positions, and follow only the shortest heads.
+    /// The tails of full length from a vertex, or its *short* tails. Short tails serve the shallow positions,
+    /// and follow only the shortest heads.
     pub fn new(vertex: Vertex, is_short: bool) -> Self {
         Self(2 * u32::from(vertex) + u32::from(is_short))
     }
@@ -42,11 +41,11 @@ impl Junction {
     }
 }
 
-/// The next node of its level says where its children and its shortcuts end.
+/// A node of the trie. Its children and its shortcuts end where those of the level's next node begin.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Node {
-    /// The source on which its tails agree, at the level that leads to it.
+    /// The source that the node's tails share, at the level that leads to the node.
     pub source: u32,
     /// The index of a node. The last level of nodes has only shortcuts.
     pub first_child: u32,
@@ -66,18 +65,19 @@ impl Node {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Shortcut {
-    /// The sources of the last levels, its own first. Near the root, level 0 fills the rest.
+    /// The sources of the last levels, beginning with the target's own level. Near the root, level 0 fills
+    /// the rest.
     pub sources: [RegionSlot; SHORTCUT_LEVELS],
-    /// The openings that its tails have.
+    /// The openings that the target's tails have.
     pub openings: [u8; 16],
-    /// Where a leaf's records start and end; its free slots come just before. A node has its
-    /// index as the start, and an end that lies as much further as it has tails.
+    /// Where a leaf's records start and end. The leaf's free slots come just before `start`. For a node,
+    /// `start` is the node's index, and `end - start` is its number of tails.
     pub start: u32,
     pub end: u32,
 }
 
 impl Shortcut {
-    /// The leaf that it leads to, with a head.
+    /// The leaf that the shortcut leads to, with a head.
     #[inline(always)]
     pub fn leaf(&self, head: u32) -> Pair {
         Pair {
@@ -95,7 +95,7 @@ pub struct Tails<'a> {
     roots: &'a [Pair],
     /// The roots, then the nodes of each level above the leaves.
     nodes: &'a [Node],
-    /// Those to the leaves, then those to higher levels.
+    /// The shortcuts to the leaves, then the shortcuts to higher levels.
     pub shortcuts: &'a [Shortcut],
     /// For each leaf, its free slots and then a sorted word for each tail.
     pub records: &'a [u64],
@@ -118,7 +118,7 @@ impl<'a> Tails<'a> {
         Some(Pair { head, ..*root })
     }
 
-    /// How many levels are fixed where the shortcuts from `level`, which is above the leaves, lead.
+    /// How many levels are fixed after following a shortcut from `level`, which must be above the leaves.
     pub fn shortcut_level(&self, level: usize) -> usize {
         level + 1 + (self.trie_levels - level - 1) % SHORTCUT_LEVELS
     }
@@ -137,7 +137,7 @@ impl<'a> Tails<'a> {
         self.shortcuts[pair.range()].iter().map(|to| to.leaf(0).tails() as usize).sum()
     }
 
-    /// Cuts a pair with `level` levels fixed by the source of the next. The pieces have no head.
+    /// Cuts a pair with `level` levels fixed by the source of the next level. The pieces have no head.
     #[inline(always)]
     pub fn cut(&self, pair: Pair, level: usize, mut piece: impl FnMut(RegionSlot, Pair)) {
         let Some(free_fixed) = level.checked_sub(self.trie_levels) else {
@@ -191,7 +191,7 @@ impl<'a> Tails<'a> {
         }
     }
 
-    /// Asks for what [`Tails::cut`] will read first.
+    /// Prefetches what [`Tails::cut`] will read first.
     #[inline(always)]
     pub fn prefetch(&self, pair: Pair, level: usize) {
         if level >= self.trie_levels {
@@ -228,7 +228,7 @@ fn nibble_ends(records: &[u64], shift: usize) -> ([usize; FREE_CELLS], u16) {
         }
         return (ends, present);
     }
-    // The binary searches go in step, so that they wait for memory together.
+    // The binary searches advance together, so that they wait for memory at the same time.
     let (mut left, mut start) = (records.len(), 0);
     while left > 1 {
         let half = left / 2;

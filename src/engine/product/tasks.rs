@@ -1,8 +1,9 @@
 //! The list of tasks for one ball.
 //!
-//! Read a position's tiles in the order of the levels, and a task is a range of such words. Both come from a
-//! fixed sample of walks, so they depend on the puzzle and the pass alone: a task has the same
-//! count whatever the machine, the split or the tuning. Any change here changes the fingerprint.
+//! A position's tiles, read in the order of the levels, form a *word*. A task is a range of words. The order
+//! and the ranges come from a fixed sample of walks, so they depend only on the puzzle and the pass. A task
+//! therefore has the same count whatever the machine, the split or the tuning. Any change here changes the
+//! fingerprint.
 
 use std::cmp::Ordering;
 
@@ -30,19 +31,19 @@ pub const NO_SYMMETRY: SymmetrySet = 1;
 type Walk<'a> = (&'a Origin, Vec<&'a RegionMove>);
 
 pub struct TaskList {
-    /// Every slot but the blanks at the end and those that others imply, whole orbits together. A slot's place
-    /// here is its *level*.
+    /// The slots, with each orbit kept together. The blanks at the end and the implied slots are left out. A
+    /// slot's place here is its *level*.
     pub order: Vec<RegionSlot>,
     /// Symmetry is used on the levels before this one, where an orbit ends.
     pub symmetric_levels: usize,
-    /// For each of those levels, the one that began its orbit.
+    /// For each symmetric level, the level where its orbit begins.
     orbit_starts: Vec<usize>,
     /// Each symmetry with each renaming, the identity first.
     symmetries: Vec<WordSymmetry>,
-    /// How many keys a coset has. Their positions are not images, but the same.
+    /// How many keys a coset has. These keys stand for the same positions, not for images.
     renamings: usize,
     has_core: bool,
-    /// A hash of the ways from the root of the ball's tree, unless that is all of it.
+    /// A hash of the paths from the root of the ball's tree; `None` if the tree is only its root.
     tree: Option<u64>,
     pub bounds: Bounds,
 }
@@ -56,8 +57,8 @@ struct WordSymmetry {
 }
 
 impl WordSymmetry {
-    /// How the image of a word compares with that under the `identity` from level `start`, as far as
-    /// its prefix tells.
+    /// Compares a word's image with the word's image under the `identity`, from level `start`, as far as
+    /// `prefix` tells.
     fn compare(&self, identity: &Self, prefix: &[RegionTile], start: usize) -> Ordering {
         let image = self.sources[start..].iter().map_while(|&source| prefix.get(source));
         let order = |(&tile, &own): (&RegionTile, &RegionTile)| {
@@ -69,14 +70,15 @@ impl WordSymmetry {
 }
 
 impl TaskList {
-    /// The list for a ball, of at most `max_tasks`. It samples on the threads of the current pool.
+    /// The list of at most `max_tasks` tasks for a ball. The sampling runs on the threads of the current
+    /// pool.
     pub fn new(ball: &Ball, max_tasks: usize) -> Self {
         let region = &ball.region;
         let to_end = ball.walks_to_end();
         let by_origin = ball.walks_by_origin(&to_end);
         let walks: f64 = by_origin.iter().sum();
         let is_plain = ball.pass.method == Method::default();
-        // Each task begins with a pair for every head, and a forest has more of those.
+        // Each task begins with a pair for every head, and a forest has more heads.
         let least_walks = if is_plain { 64.0 } else { 512.0 };
         let tasks = Bounds::task_count(walks / ball.images() as f64, max_tasks, least_walks);
         let per_task = Bounds::samples_per_task(tasks);
@@ -145,7 +147,7 @@ impl TaskList {
         list
     }
 
-    /// Tells lists apart, so that counts of different tasks are never added.
+    /// Tells task lists apart, so that counts of different tasks are never added.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         hasher.update(&[self.symmetric_levels as u8, self.symmetries.len() as u8]);
@@ -160,7 +162,7 @@ impl TaskList {
         (1 << self.symmetries.len()) - 1
     }
 
-    /// How many prefixes one stands for, by the number of symmetries that leave it as it is.
+    /// How many prefixes one prefix stands for, indexed by the number of symmetries that leave it unchanged.
     pub fn weights(&self) -> Vec<u64> {
         let order = (self.symmetries.len() / self.renamings) as u64;
         (0..=self.symmetries.len() as u64).map(|keeping| order / keeping.max(1)).collect()
@@ -171,16 +173,16 @@ impl TaskList {
         self.orbit_starts.get(level).is_none_or(|&start| start == level)
     }
 
-    /// Whether all words of a prefix of this length may be counted as they are, though a symmetry keeps
-    /// it. With a core, their images could have other prefixes, which would all have to do the same.
-    /// The empty prefix has every key of a coset.
+    /// Whether all words with a prefix of this length may be counted without further symmetry, even if a
+    /// symmetry keeps the prefix. With a core, the words' images could have other prefixes, which would all
+    /// have to make the same choice. The empty prefix has every key of a coset.
     pub fn may_end_symmetry(&self, level: usize) -> bool {
         (level > 0 || self.renamings == 1)
             && (level >= self.symmetric_levels || !self.has_core && self.begins_orbit(level))
     }
 
-    /// Of the symmetries that may keep `prefix` without its last tile, those that still may. `None`
-    /// if one makes it smaller: that image is counted in its place.
+    /// Narrows `keeping`, the symmetries that may keep `prefix` without its last tile, to those that may keep
+    /// all of `prefix`. `None` if a symmetry makes the prefix smaller, because that image is counted instead.
     pub fn narrow(&self, mut keeping: SymmetrySet, prefix: &[RegionTile]) -> Option<SymmetrySet> {
         let Some(&start) = self.orbit_starts.get(prefix.len() - 1) else {
             return Some(keeping);

@@ -1,4 +1,4 @@
-//! One pass with a forest, on one route: its balls, and a counter for each.
+//! One pass with a forest, on one route: its balls, and a counter for each ball.
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ pub struct TreePlan {
 }
 
 impl TreePlan {
-    /// If the balls' own regions take more than `seconds` to build, each gets the whole board.
+    /// If the balls' own regions take more than `seconds` to build, each ball gets the whole board.
     pub fn new(
         (graph, walks, density): (&ModeGraph, &[f64], &Density),
         (pass, route, passes): (Pass, Route, Passes),

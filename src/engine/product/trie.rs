@@ -14,7 +14,8 @@ use super::tails::{Junction, Node, SHORTCUT_LEVELS, SLOT_WORDS, Shortcut};
 use crate::engine::memory::{reserve, reserve_within};
 use crate::job::{JobError, Stop, release_freed_memory};
 
-/// Once so many nodes are copied their pages go back to the system, or the trie would be held twice.
+/// After copying more nodes than this, their old pages go back to the system. Otherwise the trie would be
+/// held twice.
 const MANY_NODES: usize = 1 << 16;
 
 /// How large a table of tails is to be.
@@ -23,7 +24,7 @@ pub struct TailsSize {
     pub moves: u32,
     /// About how many tails there will be.
     pub expected: usize,
-    /// A table that needs more is given up as [`JobError::Unfit`].
+    /// A table that needs more bytes fails with [`JobError::Unfit`].
     pub most_bytes: usize,
 }
 
@@ -72,13 +73,13 @@ fn build<const WIDTH: usize>(
     trie.finish()
 }
 
-/// Until it is finished, indices count from the start of a level.
+/// A trie that is being built. Until the trie is finished, indices count from the start of a level.
 struct Trie<const WIDTH: usize> {
     /// Each junction that has tails, with its node, or its leaf if there are no levels.
     roots: Vec<(Junction, usize)>,
     /// The nodes with 0, 1, ... levels fixed.
     nodes: Vec<Vec<Node>>,
-    /// Those to the leaves, to the nodes 16 levels higher, and so on.
+    /// The shortcuts to the leaves, to the nodes 16 levels higher, and so on.
     shortcuts: Vec<Vec<Shortcut>>,
     records: Vec<u64>,
     most_bytes: usize,
@@ -157,7 +158,7 @@ impl<const WIDTH: usize> Trie<WIDTH> {
         }
     }
 
-    /// Which shortcuts the nodes of a level have.
+    /// The index in `shortcuts` of the list that the nodes of a level use.
     fn shortcuts_from(&self, level: usize) -> usize {
         (self.nodes.len() - level - 1) / SHORTCUT_LEVELS
     }

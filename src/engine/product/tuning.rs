@@ -6,10 +6,10 @@ use super::path::MAX_MOVES;
 /// The bytes of a head with a range of tails.
 pub const PAIR_BYTES: usize = 16;
 
-/// How a worker goes about a task. Its buffers are in proportion to these sizes.
+/// How a worker goes about a task. The worker's buffers are proportional to these sizes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tuning {
-    /// The most pairs that a worker keeps, over all levels. With fewer it finds them again.
+    /// The most pairs that a worker keeps, over all levels. Pairs that are not kept must be found again.
     pub kept_pairs: usize,
     /// A bucket with more products is cut by one more cell, which makes more pairs but needs less
     /// memory.
@@ -18,11 +18,11 @@ pub struct Tuning {
     pub cached_products: usize,
     /// About how many products a pile should have.
     pub pile_products: usize,
-    /// A bucket that a symmetry keeps is cut by more cells to use that, unless its pairs have fewer
+    /// A bucket that a symmetry keeps is cut by more cells to use the symmetry, unless its pairs have fewer
     /// products than this.
     pub short_pairs: usize,
-    /// A list with at most this many shortcuts follows them, and is sorted in one go. More
-    /// saves going down the trie, but leaves the cache.
+    /// A list with at most this many shortcuts follows them, and is sorted in one go. A higher limit saves
+    /// descending the trie, but the list then outgrows the cache.
     pub sorted_pairs: usize,
     /// The most moves of a tail that are tried on each head beforehand, to leave out products
     /// that another head also makes.
@@ -51,8 +51,8 @@ impl Tuning {
     /// its share of the buckets.
     const BYTES: [usize; 3] = [PAIR_BYTES, 10, PIECE_BYTES];
 
-    /// This tuning, cut down until a worker's buffers fit `bytes`, where there are so many `heads`, and
-    /// so many `shortcuts` on the way to a leaf.
+    /// This tuning, cut down until a worker's buffers fit `bytes`. `heads` is the number of heads, and
+    /// `shortcuts` is the number of shortcuts on the way to a leaf.
     pub fn within(self, bytes: usize, heads: usize, shortcuts: usize) -> Self {
         let [pair, key, sorted] = Self::BYTES;
         let sorted = sorted * shortcuts;
@@ -60,7 +60,7 @@ impl Tuning {
         let left = bytes - sorted_pairs * sorted;
         let piled = self.bucket_products.min(left / 2 / key);
         Self {
-            // With few heads, this holds every list that a descent wants.
+            // With few heads, this limit holds every list that a descent wants.
             kept_pairs: self.kept_pairs.min((left - piled * key) / pair).min(1024 * heads.max(1)),
             bucket_products: piled.max(self.cached_products.min(self.bucket_products)),
             sorted_pairs,

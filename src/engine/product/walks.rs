@@ -1,7 +1,8 @@
 //! Walks of the blank in which each move allows the next.
 //!
-//! They are cheap to count and to draw, there are at least as many as positions, and they spread
-//! much as products do. Only sums and products of floats are used, which every machine rounds alike.
+//! Walks are cheap to count and to draw. There are at least as many walks as positions, and walks are
+//! distributed much like products. Only sums and products of floats are used, which every machine rounds
+//! alike.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -20,10 +21,10 @@ const MAX_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 /// How many walks of each length lead to an end, from each vertex and in each first direction.
 pub struct Walks<'a> {
     moves: &'a Moves,
-    /// `None` lets them end anywhere.
+    /// `None` lets the walks end anywhere.
     end: Option<Vertex>,
     degree: usize,
-    /// From length 1.
+    /// The counts for each length, from length 1.
     counts: Vec<Vec<f64>>,
 }
 
@@ -60,7 +61,8 @@ impl<'a> Walks<'a> {
         counts
     }
 
-    /// For each direction from `vertex`, how many walks of some moves begin so, if that is allowed.
+    /// For each direction from `vertex`, how many walks of `moves` moves begin in that direction, or 0 if
+    /// `allows` bars it.
     fn after(&self, allows: &[bool], vertex: Vertex, moves: u32) -> impl Iterator<Item = f64> {
         let counts = &self.counts[moves as usize - 1][usize::from(vertex) * self.degree..];
         counts.iter().zip(allows).map(|(&count, &allows)| f64::from(allows) * count)
@@ -77,7 +79,7 @@ impl<'a> Walks<'a> {
         }
     }
 
-    /// How many of those take a first direction that is allowed.
+    /// How many walks of this length from `vertex` take a first direction that is allowed.
     pub fn allowed_from(&self, vertex: Vertex, allows: &[bool], length: u32) -> f64 {
         if length == 0 { self.from(vertex, 0) } else { self.after(allows, vertex, length).sum() }
     }
@@ -87,7 +89,8 @@ impl<'a> Walks<'a> {
         self.moves.vertices().map(|vertex| self.from(vertex, length)).sum()
     }
 
-    /// One of the walks that [`Walks::allowed_from`] counts, drawn evenly by `seed`. There must be one.
+    /// One of the walks that [`Walks::allowed_from`] counts, drawn uniformly by `seed`. At least one such
+    /// walk must exist.
     pub fn draw(
         &self,
         mut vertex: Vertex,
@@ -107,7 +110,7 @@ impl<'a> Walks<'a> {
     }
 }
 
-/// An index, drawn in proportion to its weight by two numbers. Some weight must be positive.
+/// An index, drawn in proportion to its weight by a hash of `draw` and `seed`. Some weight must be positive.
 pub fn choose<I: Iterator<Item = f64>>(weights: impl Fn() -> I, draw: u64, seed: u64) -> usize {
     // A hash, since a generator's stream may change with the version of its crate.
     let bits = xxh3_64_with_seed(&draw.to_le_bytes(), seed) >> 32;
@@ -119,7 +122,7 @@ pub fn choose<I: Iterator<Item = f64>>(weights: impl Fn() -> I, draw: u64, seed:
     passed.count()
 }
 
-/// The sum of the `counts` that are allowed, as several sums that need not wait for each other.
+/// The sum of the `counts` that are allowed, as several partial sums that need not wait for each other.
 fn sum_of_allowed(counts: &[f64], allows: &[bool]) -> f64 {
     let term = |(&count, &allows): (&f64, &bool)| if allows { count } else { 0.0 };
     let (counts, last_counts) = counts[..allows.len()].as_chunks::<4>();
@@ -159,11 +162,12 @@ fn totals(mut next: impl FnMut() -> f64, longest: u32, stop: &Stop) -> Result<Ve
     Ok(totals)
 }
 
-/// The walks from the start that never go straight back, by their last move. They need no region.
+/// The walks from the start that never go straight back, by their last move. Counting these walks needs no
+/// region.
 pub struct EdgeWalks {
     /// The two modes of each move, in order.
     pub edges: Vec<(Mode, Mode)>,
-    /// For each, the index of the way back.
+    /// For each edge, the index of the reverse edge.
     backs: Vec<usize>,
     pub by_edge: Vec<f64>,
     by_mode: Vec<f64>,
@@ -198,14 +202,15 @@ impl EdgeWalks {
 
 /// How many positions a layer has for each walk of that length.
 pub struct Density {
-    /// From a small search. Past its end the density falls as it last did; it really falls faster.
+    /// The densities from a small search. Past its end, the last rate of decline is assumed. The real density
+    /// falls faster.
     measured: Vec<f64>,
 }
 
 impl Density {
-    /// The search ends at the first layer of this many positions: a few milliseconds.
+    /// The search ends at the first layer of this many positions, which takes a few milliseconds.
     const POSITIONS: u64 = 1500;
-    /// With many or long moves it ends sooner, before a layer takes more steps or bytes than these.
+    /// With many or long moves the search ends sooner, before a layer takes more steps or bytes than these.
     const STEPS: f64 = 5e7;
     const BYTES: usize = 2 << 20;
 
