@@ -43,7 +43,7 @@ impl Lanes<4> for Avx2 {
     #[inline(always)]
     fn look_up(self, table: &[u8; TABLE_BYTES], bytes: Words, within: Range<usize>) -> Words {
         let parts = within.len().div_ceil(16);
-        // The parts begin with the first entry, unless the last would then reach past the table.
+        // The parts begin with the first entry, unless the last part would then reach past the table.
         let first = within.start.min(TABLE_BYTES - 16 * parts);
         // SAFETY: `self` proves that the processor has the instructions.
         cast(unsafe {

@@ -13,7 +13,7 @@ use crate::engine::simd::has_avx512;
 
 type Words = [u64; 8];
 
-/// Proof that the processor has AVX-512. Look-ups reach the first `ENTRIES` of a table.
+/// Proof that the processor has AVX-512. Look-ups reach the first `ENTRIES` entries of a table.
 #[derive(Clone, Copy)]
 pub struct Avx512<const ENTRIES: usize>(());
 

@@ -1,7 +1,7 @@
 //! The balls of a pass, and their tasks.
 //!
-//! Read a position's letters level by level, and a task is a range of such words. The ranges come from a
-//! fixed sample of walks, so a task has the same count whatever the machine, the split or the tuning.
+//! A position's letters, read level by level, form a word. A task is a range of such words. The ranges come
+//! from a fixed sample of walks, so a task has the same count whatever the machine, the split or the tuning.
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -14,13 +14,14 @@ use super::tails::plane_count;
 use super::walks::Walks;
 use crate::puzzle::Mode;
 
-/// A small ball has as many tasks as the cube root of its walks over this.
+/// A small ball gets the cube root of `walks / WALKS_PER_CUBED_TASK` tasks.
 const WALKS_PER_CUBED_TASK: f64 = 512.0;
 
-/// The positions within a depth. Where paths have a parity, only those of the depth's own.
+/// The positions within a depth. Where paths have a parity, the ball has only the positions with the depth's
+/// parity.
 pub struct Ball {
     pub depth: u32,
-    /// What it counts: its own depth, and the pass's lesser ones of that parity.
+    /// The sizes that the ball counts: its own depth, and the pass's lesser depths of the same parity.
     pub sizes: Vec<Size>,
     /// About how many products there are, before symmetry.
     pub walks: f64,
@@ -29,7 +30,7 @@ pub struct Ball {
 /// The tasks of one ball.
 pub struct Tasks {
     pub bounds: Bounds,
-    /// Tells lists apart, so that counts of different tasks are never added.
+    /// Tells task lists apart, so that counts of different tasks are never added.
     pub fingerprint: u64,
 }
 
@@ -49,7 +50,7 @@ impl Ball {
         (pass.first_depth()..=pass.depth).rev().take(period as usize).map(ball).collect()
     }
 
-    /// About how many tasks it has, if that is at most `max_tasks`.
+    /// About how many tasks the ball has, but at most `max_tasks`.
     pub fn task_count(&self, levels: &Levels, max_tasks: usize) -> usize {
         Bounds::task_count(
             self.walks * levels.spread.share * (plane_count(levels) as f64 - 2.0).max(1.0),
@@ -58,7 +59,7 @@ impl Ball {
         )
     }
 
-    /// At most `max_tasks` tasks. It samples on the threads of the current pool.
+    /// At most `max_tasks` tasks. The sampling runs on the threads of the current pool.
     pub fn tasks(&self, walks: &Walks, levels: &Levels, max_tasks: usize) -> Tasks {
         let (classes, codes) = (&levels.classes, walks.group.codes());
         let tasks = self.task_count(levels, max_tasks);

@@ -17,7 +17,7 @@ use crate::engine::memory::reserve_within;
 /// With more keys for each position, [`EqualKeys`] is quicker than [`Distinct`].
 const MANY_COPIES: f64 = 1.4;
 
-/// Gives all pairs of a bucket to a function, some at a time, and the same whenever it is called.
+/// Passes all pairs of a bucket to a function, in batches. Every call must give the same pairs.
 pub type Pairs<'a> = &'a dyn Fn(&mut dyn FnMut(&[Pair]));
 
 /// What a worker keeps between buckets.
@@ -87,7 +87,7 @@ impl<'a> Keys for Wide<'a> {
         (first ^ second) & HASH == 0 && self.digits(first).eq(self.digits(second))
     }
 
-    /// All that have equal hashes are compared together, so that they wait for memory together.
+    /// Compares all keys with equal hashes in one batch, so that their waits for memory overlap.
     fn test_of(
         self,
         keys: &[u64],
@@ -138,7 +138,8 @@ impl Buckets {
         lists + self.piles.bytes() + usize::from(self.has_many_copies) * EqualKeys::BYTES
     }
 
-    /// The positions of a bucket whose pairs have so many `products`, by their tags, and how many keys that took.
+    /// Counts the positions of a bucket by their tags. The bucket's pairs have `products` products. Also
+    /// returns how many keys were made.
     pub fn count(&mut self, maker: KeyMaker, pairs: Pairs, products: usize) -> (ByTag, u64) {
         let Self { tuning, keys, factors, piles, distinct, equal_keys, has_many_copies } = self;
         let (words, tag_mask) =
@@ -162,7 +163,7 @@ impl Buckets {
             piles.mixer = MIXERS[0] & if is_wide { Wide::MIXED } else { Narrow::MIXED };
             piles.deal(products, products / tuning.pile_products, feed).collect()
         };
-        // A worker that has no room for piles has none for another table.
+        // A worker that has no room for piles has no room for another table.
         let uses_equal_keys = *has_many_copies
             && tuning.bucket_products > tuning.cached_products
             && !is_wide

@@ -1,9 +1,9 @@
 //! Choosing the symmetric places.
 //!
-//! More places can have more symmetries, and fewer positions are their own images there. But each place
-//! cuts the tails into shorter ranges. The candidates are orbits of subgroups, which then grow by their
-//! neighbours. Each is priced on a fixed sample of walks. Tasks rest on the choice, so any change here
-//! changes their fingerprint.
+//! More places can have more symmetries, and fewer positions are their own images there. But each place cuts
+//! the tails into shorter ranges. The candidates are orbits of subgroups, which then grow by their
+//! neighbours. Each candidate's cost is estimated on a fixed sample of walks. Tasks depend on the choice, so
+//! any change here changes the tasks' fingerprint.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -14,29 +14,30 @@ use super::group::{Group, Place, Position, inverse};
 use super::scores::{MAX_SCORED, Scores};
 use super::shortcut::{is_worth, list_counts};
 
-/// What a pair costs in keys: in a bucket, to find by a shortcut, and to find otherwise. Without a
-/// shortcut, many are found before symmetry rules them out.
+/// Three costs of a pair, measured in keys: using the pair in a bucket, finding it by a shortcut, and finding
+/// it otherwise. Without a shortcut, many pairs are found before symmetry rules them out.
 const KEYS_PER_PAIR: f64 = 6.0;
 const KEYS_PER_LOOK_UP: f64 = 2.0;
 const KEYS_PER_PART: f64 = 4.0;
 /// What scores add to each product, and to each pair in a bucket.
 const KEYS_PER_SCORE: f64 = 0.08;
 const KEYS_PER_SCORED_PAIR: f64 = 3.0;
-/// What a product costs that scores drop: some for itself, and some for each place, which its tail has a byte for.
+/// The cost of a product that scores drop, as (fixed part, part for each place). The product's tail has a
+/// byte for each place.
 const KEYS_PER_DROPPED: (f64, f64) = (0.2, 0.0125);
 /// What building a tail costs.
 const KEYS_PER_TAIL: f64 = 30.0;
-/// The choice takes a bucket to have at most this many products, whatever the memory.
+/// The choice assumes that a bucket has at most this many products, whatever the memory.
 const BUCKET_PRODUCTS: f64 = 4e6;
 /// A list that is too large for a bucket is cut into parts that are this many times smaller than they need be.
 const OVERSHOOT: f64 = 2.0;
 /// What a prefix costs.
 const KEYS_PER_PREFIX: f64 = 100.0;
-/// A smaller ball is priced as if it had this many products and tails. It is quick in any case.
+/// A smaller ball is costed as if it had this many products and tails. Such a ball is quick in any case.
 const LEAST_SIZES: [f64; 2] = [3e6, 2e4];
 /// A candidate stops growing after this many steps that gain nothing.
 const PATIENCE: usize = 2;
-/// Of orbits that are alike, so many over their number of symmetries are tried, and at least three.
+/// Among orbits that are alike, the choice tries this number divided by their symmetries, and at least three.
 const SEEDS: usize = 32;
 
 /// How a count may tell a position from its inverse.
@@ -58,7 +59,7 @@ pub struct Choice {
 pub struct Sample<'a> {
     group: &'a Group,
     inverses: Inverses,
-    /// For each position its kinds, and with inverses those of its inverse.
+    /// For each position its kinds, and with inverses also the kinds of its inverse.
     positions: Vec<Vec<Vec<Place>>>,
     tails: Vec<Vec<Place>>,
     /// For each place, how many of the tails have each kind there.
@@ -70,19 +71,19 @@ pub struct Sample<'a> {
 /// How a ball spreads over the symmetric places.
 #[derive(Clone, Default)]
 pub struct Spread {
-    /// How many products are made for each that there is.
+    /// The fraction of all products that is made.
     pub share: f64,
-    /// With scores, how many keys they save for each of those products.
+    /// With scores, how many keys they save for each product that is made.
     saved_by_scores: Option<f64>,
-    /// For each sampled tail, the chance that another has its kinds in those places.
+    /// For each sampled tail, the chance that another tail has the same kinds in the symmetric places.
     chances: Vec<f64>,
     /// How many lists of kinds there can be, if a shortcut could pass them all.
     all_lists: Option<f64>,
 }
 
 impl Spread {
-    /// How many different lists of kinds there are for each of so many `items`. Lists with a greater
-    /// chance than `most` are cut down to that by further levels.
+    /// The number of different lists of kinds among `items` items, divided by `items`. Further levels cut up
+    /// the lists whose chance is greater than `most`.
     fn lists(&self, items: f64, most: f64) -> f64 {
         let cut = if most < 1.0 { most / OVERSHOOT } else { 1.0 };
         let lists = |&chance: &f64| 1.0 / (1.0 + items * if chance > most { cut } else { chance });
@@ -90,7 +91,7 @@ impl Spread {
         mean.min(self.all_lists.map_or(1.0, |all| (all + 1.0 / cut) / items))
     }
 
-    /// The work for each of so many products, in keys, if a bucket has at most `most` of them.
+    /// The work for each product, measured in keys, if a bucket has at most `most` products.
     pub fn cost(&self, [products, tails]: [f64; 2], most: f64) -> f64 {
         let pairs = self.lists(tails, 1.0);
         let all_lists = self.all_lists.filter(|&all| is_worth(all, pairs * tails));
@@ -120,12 +121,13 @@ impl<'a> Sample<'a> {
         Self { group, inverses, positions, tails, counts, agreements: RefCell::default() }
     }
 
-    /// How many of the tails have another kind in a place than most do.
+    /// How many of the tails have another kind in a place than the most common kind.
     pub fn changes(&self, place: Place) -> u32 {
         self.tails.len() as u32 - self.counts[usize::from(place)].iter().max().unwrap_or(&0)
     }
 
-    /// The chance that two tails have the same kinds in both places. For one place it is never 0.
+    /// The chance that two tails have the same kinds in both places. If the two places are the same, the
+    /// chance is never 0.
     fn agreement(&self, places: [Place; 2]) -> f64 {
         let count = || {
             let mut kinds: Vec<_> = self
@@ -148,7 +150,7 @@ impl<'a> Sample<'a> {
         Choice { spread: self.spread(&classes, 1.0), classes, scores: None }
     }
 
-    /// The best choice for a ball of about so many products. Of the two numbers of `tails`, the second is
+    /// The best choice for a ball of about `products` products. Of the two numbers of `tails`, the second is
     /// for tails of one move less.
     pub fn choose(&self, products: f64, tails: [f64; 2]) -> Choice {
         let (products, tails) =
@@ -159,7 +161,7 @@ impl<'a> Sample<'a> {
         if self.inverses != Inverses::ByPatternsAndScores {
             return best;
         }
-        // Scores have few places. So they can do with shorter tails, but leave more lists to be cut.
+        // Scores use few places. So scores work with shorter tails, but leave more lists to be cut.
         let cost = |spread: &Spread| {
             let [longer, shorter] = tails.map(|tails| {
                 spread.cost([products, tails], BUCKET_PRODUCTS) + KEYS_PER_TAIL * tails / products
@@ -235,7 +237,7 @@ impl<'a> Sample<'a> {
     /// The spread over some classes that leave this `share` of the products.
     fn spread(&self, classes: &Classes, share: f64) -> Spread {
         let places = &classes.places;
-        // Pieces that move together agree more often than if each were alone.
+        // Pieces that move together agree more often than if they were independent.
         let together = |(level, &place): (usize, &Place)| {
             let alone = |place| self.agreement([place; 2]);
             let gains = places[..level]
@@ -244,7 +246,8 @@ impl<'a> Sample<'a> {
             gains.fold(1.0, f64::max)
         };
         let together: f64 = places.iter().enumerate().map(together).product();
-        // The rare lists are most of all lists, and gain less than the common ones that set these chances.
+        // Most lists are rare. Rare lists gain less than the common lists, which dominate the measured
+        // chances.
         let together = together.sqrt();
         let chance = |kinds: &Vec<Place>| {
             let count = |&place: &Place| {
@@ -264,7 +267,7 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// A few orbits of each size and number of symmetries, those with most symmetries first.
+    /// A few orbits of each size and number of symmetries, beginning with the most symmetries.
     fn seeds(&self) -> Vec<Classes> {
         let images: Vec<_> =
             self.group.symmetries.iter().map(|it| self.group.on_places(&it.points)).collect();
@@ -297,7 +300,8 @@ impl<'a> Sample<'a> {
         few.map(|it| self.classes(it.2.clone())).collect()
     }
 
-    /// With one more orbit of places: that which exchanges most pieces with them, for its size.
+    /// Adds one more orbit of places. The orbit is the one that exchanges most pieces with the present
+    /// places, for its size.
     fn grown(&self, classes: &Classes) -> Option<Classes> {
         let (group, places) = (self.group, &classes.places);
         let images = classes.images_of_places(group);
@@ -316,7 +320,7 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// All that some permutations lead to from `first`, in order.
+/// The places that some permutations reach from `first`, in order.
 fn orbit<'a>(first: Place, generators: impl Iterator<Item = &'a Vec<Place>> + Clone) -> Vec<Place> {
     let (mut orbit, mut is_seen, mut next) = (vec![first], [false; 256], 0);
     is_seen[usize::from(first)] = true;

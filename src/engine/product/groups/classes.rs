@@ -1,17 +1,18 @@
 //! Counting one position for many, by the pieces in a few *symmetric places*.
 //!
-//! The symmetries that keep those places map the positions with given kinds there, one to one, onto
-//! those with the image of these kinds. So only the least image is counted, times the number of images.
+//! The symmetries that keep those places map the positions with given kinds there, one to one, onto the
+//! positions with the image of these kinds. So only the least image is counted, times the number of images.
 //!
-//! The kinds in those places do not tell the kinds that the inverse has there. But their *pattern*
-//! does tell the pattern of the inverse: which symmetric places hold the piece of which symmetric
-//! place. So with inverses the pattern must be the least, and then the kinds among all with that pattern.
+//! The kinds in those places do not tell the kinds that the inverse has there. But their *pattern* does tell
+//! the pattern of the inverse: which symmetric places hold the piece of which symmetric place. So with
+//! inverses the pattern must be the least, and then the kinds must be the least among the images with that
+//! pattern.
 
 use std::cmp::Ordering;
 
 use super::group::{Group, Place, Position, inverse};
 
-/// In a pattern, a piece from elsewhere; and a place that a prefix has not reached.
+/// In a pattern, `OUTSIDE` is a piece from elsewhere, and `UNKNOWN` is a place that a prefix has not reached.
 const OUTSIDE: u8 = u8::MAX - 1;
 const UNKNOWN: u8 = u8::MAX;
 /// The most symmetric places.
@@ -21,7 +22,7 @@ pub const MAX_PLACES: usize = 32;
 pub struct Classes {
     /// The symmetric places, in the order of the levels.
     pub places: Vec<Place>,
-    /// The symmetries that keep them, the identity first.
+    /// The symmetries that keep the symmetric places, the identity first.
     symmetries: Vec<Symmetry>,
     /// If inverses are used: for each kind of piece, the level of its own place, or [`OUTSIDE`].
     levels: Option<Vec<u8>>,
@@ -33,16 +34,17 @@ pub struct Classes {
 /// What a position with some kinds in the symmetric places stands for.
 #[derive(Clone, Copy)]
 pub struct Weight {
-    /// How many positions, itself included.
+    /// How many positions the position stands for, itself included.
     pub images: u64,
-    /// Whether its inverse has the pattern of one of its images, so that inverses are not among those positions.
+    /// Whether the inverse has the pattern of one of the position's images. Inverses are then not among the
+    /// `images`.
     pub lacks_inverses: bool,
 }
 
 impl Weight {
     pub const ONE: Self = Self { images: 1, lacks_inverses: false };
 
-    /// The part of such positions that is counted.
+    /// The fraction of such positions that is counted.
     pub fn share(self) -> f64 {
         1.0 / self.images as f64
     }
@@ -60,8 +62,8 @@ struct Symmetry {
 }
 
 impl Symmetry {
-    /// How the image of `word` compares with `other`, where letters have `images`. The two are equal
-    /// as far as an [`UNKNOWN`] lets them be compared.
+    /// How the image of `word` compares with `other`, where letters have `images`. The comparison ends as
+    /// equal at the first [`UNKNOWN`].
     #[inline]
     fn compare(&self, images: &[u8; 256], word: &[u8; MAX_PLACES], other: &[u8]) -> Ordering {
         for (&source, &own) in self.sources.iter().zip(other) {
@@ -76,7 +78,7 @@ impl Symmetry {
 }
 
 impl Classes {
-    /// For at most [`MAX_PLACES`] places. Inverses are for distinct pieces and undirected moves.
+    /// The classes of at most [`MAX_PLACES`] places. Inverses need distinct pieces and undirected moves.
     pub fn new(group: &Group, places: Vec<Place>, has_inverses: bool) -> Self {
         let mut levels = vec![OUTSIDE; group.places().len()];
         (0..).zip(&places).for_each(|(level, &place)| levels[usize::from(place)] = level);
@@ -121,8 +123,8 @@ impl Classes {
         self.symmetries.iter().map(images).collect()
     }
 
-    /// How many positions one with these `kinds` in the symmetric places stands for; `None` if an image
-    /// is counted in its place. Of the first few kinds alone, only a `None` says anything.
+    /// The weight of a position with these `kinds` in the symmetric places; `None` if an image is counted
+    /// instead. If `kinds` has only the first few kinds, only a result of `None` is meaningful.
     pub fn weight(&self, kinds: &[Place]) -> Option<Weight> {
         let is_whole = kinds.len() == self.places.len();
         let mut word = [UNKNOWN; MAX_PLACES];
@@ -158,8 +160,8 @@ impl Classes {
         Some(Weight { images, lacks_inverses: keeping_inverted > 0 })
     }
 
-    /// Of a position with these kinds in all places, and its inverse if that is used: which of the two
-    /// a symmetry turns into a position that is counted, that symmetry, and the kinds that it gives.
+    /// Finds the image that is counted. `both` has a position's kinds in all places, and its inverse's kinds
+    /// if inverses are used. Returns the index in `both`, the symmetry to apply, and the image's kinds.
     fn least(&self, both: &[Vec<Place>]) -> (usize, &Symmetry, Vec<Place>) {
         let count = self.symmetries.len();
         let image = |number: usize| (number / count, &self.symmetries[number % count]);
@@ -180,13 +182,13 @@ impl Classes {
         (image(least).0, image(least).1, kinds(least).collect())
     }
 
-    /// How many positions are counted as one with a position that has these kinds in all places.
-    /// With inverses, the second list is that of its inverse.
+    /// How many positions are counted as one with a position that has these kinds in all places. With
+    /// inverses, the second list is the kinds of the position's inverse.
     pub fn weight_of_any(&self, both: &[Vec<Place>]) -> Weight {
         self.weight(&self.least(both).2).unwrap_or(Weight::ONE)
     }
 
-    /// The image of a position that is counted in its place, and the weight of that.
+    /// The image that is counted for a position, and that image's weight.
     pub fn counted_image(&self, group: &Group, position: Position) -> (Position, u64) {
         let inverted = self.levels.as_ref().map(|_| inverse(&position));
         let both: Vec<_> = [position].into_iter().chain(inverted).collect();
@@ -197,7 +199,7 @@ impl Classes {
     }
 }
 
-/// 1 if an image equals the word and 0 if it is greater. `None` if it is less.
+/// 1 if an image equals the word and 0 if the image is greater. `None` if the image is less.
 #[inline]
 fn is_kept(image: Ordering) -> Option<u64> {
     image.is_ge().then_some(image.is_eq().into())

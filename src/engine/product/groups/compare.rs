@@ -19,13 +19,13 @@ impl KeyMaker<'_> {
     }
 }
 
-/// For each two factors, finds whether their products have the same digits.
+/// For each pair of factors, finds whether their products have the same digits.
 pub struct Compare<'a>(pub KeyMaker<'a>, pub &'a [[u64; 2]], pub &'a mut [bool]);
 
 impl Kernel for Compare<'_> {
     type Output = ();
 
-    /// Has a plane in each lane of a vector.
+    /// Each lane of a vector holds one plane.
     #[inline(always)]
     fn run<const N: usize>(self, lanes: impl Lanes<N>) {
         let Self(KeyMaker { heads, tails, format, .. }, factors, are_equal) = self;

@@ -1,8 +1,8 @@
 //! Counting one task of one ball.
 //!
-//! The products whose letters begin with some prefix are a list of pairs. The descent divides a list by
-//! the next letter, drops the prefixes that are no least image, and ends at a bucket. A list that does not
-//! fit a worker's memory is not made: its pairs are found again from the last list that was.
+//! The products whose letters begin with some prefix are a list of pairs. The descent divides a list by the
+//! next letter, drops the prefixes that are not a least image, and ends at a bucket. A list that does not fit
+//! a worker's memory is not made. Such a list's pairs are found again from the last list that was made.
 
 use std::sync::Arc;
 
@@ -27,9 +27,10 @@ use super::trie::Trie;
 use super::walks::Walks;
 use crate::job::{JobError, Stop};
 
-/// So many pairs of a list that is not kept are gathered before their keys are made.
+/// This many pairs of a list that is not kept are gathered before their keys are made.
 const BATCH: usize = 256;
-/// Pairs with this many tails are worth sorting, so that those with the same tails find them in the cache.
+/// Pairs with this many tails are worth sorting, so that pairs with the same tails find the tails in the
+/// cache.
 const SORTED_PAIRS: usize = 64;
 /// Narrow keys are worth pairs that are this many times shorter.
 const NARROW_GAIN: usize = 16;
@@ -41,7 +42,7 @@ pub struct Counter {
     pub tasks: Tasks,
     walks: Arc<Walks>,
     levels: Levels,
-    /// For each number of fixed levels.
+    /// The format of keys for each number of fixed levels.
     formats: Vec<KeyFormat>,
     /// How many depths the ball counts.
     depths: usize,
@@ -57,21 +58,21 @@ pub struct Counter {
 #[derive(Default)]
 pub struct Scratch {
     pairs: Vec<Pair>,
-    /// The most of them that have been used at once.
+    /// The most pairs that have been used at once.
     most_pairs: usize,
-    /// Made by the first task, as `pairs` is.
+    /// Allocated by the first task, like `pairs`.
     buckets: Option<Buckets>,
 }
 
 impl Scratch {
-    /// About how much of its memory has been used.
+    /// About how many bytes the buffers have used.
     pub fn bytes(&self) -> usize {
         self.most_pairs * size_of::<Pair>() + self.buckets.as_ref().map_or(0, Buckets::bytes)
     }
 }
 
 impl Counter {
-    /// For a ball that counts so many `depths`.
+    /// The counter of a ball that counts `depths` depths.
     pub(super) fn new(
         (walks, levels, depths): (&Arc<Walks>, &Levels, usize),
         tasks: Tasks,
@@ -223,7 +224,7 @@ impl Descent<'_> {
         Ok(())
     }
 
-    /// Finds the size of a list, keeps its pairs if they fit, and counts it.
+    /// Finds the size of a list, keeps its pairs if they fit, and counts the list.
     fn gather(&mut self, list: List, span: Span, room: &mut [Pair]) -> Result<(), JobError> {
         let mut size = Size::default();
         self.for_each(list, |pair| {
@@ -248,7 +249,7 @@ impl Descent<'_> {
         list.for_each((self.trie, &self.counter.shortcut), &self.prefix, visit);
     }
 
-    /// The part of a list with this next letter, unless the task does not count that.
+    /// The part of a list with this next letter, unless the task does not count that part.
     fn part<'a>(&self, letter: u8, size: Size, list: List, span: Span<'a>) -> Option<Part<'a>> {
         let (span, classes) = (span.after(letter)?, &self.counter.levels.classes);
         let mut weight = list.weight;
@@ -268,7 +269,7 @@ impl Descent<'_> {
         Some(Part { letter, size, weight, span })
     }
 
-    /// Makes the lists of some parts, which must fit `room` with a pair to spare, and counts each.
+    /// Makes the lists of some parts, which must fit `room` with a pair to spare, and counts each list.
     fn descend_by_all(
         &mut self,
         parts: &[Part],
@@ -317,7 +318,8 @@ impl Descent<'_> {
         Ok(())
     }
 
-    /// Whether to count the list of the prefix as it is. Another level is worth its pairs only while they are long.
+    /// Whether to count the list of the prefix without dividing it. Dividing by another level pays only while
+    /// the pairs are long.
     fn is_bucket(&self, Size { pairs, products }: Size) -> bool {
         let (Counter { levels, formats, tuning, .. }, level) = (self.counter, self.prefix.len());
         let words = products.saturating_mul(1 + formats[level].further_words());

@@ -1,4 +1,4 @@
-//! Counting the distinct keys of a list that fits the cache, each with the greatest tag of its copies.
+//! Counting the distinct keys of a list that fits the cache, where a key gets the greatest tag of its copies.
 
 use std::hint::select_unpredictable;
 
@@ -6,7 +6,7 @@ use super::super::losers::{Losers, MAX_KEYS, MIXER};
 use super::super::pass::MAX_SPAN;
 use crate::engine::simd::vectorised;
 
-/// A sum has a byte for each tag, and counts so many keys.
+/// How many keys one sum counts. A sum has one byte for each tag.
 pub const PER_SUM: usize = 224;
 
 /// How many distinct keys have each tag.
@@ -20,7 +20,7 @@ pub trait Keys: Copy {
     fn tag_mask(self) -> u64;
     /// Whether two keys stand for one position.
     fn are_copies(self, first: u64, second: u64) -> bool;
-    /// A test of whether one of at most [`PER_SUM`] losers is a copy of its winner. It gets the loser's
+    /// A test of whether one of at most [`PER_SUM`] losers is a copy of its winner. The test gets the loser's
     /// number and the two keys.
     fn test_of(
         self,
@@ -42,7 +42,7 @@ pub struct Distinct {
 }
 
 impl Distinct {
-    /// Adds the distinct ones of `keys` to `found`. The list is spoilt.
+    /// Adds the distinct keys to `found`. The contents of `keys` are destroyed.
     pub fn count<K: Keys>(&mut self, keys: &mut [u64], kind: K, found: &mut ByTag, vectors: bool) {
         let mask = kind.tag_mask();
         if keys.len() > MAX_KEYS {

@@ -1,8 +1,9 @@
 //! Counting the distinct keys of a list that has many copies, which are equal words.
 //!
-//! Each key writes itself into a hash table, over whatever was there. The keys that stay are counted
-//! there. A key that then finds another in its entry differs from all of those, so it goes on to another
-//! round with another hash. No branch depends on the keys, and a copy costs no more than any key.
+//! Each key writes itself into a hash table, over whatever was there. The keys that stay in the table are
+//! counted. A key that finds another key in its entry differs from all keys in the table, so the key goes on
+//! to another round with another hash. No branch depends on the keys, and a copy costs no more than any other
+//! key.
 
 use std::array;
 
@@ -42,11 +43,11 @@ impl Default for EqualKeys {
 }
 
 impl EqualKeys {
-    /// About the most memory that it uses: a round leaves under half of its keys.
+    /// About the most memory that [`EqualKeys`] uses, given that a round leaves under half of its keys.
     pub const BYTES: usize = 18 * INDICES;
 
-    /// How many of at most [`MAX_KEYS`] keys are distinct, and how many of those are odd. The `next`
-    /// list is fetched meanwhile.
+    /// How many of at most [`MAX_KEYS`] keys are distinct, and how many of those are odd. The `next` list is
+    /// prefetched meanwhile.
     pub fn count(&mut self, keys: &[u64], next: &[u64], vectors: bool) -> [u64; 2] {
         debug_assert!(keys.len() <= MAX_KEYS);
         let (Self { table, entries, left: [left, earlier] }, mut found) = (self, [0; 2]);
@@ -91,7 +92,7 @@ impl Kernel for Round<'_> {
             count += usize::from(table[at(entry)] != key);
         }
 
-        // The key 0 has the first entry, where it looks like no key.
+        // The key 0 has the first entry, where it looks like an empty entry.
         let has_zero = table[0] == 0 && keys.iter().fold(false, |has, &key| has | (key == 0));
         let [mut all, mut odd] = [u64::from(has_zero), 0];
         for key in table[..size].iter_mut().map(std::mem::take) {
@@ -102,7 +103,8 @@ impl Kernel for Round<'_> {
     }
 }
 
-/// Outside the kernel, whose compiler would use a scatter instruction that is slower than single stores.
+/// Kept outside the kernel, where the compiler would use a scatter instruction that is slower than single
+/// stores.
 #[inline(never)]
 fn write(table: &mut [u64; INDICES], entries: &[u32], keys: &[u64]) {
     entries.iter().zip(keys).for_each(|(&entry, &key)| table[usize::from(entry as u16)] = key);

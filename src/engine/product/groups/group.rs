@@ -1,4 +1,4 @@
-//! A permutation puzzle on the sides that move, with a byte for each.
+//! A permutation puzzle on the sides that move, with a byte for each side.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -8,10 +8,11 @@ use serde::Serialize;
 use super::super::pass::Route;
 use crate::puzzle::{self, Label, Mode, Model, Slot, orbit_of};
 
-/// The symmetries of a model need not be closed. Those that would make more than this are left out.
+/// The symmetries of a model need not be closed. Symmetries that would generate a larger group than this are
+/// left out.
 const MAX_SYMMETRIES: usize = 480;
 
-/// A side that moves. The sides of a place are together, and so are the places of an orbit.
+/// A side that moves. The sides of a place are numbered consecutively, and so are the places of an orbit.
 pub type Point = u8;
 /// A place that moves, by its number.
 pub type Place = u8;
@@ -28,9 +29,9 @@ pub struct Group {
     pub orbits: Vec<Orbit>,
     /// For each place, its first point and its orbit.
     places: Vec<(Point, usize)>,
-    /// For each point its place, which for a label is its kind of piece.
+    /// For each point, its place. For a label, the entry is the label's kind of piece.
     pub place_of: Vec<Place>,
-    /// A group, as it acts on places and kinds. The identity comes first.
+    /// The group of symmetries, as it acts on places and kinds. The identity comes first.
     #[serde(skip)]
     pub symmetries: Vec<Symmetry>,
     /// Whether there is one start, whose pieces all differ.
@@ -93,7 +94,7 @@ impl Group {
     pub fn new(model: &Model, route: Route) -> Self {
         let (mut orbits, mut moves) = (moving_orbits(model), Vec::from_iter(model.moves(Mode(0))));
         if orbits.len() == 1 {
-            // Of reversals and the like, fewer products are copies if least words begin with small moves.
+            // With reversals and the like, fewer products are copies if least words begin with small moves.
             moves.sort_by_key(|step| step.changes.len());
         }
         if route == Route::Second {
@@ -222,7 +223,8 @@ impl Group {
         self.places().filter(|own| places.iter().any(|it| orbit(it) == orbit(own))).collect()
     }
 
-    /// What a map of points or labels does to whole places or kinds. Of a position, the kind in each place.
+    /// What a map of points or labels does to whole places or kinds. For a position, the result is the kind
+    /// in each place.
     pub fn on_places(&self, images: &[u8]) -> Vec<Place> {
         self.places
             .iter()
@@ -230,7 +232,7 @@ impl Group {
             .collect()
     }
 
-    /// For each label its *code*, which counts within its orbit: the kind times the stride, and the twist.
+    /// For each label its *code*, which counts within its orbit: the kind times the stride, plus the twist.
     pub fn codes(&self) -> Vec<u8> {
         let of_orbit = |orbit: &Orbit| {
             let (sides, stride) = (orbit.sides, orbit.stride());
@@ -247,7 +249,7 @@ impl Group {
         }
     }
 
-    /// For each point, the one that a move takes from.
+    /// For each point, the point that a move takes from.
     pub fn sources(&self, step: usize) -> Vec<Point> {
         let mut sources = self.identity();
         self.apply(step, &self.identity(), &mut sources);

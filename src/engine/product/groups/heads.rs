@@ -16,11 +16,11 @@ use crate::job::{JobError, Stop};
 
 /// The bytes of a cache line.
 pub const LINE_BYTES: usize = 64;
-/// The most bytes that a kernel reads of a head's codes. So many follow the last row.
+/// The most bytes that a kernel reads of a head's codes. This many bytes of padding follow the last row.
 pub const TABLE_BYTES: usize = 256;
 
-/// The depths of the heads, the deepest first, for tails of up to `tail` moves. Each reaches the
-/// positions that lie too near the start for the one before.
+/// The depths of the heads, the deepest first, for tails of up to `tail` moves. Each depth reaches the
+/// positions that lie too near the start for the depth before it.
 pub fn head_depths([head, tail]: [u32; 2], period: u32) -> impl Iterator<Item = u32> {
     let (least, step) = (head % period, tail - tail % period + period);
     (least + 1..=head).rev().step_by(step as usize).chain([least])
@@ -31,7 +31,7 @@ fn row_bytes(group: &Group) -> usize {
     SET_BYTES + group.width().next_multiple_of(16)
 }
 
-/// All that the table has for one head.
+/// The bytes that the table has for one head.
 pub fn head_bytes(group: &Group, levels: &Levels) -> usize {
     row_bytes(group) + 1 + levels.scores.as_ref().map_or(0, |_| MAX_SCORED)
 }
@@ -41,15 +41,15 @@ pub struct Heads<'a> {
     /// For each head, its set of openings and then the code on each point.
     rows: &'a [u8],
     row_bytes: usize,
-    /// For each head, how many periods it falls short of the deepest.
+    /// For each head, by how many periods the head is shorter than the deepest heads.
     pub spares: &'a [u8],
     /// With scores, each head's [holders](super::scores::Scores::holders).
     pub holders: &'a [[u8; MAX_SCORED]],
 }
 
 impl<'a> Heads<'a> {
-    /// Builds the table for a split into so many `moves`, on the threads of the current pool. Heads
-    /// that have the same kinds in the orbits of the symmetric places lie together.
+    /// Builds the table for heads and tails of these `moves`, on the threads of the current pool. Heads that
+    /// have the same kinds in the orbits of the symmetric places lie together.
     pub fn build(
         (group, levels): (&Group, &Levels),
         words: &Words,
@@ -78,7 +78,7 @@ impl<'a> Heads<'a> {
                 own.iter_mut()
                     .zip(search.row(number))
                     .for_each(|(code, &label)| *code = codes[usize::from(label)]);
-                // After an odd depth, the start is a move and its inverse, which is no least word.
+                // After an odd depth, the start is a move and its inverse, which is not a least word.
                 openings.allow(if depth < period { 0 } else { ends[number] }, set);
                 check_at(number, stop)
             };
@@ -106,7 +106,7 @@ impl<'a> Heads<'a> {
         Self { rows, row_bytes: row_bytes(group), spares, holders: holders.as_chunks().0 }
     }
 
-    /// A head's set of openings and its codes, each with whatever follows.
+    /// A head's set of openings and its codes, each padded with whatever bytes follow.
     #[inline(always)]
     pub fn row(self, head: u32) -> (&'a [u8; TABLE_BYTES], &'a [u8; TABLE_BYTES]) {
         let row = &self.rows[head as usize * self.row_bytes..][..SET_BYTES + TABLE_BYTES];

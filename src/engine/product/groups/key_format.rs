@@ -1,8 +1,9 @@
 //! How the products of a bucket are written as keys.
 //!
-//! A key has a *digit* for each place of the base that the bucket leaves open. A *narrow* key holds them
-//! all in one word. A *wide* key is a hash of them, and an index into a list of heads and tails, from which
-//! they are made again where two hashes agree. Either ends with its [tag](super::sieve::Tag).
+//! A key has a *digit* for each place of the base that the bucket leaves open. A *narrow* key holds all
+//! digits in one word. A *wide* key is a hash of the digits, and an index into a list of heads and tails. If
+//! two hashes agree, the digits are made again from that list. Both kinds of key end with its
+//! [tag](super::sieve::Tag).
 
 use std::ops::Range;
 
@@ -17,11 +18,11 @@ pub const HASH: u64 = u64::MAX << 32;
 pub const INDEX_SHIFT: u32 = MAX_SPAN.ilog2();
 /// Vectors multiply a digit by no more than this.
 const MAX_RADIX: u64 = i8::MAX as u64;
-/// Narrow keys come from at most so many planes.
+/// Narrow keys come from at most this many planes.
 const MAX_NARROW_PLANES: usize = 3;
-/// Hashes leave out so many bits of a narrow key, so digits stay off them if they can.
+/// Hashes leave out this many low bits of a narrow key, so digits avoid those bits if possible.
 const UNHASHED_BITS: u32 = 8;
-/// Overlaid digits have no greater radix. Those of the second plane go in the upper half of the next byte.
+/// The greatest radix of overlaid digits. The second plane's digits go in the upper half of the next byte.
 const MAX_OVERLAID_RADIX: u64 = 16;
 pub const OVERLAY_SHIFT: u32 = 12;
 /// The powers of this odd number mix the planes of a wide key.
@@ -29,7 +30,7 @@ const MIXER: u64 = 0xa24b_aed4_963e_e407;
 
 /// The keys of the buckets at one level.
 pub struct KeyFormat {
-    /// The planes that have a digit, and at least one.
+    /// The planes that have a digit. There is always at least one plane.
     pub planes: Vec<Plane>,
     pub digits: Digits,
     /// Whether digits count only the codes that the bucket leaves, by [`renames`].
@@ -41,7 +42,7 @@ pub struct KeyFormat {
 pub enum Digits {
     /// The digits of two planes share a key's bytes, which is quickest. The lowest byte has none.
     Overlaid,
-    /// In mixed radix, above so many free bits.
+    /// In mixed radix, above `shift` free bits.
     Weighted { shift: u32 },
     /// By a hash: the key is wide.
     Hashed,
@@ -50,22 +51,22 @@ pub enum Digits {
 #[derive(Clone, Default)]
 pub struct Plane {
     pub number: usize,
-    /// The sides that its columns can take from.
+    /// The sides that the plane's columns can take from.
     pub points: Range<usize>,
     /// For each column, the bits of a code that make its digit.
     pub mask: u64,
-    /// What each digit is multiplied by within its pair, each pair within its half, and the upper half.
+    /// The weights of each digit within its pair, of each pair within its half, and of the upper half.
     pub digit_weights: [u8; PLANE_BYTES],
     pub pair_weights: [u16; PLANE_BYTES / 2],
     pub half_weight: u32,
-    /// How many bits all its digits take.
+    /// How many bits all the plane's digits take.
     pub bits: u32,
     /// What each half is multiplied by in a hash.
     pub mixers: [u32; 2],
 }
 
 impl KeyFormat {
-    /// For buckets that fix so many levels, and whose keys have so many different `tags`.
+    /// The format for buckets that fix `fixed` levels, and whose keys have `tags` different tags.
     pub fn new(group: &Group, levels: &Levels, fixed: usize, tags: usize) -> Self {
         let with = |is_renamed| Self::with(group, levels, (fixed, tags), is_renamed);
         let has_twists_left = levels.levels[fixed..].iter().any(|level| level.part != Part::Both);
@@ -151,7 +152,7 @@ impl KeyFormat {
     }
 }
 
-/// For a puzzle with one orbit of distinct pieces: each code's number among those whose piece is not in
+/// For a puzzle with one orbit of distinct pieces: each code's number among the codes whose piece is not in
 /// the `prefix`.
 pub fn renames(group: &Group, levels: &[Level], prefix: &[u8]) -> [u8; TABLE_BYTES] {
     let (sides, mut is_left) = (group.orbits[0].sides, [true; TABLE_BYTES]);

@@ -11,12 +11,12 @@ use super::sieve::{Sieve, Sieved, Tag};
 use super::tails::{Tails, WINDOW};
 use crate::engine::memory::prefetch;
 
-/// For the pair that comes so much later, the head and the first tails are fetched.
+/// The head and the first tails are prefetched this many pairs ahead.
 const PAIRS_AHEAD: usize = 6;
-/// How many tails those are, and how far ahead the others are fetched.
+/// How many first tails are prefetched, and how far ahead the later tails are prefetched.
 const TAILS_AHEAD: usize = 32;
 
-/// Room for the keys of one batch, after those that wait.
+/// Room for the keys of one batch, after the keys that wait to be passed on.
 type Room = [u64; WINDOW + MAX_LANES];
 
 /// What makes the keys of one bucket.
@@ -36,7 +36,7 @@ type Take<'a> = &'a mut dyn FnMut(&[u64]);
 /// Where keys go.
 pub struct Output<'a> {
     pub take: Take<'a>,
-    /// The head and the tail of each wide key, with room for a vector more.
+    /// The head and the tail of each wide key, with room for one more vector.
     pub factors: &'a mut [u64],
     /// How many keys have been made.
     pub count: usize,
@@ -82,8 +82,8 @@ impl<'a> KeyMaker<'a> {
         }
     }
 
-    /// Sieves each batch of each pair, and calls `make` with that and the number of keys before it.
-    /// `make` returns how many keys it has put in the room.
+    /// Sieves each batch of each pair, and calls `make` with the batch, the sieve's result and the number of
+    /// earlier keys. `make` returns how many keys it put in the room.
     #[inline(always)]
     fn in_batches<const N: usize>(
         self,
@@ -216,7 +216,7 @@ impl<'a> KeyMaker<'a> {
     }
 }
 
-/// Joins the digits of some planes in mixed radix, above so many free bits.
+/// Joins the digits of some planes in mixed radix, above `shift` free bits.
 #[inline(always)]
 fn weighted<const N: usize, const PLANES: usize>(
     lanes: impl Lanes<N>,

@@ -1,4 +1,4 @@
-//! The steps on a vector of words that need a processor's own instructions, and their plain twins.
+//! The steps on a vector of words that need a processor's own instructions, and their portable versions.
 
 use std::ops::Range;
 

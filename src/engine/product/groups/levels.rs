@@ -1,7 +1,8 @@
 //! The order in which a position is read, and the base that tells positions apart.
 //!
-//! The first levels are the kinds of piece in the symmetric places. Their twists follow, and then the
-//! other places of the base, those first that change least. A place that the earlier ones imply is left out.
+//! The first levels are the kinds of piece in the symmetric places. Their twists follow, and then the other
+//! places of the base, beginning with the places that change least. A place that the earlier places imply is
+//! left out.
 
 use std::ops::Range;
 
@@ -15,21 +16,22 @@ use super::scores::Scores;
 use super::walks::Walks;
 use crate::puzzle::implied_pieces;
 
-/// The second route uses no symmetry and no base in a ball of fewer walks, which checks both outright.
+/// In a ball with fewer walks than this, the second route uses no symmetry and no base, which directly checks
+/// both.
 const PLAIN_WALKS: f64 = (1 << 18) as f64;
-/// The sample has a position for so many walks, within these limits.
+/// The sample has one position for this many walks, as far as `SAMPLES` allows.
 const WALKS_PER_SAMPLE: f64 = 1e5;
 const SAMPLES: Range<f64> = 16.0..256.0;
-/// Tails are taken to be no more than this, whatever the split.
+/// The most tails that the choice assumes, whatever the split.
 const MOST_TAILS: f64 = (1 << 24) as f64;
 
 /// How the balls of a pass are read.
 #[derive(Clone, Serialize)]
 pub struct Levels {
-    /// The places whose images a tail keeps: the symmetric ones, and then the rest of the base.
+    /// The places whose images a tail keeps: the symmetric places, and then the rest of the base.
     pub columns: Vec<Column>,
     pub(super) levels: Vec<Level>,
-    /// If products are tested against their inverses.
+    /// The scores, if products are tested against their inverses.
     pub scores: Option<Scores>,
     #[serde(skip)]
     pub classes: Classes,
@@ -52,7 +54,7 @@ pub struct Level {
     pub point: Point,
     /// How many letters there are.
     pub letters: usize,
-    /// 2^16 over what a code is divided by.
+    /// 2^16 divided by the divisor that turns a code into a letter.
     reciprocal: u32,
 }
 
@@ -144,8 +146,9 @@ impl Levels {
     }
 }
 
-/// For each of `places`, whether the earlier ones tell its piece. Unless positions are the members of a
-/// group whose order is known, that is taken only of an orbit's last piece, if that has one side.
+/// For each of `places`, whether the earlier places determine its piece. This needs the positions to be the
+/// members of a group of known order. Otherwise only an orbit's last place counts as implied, and only if its
+/// piece has one side.
 fn implied_places(group: &Group, places: &[Place]) -> Option<Vec<bool>> {
     let Some(order) = group.total.filter(|_| group.is_distinct && !places.is_empty()) else {
         let is_last = |index: usize| {

@@ -5,17 +5,18 @@ use super::pair::Pair;
 use super::shortcut::Shortcut;
 use super::trie::Trie;
 
-/// For the pair that comes so much later in a list, the head and the nodes are fetched.
+/// The head and the nodes are prefetched this many pairs ahead.
 const PAIRS_AHEAD: usize = 8;
 
 /// The pairs of a prefix.
 #[derive(Clone, Copy)]
 pub struct List<'a> {
-    /// The pairs of the first `level` letters, from which the prefix's are found. The root's are not kept.
+    /// The pairs of the first `level` letters, from which the prefix's pairs are found. The root's pairs are
+    /// not kept.
     pub pairs: &'a [Pair],
     pub level: usize,
     pub size: Option<Size>,
-    /// How many positions each of its own stands for, once the prefix has all symmetric levels.
+    /// How many positions each position of the list stands for, once the prefix has all symmetric levels.
     pub weight: Weight,
 }
 
@@ -34,7 +35,7 @@ impl Size {
 }
 
 impl List<'_> {
-    /// Visits the pairs of its prefix.
+    /// Visits the pairs of the list's prefix.
     #[inline(always)]
     pub fn for_each(
         self,

@@ -1,11 +1,13 @@
 //! Counting the balls of a permutation puzzle, by the images of a base.
 //!
-//! A position is a *head*, which holds labels, followed by a *tail*, which is a permutation. Read the
-//! pieces in some places, level by level, and the products that begin alike are a list of *pairs*, each
-//! a head and a range of the sorted tails. The first levels are places that many symmetries keep, so
-//! only the least image of those letters is counted. A list that is short enough is a *bucket*: its
-//! products become keys, which hold the rest of a base, and the distinct keys are counted.
-//! `docs/groups.md` has an example and the proof.
+//! A position is a *head*, which holds labels, followed by a *tail*, which is a permutation. The pieces of a
+//! product are read place by place. Each place is a *level*, and what is read there is a *letter*. The
+//! products that begin with the same letters are a list of *pairs*. A pair is a head and a range of the
+//! sorted tails.
+//!
+//! The first levels are places that many symmetries keep, so only the least image of their letters is
+//! counted. A list that is short enough is a *bucket*. A bucket's products become keys, which hold the rest
+//! of a base, and the distinct keys are counted. `docs/groups.md` has an example and the proof.
 //!
 //! | files, each using only those before | job |
 //! |---|---|

@@ -1,8 +1,9 @@
-//! Sorting tails by their first moves, so that one bit says whether a head needs them.
+//! Sorting tails by their first moves, so that one bit says whether a head needs a tail.
 //!
-//! The *openings* are the first least words, and a tail's opening is the longest that it begins with. A
-//! head and a tail are multiplied only if the automaton lets that opening follow the head. Openings have
-//! only 256 numbers, so several may share one, which a head then allows if it allows any of them.
+//! The *openings* are the first least words, and a tail's opening is the longest opening that the tail begins
+//! with. A head and a tail are multiplied only if the automaton lets that opening follow the head. Openings
+//! have only 256 numbers, so several openings may share a number. A head allows a number if the head allows
+//! any opening with that number.
 
 use indexmap::IndexSet;
 
@@ -10,9 +11,9 @@ use super::words::{Word, Words};
 
 /// How many numbers openings have.
 const NUMBERS: usize = 256;
-/// The bytes of a set of those.
+/// The bytes of a set of opening numbers.
 pub const SET_BYTES: usize = NUMBERS / 8;
-/// The most openings, since each is tried on each head.
+/// The most openings, since each opening is tried on each head.
 pub const MAX_OPENINGS: usize = 4096;
 
 pub struct Openings<'a> {
@@ -24,13 +25,13 @@ pub struct Openings<'a> {
 impl<'a> Openings<'a> {
     pub fn new(words: &'a Words) -> Self {
         let count = NUMBERS.max(words.of_length(1).end);
-        // With more moves than numbers, neighbouring moves share one.
+        // With more moves than numbers, neighbouring moves share a number.
         let numbers = (0..count).map(|opening| (opening * NUMBERS / count) as u8).collect();
         Self::of_two_moves(words).unwrap_or(Self { words, numbers })
     }
 
-    /// All words of up to two moves, where those share a number that the same moves can come before.
-    /// That suits a puzzle with many turns, most of which commute.
+    /// Takes all words of up to two moves as openings. Openings share a number if the same moves may precede
+    /// them. This suits a puzzle with many turns, most of which commute.
     fn of_two_moves(words: &'a Words) -> Option<Self> {
         let count =
             Some(words.of_length(2).end).filter(|it| (2 * NUMBERS..MAX_OPENINGS).contains(it))?;
@@ -63,7 +64,7 @@ impl<'a> Openings<'a> {
         });
     }
 
-    /// Visits `opening`, and all longer ones whose further moves may follow `end`.
+    /// Visits `opening`, and all longer openings whose further moves may follow `end`.
     #[inline]
     fn visit(&self, opening: Word, end: Word, visit: &mut impl FnMut(usize)) {
         let words = self.words;

@@ -14,7 +14,7 @@ pub struct Pair {
 }
 
 impl Pair {
-    /// How many vectors of so many `lanes` its tails fill, if they fit a window.
+    /// How many vectors of `lanes` lanes the pair's tails fill. The tails must fit a window.
     #[inline(always)]
     pub fn vectors(self, lanes: usize) -> usize {
         (self.end - self.start - 1) as usize % WINDOW / lanes + 1

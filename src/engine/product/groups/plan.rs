@@ -1,7 +1,7 @@
-//! One pass of a permutation puzzle on one route: its split, and the tables for that.
+//! One pass of a permutation puzzle on one route: its split, and the tables for that split.
 //!
-//! Longer tails make longer pairs, and fewer heads for each task to begin with. They take more memory,
-//! and longer to build. The sizes come from counts of walks, so no table is larger than expected.
+//! Longer tails make longer pairs, and fewer heads for each task to begin with. Longer tails also take more
+//! memory, and longer to build. The sizes come from counts of walks, so no table is larger than expected.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -26,23 +26,25 @@ use crate::puzzle::Mode;
 
 /// The most rows of a table, which has 32-bit indices.
 const MAX_ROWS: f64 = 4e9;
-/// What a position of a search takes beside its row: its place in the hash table, and in the automaton.
+/// The bytes of a position of a search besides its row: its entries in the hash table and in the automaton.
 const SEARCH_BYTES: f64 = 34.0;
 
-/// What a key takes, and each plane of its tail.
+/// Seconds for a key, as (fixed part, part for each plane of its tail).
 const SECONDS_PER_KEY: (f64, f64) = (3.5e-9, 0.7e-9);
-/// What tails add to each plane, at most, as they leave the cache, and how many bytes add half of it.
+/// The extra seconds for each plane as the tails outgrow the cache: the most, and the bytes of tails that
+/// cause half of it.
 const SLOW_TAILS: (f64, f64) = (1.2e-9, 5e7);
-/// How many more products there are if the longest tails are not searched for copies.
+/// The factor by which the products grow if the longest tails are not searched for copies.
 const COPIES: f64 = 1.1;
-/// Where most walks are copies, tables and openings leave out some of those, but keep at least this share.
+/// Where most walks are copies, tables and openings leave out some copies, but keep at least this fraction of
+/// the walks.
 const LEAST_SHARE: f64 = 0.35;
-/// What choosing the symmetric places takes in each pass up to the last, for each symmetry.
+/// Seconds to choose the symmetric places, in each pass up to the last, for each symmetry.
 const SECONDS_TO_CHOOSE: f64 = 3e-4;
-/// What a head takes at the start of each task.
+/// Seconds for each head at the start of each task.
 const SECONDS_PER_START: f64 = 5e-8;
-/// What a position of a search takes, a head, and a tail with each of its planes. Fresh memory is much of that.
-/// One thread does the searches, and half of the work on a tail.
+/// Seconds for a position of a search, for a head, and for a tail with each of its planes. Much of that time
+/// goes to fresh memory. One thread does the searches, and half of the work on a tail.
 const SECONDS_PER_WORD: f64 = 3.5e-7;
 const SECONDS_PER_HEAD: f64 = 1e-6;
 const SECONDS_PER_TAIL: (f64, f64) = (1.4e-7, 3.5e-8);
@@ -60,7 +62,7 @@ pub struct GroupPlan {
 struct Rows {
     heads: f64,
     tails: f64,
-    /// The positions of the search for heads, and of that for least words.
+    /// The positions of the search for heads, and of the search for least words.
     searched: f64,
     words: f64,
 }
@@ -99,8 +101,8 @@ impl GroupPlan {
         [head, ball.depth - head]
     }
 
-    /// The longest least words that are searched for, if tails have so many moves. A lookahead says that
-    /// the longest tails are among them.
+    /// The length of the longest least words that are searched for, if tails have `tail` moves. With a
+    /// lookahead, the search includes the longest tails.
     fn word_length(&self, tail: u32, split: Split) -> u32 {
         tail - u32::from(tail > self.walks.exact_length() && split.lookahead == 0)
             + u32::from(tail == 0)
@@ -155,7 +157,8 @@ impl GroupPlan {
             + Shortcut::most_bytes(group, levels, rows.map(|it| it as f64));
         let tuning = self.tuning(split, table_bytes, self.resources);
         let workers = self.resources.threads as f64 * (WORKER_BYTES + tuning.bytes() as f64);
-        // Fresh pages are slow, so the allocator keeps what the searches took unless the workers may need it.
+        // Fresh pages are slow, so the allocator keeps the memory of the searches, unless the workers may
+        // need it.
         if self.memory(split, table_bytes, (0, 0.0)) + workers > self.resources.memory as f64 {
             release_freed_memory();
         }

@@ -1,11 +1,12 @@
-//! Counting one of a position and its inverse, where their patterns do not tell which.
+//! Counting only one of a position and its inverse, where their patterns do not decide between them.
 //!
-//! A position's *score* is a hash of the kinds in its symmetric places, which no symmetry
-//! changes. So all products of a bucket have one score. A product is dropped if its inverse has a lower
-//! score, and counted twice if its inverse has a higher one.
+//! A position's *score* is a hash of the kinds in its symmetric places, which no symmetry changes. So all
+//! products of a bucket have one score. A product is dropped if its inverse has a lower score, and counted
+//! twice if its inverse has a higher score.
 //!
 //! The inverse's kind in a place tells where the product has that place's piece. To find that, each head
-//! lists where it holds those pieces, and each tail lists where it takes the piece from any place.
+//! lists where it holds the pieces of the scored places. Each tail lists where it takes the piece from any
+//! place.
 
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -16,16 +17,16 @@ use super::heads::TABLE_BYTES;
 
 /// The most places that a score reads.
 pub const MAX_SCORED: usize = 2;
-/// The most places of their orbits. A tail has a byte for each.
+/// The most places in the orbits of the scored places. A tail has a byte for each such place.
 pub const MAX_FOLLOWED: usize = 64;
-/// Scores leave the top bit of a byte free, so that one subtraction compares eight.
+/// Scores leave the top bit of a byte free, so that one subtraction compares eight scores.
 const SCORE_MASK: u8 = u8::MAX >> 1;
 
 #[derive(Clone, Serialize)]
 pub struct Scores {
     /// The places that a score reads.
     pub places: Vec<Place>,
-    /// All places of their orbits, in order.
+    /// All places of the scored places' orbits, in order.
     pub followed: Vec<Place>,
     /// For each scored place, what each kind of its orbit adds to a score.
     #[serde(skip)]
@@ -64,7 +65,8 @@ impl Scores {
         self.of_letters(self.places.iter().map(letter))
     }
 
-    /// For each scored place, the number among the followed of the place where these `kinds` have its piece.
+    /// For each scored place, the index in `followed` of the place where these `kinds` have the scored
+    /// place's piece.
     pub fn holders(&self, kinds: &[Place]) -> [u8; MAX_SCORED] {
         let mut holders = [0; MAX_SCORED];
         for (holder, &place) in holders.iter_mut().zip(&self.places) {

@@ -1,8 +1,8 @@
 //! Finding the pairs of a prefix in one step.
 //!
-//! Where the pieces of the first levels all differ, a head and a prefix tell the places that a tail must
-//! take those levels from. If the tails have most such lists of places, as they have most orders of a
-//! cube's corners, it is quicker to look up each prefix that is counted than to divide all pairs.
+//! Where the pieces of the first levels all differ, a head and a prefix tell the places that a tail must take
+//! those levels from. The tails may have most such lists of places, as they have most orders of a cube's
+//! corners. Looking up each counted prefix is then quicker than dividing all pairs.
 
 use std::ops::Range;
 
@@ -17,20 +17,20 @@ use crate::engine::simd::vectorised;
 /// The most levels, and the most places of their orbits, since a list of places is a word of signed bytes.
 const MAX_LEVELS: usize = 8;
 const MAX_ORBIT: usize = i8::MAX as usize;
-/// The most lists of places that there may be, and that many times as many as the tails have.
+/// The limits on the lists of places: in all, and for each list that the tails have.
 const MAX_LISTS: f64 = (1 << 17) as f64;
 const MOST_LISTS_PER_FOUND: f64 = 16.0;
-/// What a list takes in the table, and while that is made.
+/// The bytes of a list in the table, and while the table is made.
 const BYTES_PER_LIST: f64 = 12.0;
 const BYTES_PER_FOUND: f64 = 72.0;
-/// So many lists are looked up at once.
+/// This many lists are looked up at once.
 const BATCH: usize = 64;
 
 /// A way past the first levels.
 #[derive(Default)]
 pub struct Shortcut {
     steps: Vec<Step>,
-    /// Neighbouring heads that have the pieces of those levels' orbits in the same places.
+    /// Neighbouring heads that have the pieces of the passed levels' orbits in the same places.
     runs: Vec<Range<u32>>,
     /// For each of those pieces and each run, the piece's place within its orbit.
     places: Vec<Vec<u8>>,
@@ -38,17 +38,17 @@ pub struct Shortcut {
     tails: Vec<[u32; 3]>,
 }
 
-/// One of the levels.
+/// One of the passed levels.
 struct Step {
-    /// The first of its orbit's pieces in [`Shortcut::places`].
+    /// The first of the pieces of the level's orbit in [`Shortcut::places`].
     first_piece: usize,
-    /// How many places the earlier levels leave it.
+    /// How many places the earlier levels leave to this level.
     radix: u32,
     /// A 1 in the byte of each later level of its orbit.
     later: u64,
 }
 
-/// For each of the first levels that could be passed, how many places the earlier ones leave it.
+/// For each of the first levels that could be passed, how many places the earlier levels leave to that level.
 fn radices<'a>(group: &'a Group, places: &'a [Place]) -> impl Iterator<Item = usize> + 'a {
     (0..places.len().min(MAX_LEVELS)).map_while(|level| {
         let orbit = group.orbit(places[level]);
@@ -58,7 +58,8 @@ fn radices<'a>(group: &'a Group, places: &'a [Place]) -> impl Iterator<Item = us
     })
 }
 
-/// For each of the first levels that could be passed, how many lists of places it and the earlier ones have.
+/// For each of the first levels that could be passed, how many lists of places the levels up to that one
+/// have.
 pub fn list_counts<'a>(group: &'a Group, places: &'a [Place]) -> impl Iterator<Item = f64> + 'a {
     let lists = radices(group, places)
         .scan(1.0, |lists, radix| Some(*lists * radix as f64).inspect(|it| *lists = *it));
@@ -71,7 +72,7 @@ pub fn is_worth(lists: f64, found: f64) -> bool {
 }
 
 impl Shortcut {
-    /// The most bytes that one takes for so many heads and tails.
+    /// The most bytes that a shortcut takes, for these numbers of heads and tails.
     pub fn most_bytes(group: &Group, levels: &Levels, [heads, tails]: [f64; 2]) -> f64 {
         let bytes = |lists: f64| {
             lists.min(MOST_LISTS_PER_FOUND * tails) * BYTES_PER_LIST
@@ -81,7 +82,7 @@ impl Shortcut {
         list_counts(group, &levels.classes.places).last().map_or(0.0, bytes)
     }
 
-    /// A shortcut past as many levels as are worth that, which may be none.
+    /// A shortcut past as many levels as are worth passing, which may be none.
     pub fn new(group: &Group, levels: &Levels, trie: Trie) -> Self {
         let (places, mut unmoved) = (&levels.classes.places, [0; TABLE_BYTES]);
         unmoved.iter_mut().zip(group.codes()).for_each(|(own, code)| *own = code);
@@ -150,7 +151,7 @@ impl Shortcut {
         }
     }
 
-    /// The rank of each list of places, which has the first level's in its lowest byte.
+    /// The rank of each list of places. A list has the first level's place in its lowest byte.
     #[inline(always)]
     fn ranks<const N: usize>(&self, mut lists: [u64; N]) -> [u64; N] {
         let mut ranks = [0; N];
@@ -167,7 +168,7 @@ impl Shortcut {
         ranks
     }
 
-    /// How many levels it passes.
+    /// How many levels the shortcut passes.
     pub fn levels(&self) -> usize {
         self.steps.len()
     }
@@ -177,11 +178,12 @@ impl Shortcut {
             + size_of_val(&self.tails[..])
     }
 
-    /// Visits the pairs whose products begin as `prefix` does on those levels, where its pieces all differ.
+    /// Visits the pairs whose products begin as `prefix` does on the passed levels. The pieces of `prefix`
+    /// must all differ there.
     #[inline(always)]
     pub fn for_each(&self, prefix: &[u8], mut visit: impl FnMut(Pair)) {
         for (batch, runs) in self.runs.chunks(BATCH).enumerate() {
-            // Look-ups wait for memory together only if no loop over a run lies between them.
+            // The look-ups' waits for memory overlap only if no loop over a run lies between them.
             let found = self.look_up(prefix, batch * BATCH);
             for (run, [start, end, node]) in
                 runs.iter().zip(found).filter(|(_, tails)| tails[0] < tails[1])

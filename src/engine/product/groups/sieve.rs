@@ -23,7 +23,7 @@ const BITS: [u8; TABLE_BYTES] = {
 /// What the lowest bits of a bucket's keys say.
 #[derive(Clone, Copy)]
 pub enum Tag<'a> {
-    /// Nothing: they are 0.
+    /// Nothing: the bits are 0.
     None,
     /// How many periods the product falls short of the ball's depth, up to this many.
     Spare(u8),
@@ -84,7 +84,7 @@ impl Sieved {
         u32::from(self.wanted[vector * N / 8]) >> (vector * N % 8) & ((1 << N) - 1)
     }
 
-    /// The keys of that vector, with their tags.
+    /// The keys of the `vector`-th vector, with their tags.
     #[inline(always)]
     pub fn tagged<const N: usize>(&self, keys: [u64; N], vector: usize) -> [u64; N] {
         let tags: [u8; N] = self.tags.as_chunks().0[vector];
@@ -93,7 +93,7 @@ impl Sieved {
 }
 
 impl<'a> Sieve<'a> {
-    /// Fetches the first of what [`Sieve::sieve`] will read.
+    /// Prefetches the beginning of what [`Sieve::sieve`] will read.
     #[inline(always)]
     pub fn prefetch(self, pair: Pair) {
         let fetch = |array: usize| {
@@ -180,7 +180,7 @@ fn are_allowed<const N: usize>(
     array::from_fn(|lane| (bytes[lane] & bits[lane]) + !TOPS)
 }
 
-/// One vector of an array. The lines after it are fetched.
+/// One vector of an array. The lines after the vector are prefetched.
 #[inline(always)]
 fn read<const N: usize>(array: &[u8; WINDOW], vector: usize) -> [u64; N] {
     prefetch(array, 8 * N * vector + 2 * LINE_BYTES);

@@ -1,12 +1,12 @@
 //! The table of tails: the least words of up to some length, sorted by where they take each level from.
 //!
 //! A tail's *record* has a byte for each column. The records lie in *planes* of eight bytes each, so that one
-//! vector holds the same bytes of several tails. What decides whether a product is needed lies in *arrays*
-//! of one byte for each tail, so that a vector holds eight times as many.
-//! A trie tells how each range of more than a few tails divides at the next level.
+//! vector holds the same bytes of several tails. What decides whether a product is needed lies in *arrays* of
+//! one byte for each tail, so that a vector holds eight times as many tails. A trie tells how each range of
+//! more than a few tails divides at the next level.
 //!
-//! The longest tails are most of the table. They are all that the automaton lets pass, so a few are
-//! copies, which makes more products and changes no count.
+//! The longest tails are most of the table. The table has every longest tail that the automaton lets pass, so
+//! a few are copies. Copies make more products, but change no count.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use rayon::prelude::*;
@@ -21,18 +21,20 @@ use crate::job::{JobError, Stop};
 
 /// How many columns a plane holds.
 pub const PLANE_BYTES: usize = 8;
-/// The arrays: a tail's opening, and how many periods it falls short of the longest. With scores, one for
-/// each followed place comes after them: where within its orbit the tail takes the piece in that place.
+/// The arrays hold a tail's opening, and by how many periods the tail is shorter than the longest tails. With
+/// scores, one more array follows for each followed place. That array says where within its orbit the tail
+/// takes the piece in that place.
 pub const OPENINGS: usize = 0;
 pub const SPARES: usize = 1;
 pub const DESTINATIONS: usize = 2;
-/// The most tails that a kernel takes at once. Each plane and each array has room for so many past its last.
+/// The most tails that a kernel takes at once. Each plane and each array has room for this many past its last
+/// tail.
 pub const WINDOW: usize = 512;
-/// A range of no more tails is divided by reading their records.
+/// A range of at most this many tails is divided by reading the tails' records.
 const SHORT: usize = 16;
-/// The first deal of the sort is by so many bits.
+/// The first deal of the sort is by this many bits.
 const DEALT_BITS: u32 = 12;
-/// How many tails a thread takes at once, and for how many it fetches the permutation ahead.
+/// How many tails a thread takes at once, and how many tails ahead the permutation is prefetched.
 const BATCH: usize = 1 << 12;
 const AHEAD: usize = 16;
 
@@ -40,11 +42,12 @@ const AHEAD: usize = 16;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Node {
-    /// Where the tails end. They begin where those of the node before end, or else with the range.
+    /// Where the node's tails end. The tails begin where the previous node's tails end, or else at the start
+    /// of the range.
     pub end: u32,
     /// The first node of the next level, or [`NO_NODE`].
     pub next: u32,
-    /// The side that the first of them takes from.
+    /// The side that the node's first tail takes from.
     pub source: u32,
 }
 
@@ -68,19 +71,19 @@ fn array_count(levels: &Levels) -> usize {
     DESTINATIONS + levels.scores.as_ref().map_or(0, |scores| scores.followed.len())
 }
 
-/// All that the planes and the arrays have for one tail.
+/// The bytes that the planes and the arrays have for one tail.
 pub fn record_bytes(levels: &Levels) -> usize {
     PLANE_BYTES * plane_count(levels) + array_count(levels)
 }
 
-/// The most nodes that so many tails get. Where most moves leave most levels alone, many are only children.
+/// The most nodes for `tails` tails. Where most moves leave most levels alone, many nodes have no sibling.
 pub fn most_nodes(levels: &Levels, tails: f64) -> f64 {
     (tails * (levels.levels.len() as f64 / 32.0).max(0.75) + 1024.0).min(NO_NODE.into())
 }
 
 impl<'a> Tails<'a> {
-    /// Builds the table of the tails of up to so many `moves`, on the threads of the current pool. The
-    /// `words` may be one move shorter.
+    /// Builds the table of the tails of up to `moves` moves, on the threads of the current pool. The `words`
+    /// may be one move shorter.
     pub fn build(
         (group, levels): (&Group, &Levels),
         (words, search): (&Words, &Search),
@@ -154,9 +157,9 @@ struct Builder<'a> {
     words: &'a Words,
     search: &'a Search<'a>,
     width: usize,
-    /// For no move and then for each, the side from which it takes each column, plane by plane.
+    /// For no move and then for each move, the side from which the move takes each column, plane by plane.
     sources: Vec<Vec<[Point; PLANE_BYTES]>>,
-    /// For no move and then for each, the side from which it takes each followed place.
+    /// For no move and then for each move, the side from which the move takes each followed place.
     followed_sources: Vec<Vec<Point>>,
     move_bits: u32,
     /// The bits of an item that name its tail.
@@ -209,7 +212,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The word of an item, and 1 more than its move, or 0.
+    /// The word of an item, and the item's move plus 1, or 0 for no move.
     #[inline(always)]
     fn parts(&self, item: Item) -> (usize, usize) {
         (
@@ -284,8 +287,8 @@ impl<'a> Builder<'a> {
         Ok(sorted)
     }
 
-    /// Adds the nodes that divide `items` at a level, and returns the first. The items begin at `first`
-    /// in the table, and are in the order of `key`.
+    /// Adds the nodes that divide `items` at a level, and returns the first such node. The items begin at
+    /// `first` in the table, and are in the order of `key`.
     fn divide(
         &self,
         items: &mut [Item],
@@ -380,7 +383,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// So many zeros, on huge pages if there are enough.
+/// A vector of `count` zeros, on huge pages if the vector is large enough.
 fn zeroed<T: Pod>(count: usize) -> Vec<T> {
     let mut zeros = Vec::new();
     reserve_within(&mut zeros, count, count);
@@ -410,7 +413,7 @@ fn sort_digits(group: &Group, levels: &Levels, level: &Level) -> [usize; 256] {
     digits
 }
 
-/// How many bits tell so many things apart.
+/// How many bits tell `count` things apart.
 fn bits_for(count: usize) -> u32 {
     count.next_power_of_two().ilog2()
 }

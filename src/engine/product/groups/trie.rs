@@ -74,7 +74,7 @@ impl Trie<'_> {
         });
     }
 
-    /// Fetches what dividing a pair at a level will read.
+    /// Prefetches what dividing a pair at a level will read.
     #[inline(always)]
     pub fn prefetch(&self, pair: Pair, level: &Level) {
         self.heads.prefetch(pair.head);

@@ -1,7 +1,8 @@
 //! Walks: the sequences of moves that a small automaton lets pass.
 //!
-//! They are cheap to count and to draw, there are at least as many as least words, and they spread
-//! much as products do. Only sums and products of floats are used, which every machine rounds alike.
+//! Walks are cheap to count and to draw. There are at least as many walks as least words, and walks are
+//! distributed much like products. Only sums and products of floats are used, which every machine rounds
+//! alike.
 
 use super::super::pass::Route;
 use super::super::walks::choose;
@@ -14,7 +15,7 @@ use crate::puzzle::Model;
 const MAX_WORDS: (usize, usize) = (1 << 15, 1 << 21);
 /// The limits for words of up to two moves. Without those words, walks would far outnumber products.
 const MOST_PAIRS_OF_MOVES: (usize, usize) = (1 << 19, 1 << 23);
-/// No walks are counted past a length that has this many, which is far beyond any run.
+/// No walks are counted past a length that has this many walks, which is far beyond any run.
 const MAX_COUNT: f64 = 1e30;
 
 /// A puzzle on one route, with its walks.
@@ -46,18 +47,18 @@ impl Walks {
         Ok(Self { group, words, counts })
     }
 
-    /// No fewer than the products within a depth, where only each `period`-th depth counts.
+    /// An upper bound on the products within a depth, where only each `period`-th depth counts.
     pub fn within(&self, depth: u32, period: u32) -> f64 {
         let lengths = (0..=depth).rev().step_by(period as usize);
         lengths.map(|length| self.count(length)).sum::<f64>() * self.group.starts.len() as f64
     }
 
-    /// How many walks have this length. In a small group they far outnumber its members.
+    /// How many walks have this length. In a small group the walks far outnumber the members.
     pub(super) fn of_length(&self, length: u32) -> f64 {
         self.counts[(length as usize).min(self.counts.len() - 1)][0]
     }
 
-    /// No fewer than the members of the group that have this length.
+    /// An upper bound on the members of the group that have this length.
     pub(super) fn count(&self, length: u32) -> f64 {
         let order = self.group.total.filter(|_| self.group.is_distinct);
         let count = self.of_length(length);
@@ -69,12 +70,13 @@ impl Walks {
         self.words.longest()
     }
 
-    /// The bytes that this holds.
+    /// The bytes of the automaton and the counts.
     pub(super) fn bytes(&self) -> f64 {
         (10 * self.words.len() + 8 * self.words.states() * self.counts.len()) as f64
     }
 
-    /// Where a walk ends that `seed` draws evenly from those of this length, or of the longest there is.
+    /// The end of a walk of this length, drawn uniformly by `seed`. If no walk is that long, a longest walk
+    /// is drawn.
     pub(super) fn draw(&self, length: u32, seed: u64) -> Position {
         self.draw_from(
             self.group.starts[seed as usize % self.group.starts.len()].clone(),
@@ -83,7 +85,7 @@ impl Walks {
         )
     }
 
-    /// Where such a walk ends if it begins at any `position`.
+    /// Like [`Walks::draw`], for a walk that begins at `position`.
     pub(super) fn draw_from(&self, mut position: Position, length: u32, seed: u64) -> Position {
         let (Self { group, words, counts }, mut word) = (self, 0);
         let longest = counts.iter().rposition(|counts| counts[0] > 0.0).unwrap_or(0);

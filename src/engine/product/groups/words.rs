@@ -1,7 +1,7 @@
 //! Least words: for each member of the group, its first shortest sequence of moves.
 //!
-//! Every stretch of a least word is a least word too. So the tree of the short ones is an automaton
-//! that every longer one passes, and that stops most other sequences.
+//! Every stretch of a least word is a least word too. So the tree of the short least words is an automaton.
+//! The automaton accepts every longer least word, and rejects most other sequences.
 
 use std::ops::Range;
 
@@ -15,14 +15,15 @@ use crate::job::{JobError, Stop};
 /// A word of the tree, by its number. The empty word is 0, and shorter words come first.
 pub type Word = u32;
 
-/// A search looks at its stop after this many positions.
+/// A search checks for a stop after every this many positions.
 const STOP_EVERY: usize = 1 << 12;
 
 /// The least words up to some length, which is at least 1.
 pub struct Words {
-    /// Where each length begins, and where the last ends.
+    /// Where each length begins, and where the last length ends.
     lengths: Vec<usize>,
-    /// For each word but the longest, where its extensions begin; then where the last end.
+    /// For each word but the longest, where its extensions begin. A final entry says where the last
+    /// extensions end.
     extensions: Vec<Word>,
     last_moves: Vec<u16>,
     /// For each word, the word without its first move.
@@ -38,8 +39,8 @@ pub struct Search<'a> {
 }
 
 impl Words {
-    /// The tree that grows while `is_wanted` says so of a length and the most words that it would then
-    /// hold. The search has each word's permutation.
+    /// Grows the tree while `is_wanted` accepts the next length and the most words that the tree would then
+    /// hold. The returned search has each word's permutation.
     pub fn new<'a>(
         group: &'a Group,
         is_wanted: impl Fn(u32, usize) -> bool,
@@ -103,7 +104,7 @@ impl Words {
         self.last_moves[word as usize].into()
     }
 
-    /// How many words are shorter than the longest. They are the states of the automaton.
+    /// How many words are shorter than the longest. These words are the states of the automaton.
     #[inline]
     pub fn states(&self) -> usize {
         self.extensions.len() - 1
@@ -115,7 +116,8 @@ impl Words {
         if (word as usize) < self.states() { word } else { self.suffixes[word as usize] }
     }
 
-    /// What a least word that ends with `word` can end with one move later, in the order of the moves.
+    /// The words that a least word can end with, one move after it ends with `word`. The words are in the
+    /// order of their last moves.
     #[inline]
     pub fn after(&self, word: Word) -> Range<Word> {
         let state = self.state(word) as usize;
@@ -148,7 +150,7 @@ impl<'a> Search<'a> {
         &self.rows
     }
 
-    /// Makes room for so many more positions.
+    /// Makes room for `more` more positions.
     pub fn reserve(&mut self, more: usize) {
         let width = self.group.width();
         self.rows.reserve_exact(more * width);
@@ -156,7 +158,7 @@ impl<'a> Search<'a> {
         self.numbers.reserve(more, |&number| xxh3_64(&rows[number as usize * width..][..width]));
     }
 
-    /// Adds what a move makes of a position, and says whether that is new.
+    /// Adds what a move makes of a position, and says whether the result is new.
     #[inline]
     pub fn add(&mut self, number: usize, step: usize) -> bool {
         let (width, end) = (self.group.width(), self.rows.len());
@@ -182,7 +184,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Looks at the stop, if this is the number of a position at which that is due.
+/// Checks for a stop if `number` is a multiple of [`STOP_EVERY`].
 #[inline]
 pub fn check_at(number: usize, stop: &Stop) -> Result<(), JobError> {
     if number.is_multiple_of(STOP_EVERY) { stop.check() } else { Ok(()) }
