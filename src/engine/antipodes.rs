@@ -17,19 +17,19 @@ pub enum AntipodeError {
     /// The last layer is too large.
     #[error("there are {0} farthest positions, and at most {MAX_ANTIPODES} are kept")]
     TooMany(u64),
-    /// The checkpoint does not have them.
+    /// The checkpoint does not have the farthest positions.
     #[error(
         "the run's checkpoint lacks the farthest positions; run it again in a new directory, with more --memory"
     )]
     NotKept,
 }
 
-/// The part of an engine's state that has them.
+/// The part of an engine's state that has the farthest positions.
 #[derive(Deserialize)]
 struct Listed {
     #[serde(default)]
     antipodes: Vec<Vec<Label>>,
-    /// Their ranks, in the bitmap engine's format 1.
+    /// The ranks of the farthest positions, in the bitmap engine's format 1.
     #[serde(default)]
     farthest: Vec<u64>,
 }

@@ -5,7 +5,7 @@ use crate::puzzle::Model;
 /// The memory of the program itself: its code, the catalogue and a small manifest.
 pub const PROGRAM_BYTES: u64 = 11 << 20;
 
-/// A run to be priced, in one process.
+/// A run whose cost is to be estimated, as one process sees it.
 #[derive(Debug, Clone, Copy)]
 pub struct Workload<'a> {
     /// What to count.
@@ -16,7 +16,7 @@ pub struct Workload<'a> {
     pub threads: usize,
     /// The bytes of memory that may be used.
     pub memory: u64,
-    /// How many such processes work together.
+    /// How many processes work together.
     pub ranks: usize,
 }
 
@@ -27,7 +27,7 @@ pub struct Estimate {
     pub cpu_seconds: f64,
     /// Further processor time, which every process spends on one thread.
     pub serial_seconds: f64,
-    /// Bytes of memory that the kernel must provide, where that time is not in `cpu_seconds`.
+    /// Bytes of memory that the kernel must provide, if the time for providing them is not in `cpu_seconds`.
     pub fresh_bytes: f64,
     /// Bytes that must pass to or from the disk.
     pub disk_traffic: f64,

@@ -15,7 +15,7 @@ use crate::store::{Identity, Manifest};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EngineKind {
-    /// A bit per ranked permutation.
+    /// One bit for each position.
     Bitmap,
     /// The newest layers, as sorted files.
     Frontier,
@@ -76,7 +76,8 @@ impl EngineKind {
         }
     }
 
-    /// The memory to keep back from the engine, because its own sizes leave out the rest of the process.
+    /// The memory to keep back from the engine, because the engine's own sizes leave out the rest of the
+    /// process.
     pub(crate) fn reserved_memory(self) -> u64 {
         if matches!(self, Self::Bitmap | Self::Reference) { PROGRAM_BYTES } else { 0 }
     }
@@ -96,7 +97,8 @@ impl EngineKind {
         }
     }
 
-    /// The least time that the engine takes to `depth`, where a large puzzle can make that long.
+    /// The least time that the engine needs to set up a run to `depth`. A large puzzle can make the set-up
+    /// long.
     pub(crate) fn set_up_seconds(self, model: &Model, depth: u32, graph: &KeptGraph) -> f64 {
         if self == Self::Product {
             product::set_up_seconds(model, depth, graph).unwrap_or(0.0)
@@ -105,7 +107,7 @@ impl EngineKind {
         }
     }
 
-    /// How many depths the engine counts for the price of the last.
+    /// How many depths the engine counts for the cost of the deepest one alone.
     pub(crate) fn depths_at_once(self, model: &Model, graph: &KeptGraph) -> u32 {
         if self == Self::Product { product::depths_at_once(model, graph).unwrap_or(1) } else { 1 }
     }

@@ -3,8 +3,8 @@
 /// The largest last layer whose positions are kept.
 pub const MAX_ANTIPODES: u64 = 1 << 16;
 
-/// What a listed position takes in the engine's sets and the copies of a manifest: for itself, and
-/// for each of its labels.
+/// The bytes of a listed position in the engine's sets and the copies of a manifest, as (fixed part, part for
+/// each label).
 const LISTED_BYTES: (u64, u64) = (160, 16);
 
 /// How many positions of `slots` labels can be listed in `memory` bytes.

@@ -1,4 +1,4 @@
-//! Hints that make scattered access to memory faster. None changes what is computed.
+//! Hints that make scattered access to memory faster. No hint changes what is computed.
 
 /// Asks the processor to fetch an item into the cache. The index may be out of bounds.
 #[inline]
@@ -11,8 +11,8 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
-/// Fetches an item that is wanted later. The item stops short of the fastest cache, which can wait
-/// for far fewer lines at once.
+/// Prefetches an item that is wanted later, but not into the fastest cache. The fastest cache can wait for
+/// far fewer lines at once.
 #[inline]
 pub fn prefetch_far<T>(items: &[T], index: usize) {
     let _item = items.as_ptr().wrapping_add(index);
@@ -28,14 +28,14 @@ pub fn reserve<T>(buffer: &mut Vec<T>, length: usize) {
     reserve_within(buffer, length, usize::MAX);
 }
 
-/// Like [`reserve`], for a buffer that may take the memory of no more than `most` items. A huge page
-/// is taken whole as soon as it is touched, so none may lie past them.
+/// Like [`reserve`], for a buffer that may take the memory of no more than `most` items. A huge page is taken
+/// whole as soon as it is touched, so no huge page may reach past `most` items.
 pub fn reserve_within<T>(buffer: &mut Vec<T>, length: usize, most: usize) {
     if buffer.capacity() >= length {
         return;
     }
     *buffer = Vec::new();
-    // Some to spare, since the next shard may be a little larger. It costs nothing until used.
+    // Reserve extra, since the next shard may be a little larger. Unused capacity costs nothing.
     buffer.reserve_exact((2 * length).min(most).max(length));
     #[cfg(target_os = "linux")]
     {

@@ -1,7 +1,7 @@
 //! The ways to count layers.
 //!
-//! The engines share the model and nothing of their duplicate detection, so each confirms another.
-//! Their folders are private. The rest of the crate reaches an engine through [`EngineKind`].
+//! The engines share the model but no duplicate detection, so each engine can confirm another. The engines'
+//! folders are private. The rest of the crate reaches an engine through [`EngineKind`].
 
 mod antipodes;
 mod bitmap;

@@ -1,4 +1,4 @@
-//! The only tests for vector instructions, which every engine's kernels rely on.
+//! The only checks for vector instructions. The kernels of every engine rely on these checks.
 
 /// Whether the processor has AVX2, BMI1, BMI2 and POPCNT. Always false off x86-64.
 #[inline]
@@ -12,7 +12,7 @@ pub fn has_avx2() -> bool {
     false
 }
 
-/// Whether it also has AVX-512 with byte permutes.
+/// Whether the processor has AVX-512 with byte permutes, besides all that [`has_avx2`] checks.
 #[cfg(target_arch = "x86_64")]
 #[inline]
 pub fn has_avx512() -> bool {
@@ -22,7 +22,7 @@ pub fn has_avx512() -> bool {
         && is_x86_feature_detected!("avx512vbmi")
 }
 
-/// Runs `kernel`, which must be inlined, with AVX2 and its companions if that `is_allowed` and the
+/// Runs `kernel`, which must be inlined. Uses the instructions of [`has_avx2`] if `is_allowed` and the
 /// processor has them.
 #[inline(always)]
 pub fn vectorised<T>(is_allowed: bool, kernel: impl FnOnce() -> T) -> T {

@@ -1,8 +1,8 @@
 //! The search on files.
 //!
-//! A hash divides the states into buckets, and each task deals with some of those. A layer takes
-//! two steps: one writes the successors of the last layer, and one keeps those that are new. Every
-//! task reads and writes files, so a checkpoint can come after any, and a resume loads nothing.
+//! A hash divides the states into buckets, and each task handles some buckets. A layer takes two steps. The
+//! first step writes the successors of the last layer, and the second keeps the new successors. Every task
+//! reads and writes files, so a checkpoint can come after any task, and a resume loads nothing.
 
 use std::collections::{BTreeMap, HashSet};
 use std::mem;
@@ -19,7 +19,7 @@ use crate::puzzle::{Label, Layer, Model};
 use crate::store::{Compression, FrameOffset, SealedFile, Store};
 
 const BUCKETS: usize = 32;
-/// A small layer has fewer tasks than buckets, so that each has about this many states.
+/// A small layer has fewer tasks than buckets, so that each task has about this many states.
 const STATES_PER_TASK: u64 = 128;
 const SECONDS_PER_STATE: f64 = 2e-6;
 
@@ -29,7 +29,7 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
     let (total, largest) = (layers.iter().sum(), layers.iter().copied().fold(0.0, f64::max));
     let kept = f64::min(total, largest * layers_to_keep(model) as f64);
     let stored = stored_bytes(model, layers.len());
-    // The last layer is expanded too if it is the last of all, but then it is small.
+    // The last layer is expanded only in a complete search, where that layer is small.
     let memory = |&states: &f64| memory_needed(model, layers.len(), states, threads);
     Ok(Estimate {
         cpu_seconds: total * SECONDS_PER_STATE,
@@ -48,14 +48,14 @@ fn stored_bytes(model: &Model, depth: usize) -> f64 {
     2.0 + 2.0 * model.slot_count().min(depth * widest.saturating_sub(1) + 1) as f64
 }
 
-/// Each thread holds the successors of a task's part of a layer of `states`.
+/// The memory to expand a layer of `states` states. Each thread holds the successors of one task's part.
 fn memory_needed(model: &Model, depth: usize, states: f64, threads: usize) -> f64 {
     let tasks = task_count(states as u64);
     let held = model.degree().max(4.0) * states * threads.min(tasks) as f64 / tasks as f64;
     held * (192.0 + 2.0 * stored_bytes(model, depth))
 }
 
-/// How many tasks deal with a layer of so many states.
+/// How many tasks a layer of `states` states has.
 fn task_count(states: u64) -> usize {
     (states / STATES_PER_TASK).clamp(1, BUCKETS as u64) as usize
 }
@@ -65,7 +65,7 @@ fn task_count(states: u64) -> usize {
 pub struct StateFile {
     file: SealedFile,
     frames: BTreeMap<usize, FrameOffset>,
-    /// How many of its states are in each mode. Where classes are counted, of those that stand for one.
+    /// How many of the file's states are in each mode. If classes are counted, only representatives count.
     counts: Layer,
 }
 
@@ -73,7 +73,7 @@ pub struct StateFile {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SavedState {
     layers: Vec<Layer>,
-    /// The newest layers: all that a move can lead back into.
+    /// The newest layers, as far back as a move can lead.
     kept: Vec<Vec<StateFile>>,
     /// The successors of the last layer, once the first step has ended.
     successors: Option<Vec<StateFile>>,
@@ -254,7 +254,7 @@ fn bucket_of((mode, labels): &SparseState) -> usize {
     (words.fold(mix(0, mode.0), mix) >> 48) as usize % BUCKETS
 }
 
-/// Hands `take` each state that `files` have in `bucket`.
+/// Calls `take` with each state that `files` have in `bucket`.
 fn read(
     files: &[StateFile],
     bucket: usize,

@@ -1,6 +1,6 @@
 //! Breadth-first search with hash sets, short enough to check by eye.
 //!
-//! The search takes any model and uses no symmetry. Tests hold the other engines to `search`, which
+//! The search takes any model and uses no symmetry. Tests compare the other engines with `search`, which
 //! works in memory. The engine does the same search on files, so that it can stop inside a layer.
 
 mod engine;

@@ -18,8 +18,8 @@ pub fn layers(puzzle: &crate::Puzzle, depth: Option<u32>) -> Vec<Layer> {
     search(&puzzle.model(false)).take(wanted).take_while(|layer| !layer.is_empty()).collect()
 }
 
-/// The sizes of the first layers, until one is empty or the next would take more work than about
-/// `positions` positions of a box do, or more memory than `bytes`.
+/// The sizes of the first layers. Stops at an empty layer. Also stops if the next layer would take more work
+/// than about `positions` positions of a box, or more memory than `bytes`.
 pub fn first_terms(model: &Model, positions: u64, bytes: usize) -> Vec<u64> {
     let changes = model.changes().map(<[_]>::len).max().unwrap_or(0) as f64;
     let work_per_parent = model.degree() * changes / 16.0;
@@ -40,7 +40,7 @@ pub fn first_terms(model: &Model, positions: u64, bytes: usize) -> Vec<u64> {
     terms
 }
 
-/// Every layer from depth 0, and then empty ones for ever.
+/// Every layer from depth 0, and then empty layers for ever.
 pub fn search(model: &Model) -> impl Iterator<Item = Layer> {
     search_within(model, usize::MAX)
 }
@@ -95,7 +95,7 @@ pub fn whole(model: &Model, (mode, changed): &SparseState) -> State {
     State { mode: *mode, labels }
 }
 
-/// Whether a state adds to its layer. Where classes are counted, only the least of each does.
+/// Whether a state adds to its layer. Where classes are counted, only the least state of a class adds.
 pub fn is_counted(model: &Model, state: &SparseState) -> bool {
     let Some(classes) = model.classes() else { return true };
     let own = whole(model, state);
