@@ -20,7 +20,8 @@
 //! |---|---|
 //! | `subgroup`, `pass`, `moves`, `region`, `graph`, `path`, `walks` | the puzzle as this engine sees it |
 //! | `encoding`, `avx2`, `avx512` | keys and pairs in a few bytes, and vectors of them |
-//! | `forest`, `origins`, `order`, `outline`, `ball`, `bounds`, `tasks` | the balls and their tasks, fixed by puzzle and pass |
+//! | `forest`, `origins`, `order`, `outline`, `ball` | the balls, fixed by puzzle and pass |
+//! | `bounds`, `tasks` | the balls' tasks, fixed by puzzle and pass |
 //! | `batches`, `search`, `openings`, `table`, `tails`, `heads`, `layers`, `trie` | the two tables |
 //! | `lists`, `buckets`, `tuning` | finding the buckets |
 //! | `bit_counts`, `sums`, `keys`, `piles`, `losers`, `pool`, `pooler` | counting one bucket |

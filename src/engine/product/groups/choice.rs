@@ -29,7 +29,7 @@ const KEYS_PER_DROPPED: (f64, f64) = (0.2, 0.0125);
 const KEYS_PER_TAIL: f64 = 30.0;
 /// The choice assumes that a bucket has at most this many products, whatever the memory.
 const BUCKET_PRODUCTS: f64 = 4e6;
-/// A list that is too large for a bucket is cut into parts that are this many times smaller than they need be.
+/// A list that is too large for a bucket is cut into parts this many times smaller than necessary.
 const OVERSHOOT: f64 = 2.0;
 /// What a prefix costs.
 const KEYS_PER_PREFIX: f64 = 100.0;
