@@ -8,7 +8,8 @@ mod plot;
 mod row;
 mod workload;
 
-use std::path::PathBuf;
+use std::path::{PathBuf, absolute};
+use std::process::Command;
 
 use anyhow::Result;
 use clap::Parser;
@@ -27,6 +28,9 @@ pub struct Options {
     /// The slidy program of the crate slidy-cli, to time beside slidecount.
     #[arg(long, value_name = "PROGRAM")]
     slidy: Option<PathBuf>,
+    /// A Python that has the package slidecount, to time that too; and CayleyPy beside it, if Python has it.
+    #[arg(long, value_name = "PROGRAM")]
+    python: Option<PathBuf>,
     /// A folder of other people's puzzles and positions; repeat it for several. A workload whose file is
     /// in none is skipped.
     #[arg(long, value_name = "FOLDER")]
@@ -46,7 +50,16 @@ fn main() -> Result<()> {
         eprintln!("timing {}", workload.name);
         rows.push(Row::measure(workload, &options)?);
     }
-    let figures = page::figures(&rows)?;
+    let mut figures = page::figures(&rows)?;
+    if let Some(python) = &options.python {
+        eprintln!("timing the Python package");
+        let mut script = Command::new(absolute(python)?);
+        script.args(["-c", include_str!("from_python.py"), row::SLIDECOUNT]);
+        figures += &format!(
+            "\n### From Python\n\n{}\n",
+            measure::once(&mut script, "", |_| false)?.lines.join("\n")
+        );
+    }
     println!("{figures}");
     if options.write {
         page::replace_figures("docs/performance.md", &figures)?;

@@ -14,7 +14,7 @@ use crate::measure::{Measurement, best, number, once};
 use crate::peers::PeerTime;
 use crate::workload::Workload;
 
-const SLIDECOUNT: &str = env!("CARGO_BIN_EXE_slidecount");
+pub const SLIDECOUNT: &str = env!("CARGO_BIN_EXE_slidecount");
 
 /// One line of the tables.
 pub struct Row {

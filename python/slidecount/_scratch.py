@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
+from . import _native
 from .errors import NoDiskError, StoppedError
 
 _stopped: dict[tuple[int, Hashable], str] = {}
@@ -30,6 +31,7 @@ def scratch(call: Hashable) -> Iterator[str]:
 
 @atexit.register
 def _delete_stopped() -> None:
+    _native.finish()
     for (process, _), path in _stopped.items():
         if process == os.getpid():
             shutil.rmtree(path, ignore_errors=True)

@@ -82,7 +82,9 @@ def solve(puzzle: Target, position: Any, *, goal: Any = None, **options: Any) ->
     """
     flags = _convert.flags({"goal": None if goal is None else _convert.text(goal), **options})
     with Listener() as listener:
-        return Solution(**json.loads(_native.solve(_wanted(puzzle), _convert.text(position), flags, listener)))
+        return Solution(
+            **json.loads(_native.solve(_wanted(puzzle), _convert.text(position), flags, listener))
+        )
 
 
 def verify(*runs: Name, **options: Any) -> list[Verification]:

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 use slidecount::config::{Config, Positions};
 use slidecount::solve::{Event, Notation, Options, Solver};
-use slidecount::{RunError, RunReport, Term, VerifyOptions, VerifyReport};
+use slidecount::{ExtendOptions, RunError, RunReport, Term, VerifyOptions, VerifyReport};
 
 use errors::{InputError, raised};
 use target::{Wanted, targets};
@@ -61,6 +61,12 @@ mod _native {
         python.detach(|| slidecount::cli::run_command(&words))
     }
 
+    /// Waits for any interrupted call to finish its checkpoint.
+    #[pyfunction]
+    fn finish(python: Python) -> PyResult<()> {
+        worker::finish(python)
+    }
+
     /// The puzzle of some keys, in words.
     #[pyfunction]
     fn describe(keys: &str) -> PyResult<String> {
@@ -74,7 +80,12 @@ mod _native {
         scratch: PathBuf,
         listener: &Bound<PyAny>,
     ) -> PyResult<String> {
-        let Config { puzzle, run, .. } = config(keys)?;
+        let Config { puzzle, run, extend, .. } = config(keys)?;
+        if extend != ExtendOptions::default() {
+            return Err(InputError::new_err(
+                "time and author are for extend; a count takes a time_limit",
+            ));
+        }
         let (mut targets, failure) = targets([wanted], &puzzle)?;
         failure.or(work(listener, move |control| {
             slidecount::run_in_scratch(targets.remove(0), run, &scratch, control)

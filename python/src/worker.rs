@@ -3,9 +3,10 @@
 //! Python runs its signal handlers only on the main thread, and only when asked. So the caller waits without
 //! the GIL, and wakes up often to ask, and to pass on what the work reports.
 
+use std::process;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -19,9 +20,24 @@ const TICK: Duration = Duration::from_millis(50);
 /// As much as the main thread of the command has.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Interrupted threads that had nothing to save. Each ends once its planning has, and may touch its run's
-/// directory until then.
-static ABANDONED: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+/// How long an interrupted call waits for its work to stop.
+const PATIENCE: Duration = Duration::from_millis(1500);
+
+/// Interrupted threads that are still planning, or still writing a large checkpoint, each with the id of its
+/// process. A forked process has its parent's list, but not the threads.
+static STOPPING: Mutex<Vec<(u32, JoinHandle<()>)>> = Mutex::new(Vec::new());
+
+/// Waits until all interrupted work has stopped, and so has unlocked its directory.
+pub fn finish(python: Python) -> PyResult<()> {
+    let is_running = |(process, thread): &(u32, JoinHandle<()>)| {
+        *process == process::id() && !thread.is_finished()
+    };
+    while STOPPING.lock().iter().any(is_running) {
+        python.detach(|| thread::sleep(TICK));
+        python.check_signals()?;
+    }
+    Ok(())
+}
 
 enum Message {
     Note(String),
@@ -47,21 +63,17 @@ pub fn work<T: Serialize>(
     task: impl FnOnce(&mut Control) -> Result<T, RunError> + Send + 'static,
 ) -> PyResult<String> {
     let (python, stop, (sender, receiver)) = (listener.py(), Stop::new(), mpsc::channel());
-    let (own_stop, receiver, earlier) =
-        (stop.clone(), Mutex::new(receiver), std::mem::take(&mut *ABANDONED.lock()));
+    finish(python)?;
+    let (own_stop, receiver) = (stop.clone(), Mutex::new(receiver));
     let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        earlier.into_iter().for_each(|thread| drop(thread.join()));
         let observer = Box::new(Messenger(sender.clone()));
         let result = task(&mut Control { stop: own_stop, observer, ..Control::default() });
         let _ = sender
             .send(Message::Done(result.map(|it| serde_json::to_string(&it).unwrap_or_default())));
     })?;
-    let mut exception = None;
-    loop {
+    let exception = loop {
         let heard = match python.detach(|| receiver.lock().recv_timeout(TICK)) {
-            Ok(Message::Done(result)) => {
-                return exception.map_or_else(|| result.map_err(raised), Err);
-            }
+            Ok(Message::Done(result)) => return result.map_err(raised),
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(Error::new_err("slidecount has a bug, and has printed where"));
             }
@@ -71,13 +83,14 @@ pub fn work<T: Serialize>(
                 listener.call_method1("progress", (step, fraction)).map(drop)
             }
         };
-        if let Err(error) = heard.and_then(|()| python.check_signals()) {
-            stop.request();
-            if !stop.has_work_begun() {
-                ABANDONED.lock().push(thread);
-                return Err(error);
-            }
-            exception.get_or_insert(error);
+        if let Err(exception) = heard.and_then(|()| python.check_signals()) {
+            break exception;
         }
-    }
+    };
+    stop.request();
+    let deadline = Instant::now() + PATIENCE;
+    let wait = || receiver.lock().recv_timeout(deadline.saturating_duration_since(Instant::now()));
+    python.detach(|| while matches!(wait(), Ok(Message::Note(_) | Message::Progress(..))) {});
+    STOPPING.lock().push((process::id(), thread));
+    Err(exception)
 }

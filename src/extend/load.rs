@@ -21,7 +21,7 @@ use crate::config::{
 use crate::error::{Result, refuse};
 use crate::evidence::campaign::{PLAN_FILE, SavedPlan};
 use crate::puzzle::Puzzle;
-use crate::run::{RUNS_DIR, Request, Target};
+use crate::run::{RUNS_DIR, Request, Target, named_dir};
 use crate::transpose::Variant;
 
 /// What `extend` is asked to do.
@@ -91,7 +91,13 @@ impl Order {
         if Path::new(&name).file_name() != Some(name.as_ref()) {
             refuse!("{name:?} cannot be the name of a sequence's directory");
         }
-        let dir = run.dir.as_deref().unwrap_or(RUNS_DIR.as_ref()).join(&name);
+        let root = run.dir.as_deref().unwrap_or(RUNS_DIR.as_ref());
+        let own_name = if let Kind::Layers(request) = &kind {
+            request.puzzle.file_name()
+        } else {
+            name.clone()
+        };
+        let dir = named_dir(root.join(&name), root.join(own_name));
         run.against = against::keep(run.against.as_deref(), &dir, offset, observer)?;
         let sequence: Box<dyn Sequence> = match kind {
             Kind::Derived(sequence) => {

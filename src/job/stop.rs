@@ -52,7 +52,7 @@ impl Stop {
     }
 
     /// Whether there may be work to save. A signal handler may call this.
-    pub fn has_work_begun(&self) -> bool {
+    pub(crate) fn has_work_begun(&self) -> bool {
         self.has_work_begun.load(Relaxed)
     }
 

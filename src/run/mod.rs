@@ -28,7 +28,7 @@ pub(crate) use provenance::Provenance;
 pub(crate) use ranks::on_rank_0;
 pub use record::Record;
 pub use request::Request;
-pub(crate) use request::{RENUMBERED, RUNS_DIR};
+pub(crate) use request::{RENUMBERED, RUNS_DIR, named_dir};
 pub use target::Target;
 pub(crate) use target::is_puzzle_file;
 

@@ -215,11 +215,18 @@ impl Request {
             return dir.clone();
         }
         let RunOptions { no_symmetry, renumber, sample, part, .. } = self.options;
-        let mut name = format!("{}-{engine}", catalogue::puzzle_name(&self.puzzle));
+        let mut name = format!("-{engine}");
         name.extend(no_symmetry.then_some("-no-symmetry"));
         name.extend(renumber.then_some(RENUMBERED));
         name.extend(sample.map(|size| format!("-sample-{size}")));
         name.extend(part.map(|part| format!("-part-{}-of-{}", part.index(), part.count())));
-        Path::new(RUNS_DIR).join(name)
+        let path = |puzzle: String| Path::new(RUNS_DIR).join(puzzle + &name);
+        named_dir(path(catalogue::puzzle_name(&self.puzzle)), path(self.puzzle.file_name()))
     }
+}
+
+/// The directory with the catalogue's name for a puzzle, unless only the one with the puzzle's `own` name exists.
+/// Work begun before the catalogue had the puzzle is there.
+pub(crate) fn named_dir(catalogued: PathBuf, own: PathBuf) -> PathBuf {
+    if !catalogued.exists() && own.exists() { own } else { catalogued }
 }

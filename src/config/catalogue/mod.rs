@@ -60,7 +60,7 @@ pub fn find(name: &str) -> Result<&'static Entry, ConfigError> {
     let name = name.parse::<ANumber>().map_or_else(|_| name.to_owned(), String::from);
     entries().iter().find(|entry| entry.name.eq_ignore_ascii_case(&name)).ok_or_else(|| {
         let reason = if derived().iter().any(|sequence| sequence.name == name) {
-            "is a sequence over n, which only `extend`, `plan` and `table` take".to_owned()
+            "is a sequence over n: see `slidecount table`, `extend` and `plan`".to_owned()
         } else if is_transposition(&name) {
             format!("lists moves, not layer counts: see `slidecount transpose {name}`")
         } else {

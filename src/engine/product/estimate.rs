@@ -121,6 +121,16 @@ fn ball(workload: &Workload, period: u32, depth: usize) -> f64 {
     workload.layers[..=depth].iter().rev().step_by(period as usize).sum()
 }
 
+/// The time of the depths at which the balls hold nearly every position. The products there are nearly all
+/// copies, and the prices of a split see only the positions.
+fn seconds_when_full(Workload { model, layers, .. }: &Workload) -> f64 {
+    const SECONDS_PER_MOVE: f64 = 3.5e-8;
+    let Some(total) = model.total().map(|total| total as f64) else { return 0.0 };
+    let is_full = |&depth: &usize| layers[..=depth].iter().sum::<f64>() >= 0.9 * total;
+    let depths = layers.len() - (0..layers.len()).find(is_full).unwrap_or(layers.len());
+    depths as f64 * total * model.degree() * SECONDS_PER_MOVE
+}
+
 /// The expected cost of a run, or why this engine cannot do it.
 pub fn estimate(
     workload: &Workload,
@@ -142,7 +152,7 @@ pub fn estimate(
         // The split fits the budget, and the buffers shrink to the memory that the split leaves.
         cost.memory = cost.memory.max(memory.min(workload.memory as f64));
         let seconds = sizes.seconds(split, &|length| density[length as usize]);
-        cost.cpu_seconds += seconds.parallel * whole_route;
+        cost.cpu_seconds += seconds.parallel * whole_route + seconds_when_full(workload);
         cost.serial_seconds += seconds.serial * whole_route + set_up;
         // The manifest and its backup. Tables are written only where there is room to spare.
         cost.disk += 2e4 + 100.0 * walks.cbrt();

@@ -54,14 +54,12 @@ fn a_term_whose_value_is_not_at_hand_is_neither_claimed_nor_confirmed() {
 #[test]
 fn the_b_file_is_named_after_the_entry_that_against_gives() {
     let sandbox = Sandbox::new();
-    sandbox.write("it.seq", "%I A080618\n%S A080618 1,10,77,584\n%O A080618 0,2\n");
-    let puzzle = "--family rubiks-cube --moves F,U,L,R,D --metric quarter";
+    sandbox.write("it.seq", "%I A080617\n%S A080617 1,4,10,24\n%O A080617 0,2\n");
+    let puzzle = "--generator (1,2,3,4)(5,6,7,8)(9,10,11,12),(6,13,3,14)(2,15,7,16)(17,18,19,20)";
     sandbox.run(&format!("extend {puzzle} --against it.seq --depth 4 --dir d"));
     let run = std::fs::read_dir(sandbox.path("d")).unwrap().next().unwrap().unwrap().path();
     assert!(
-        std::fs::read_to_string(run.join("submission/b080618.txt"))
-            .unwrap()
-            .ends_with("\n4 4434\n")
+        std::fs::read_to_string(run.join("submission/b080617.txt")).unwrap().ends_with("\n4 58\n")
     );
 }
 
@@ -232,4 +230,15 @@ fn the_advice_on_confirming_works() {
             "{verdicts}"
         );
     }
+}
+
+#[test]
+fn work_on_a_puzzle_goes_on_in_its_directory_once_the_catalogue_has_the_puzzle() {
+    let sandbox = Sandbox::new();
+    // This is the name that the five-face cube has without its entry.
+    let name = "rubiks-cube-moves-U-c36b7c5d";
+    sandbox.run(&format!("run A080618 --depth 3 --engine frontier --dir runs/{name}-frontier"));
+    sandbox.run("run A080618 --depth 4 --engine frontier").notes(name);
+    std::fs::create_dir(sandbox.path(&format!("runs/{name}"))).unwrap();
+    sandbox.run("extend A080618 --depth 3").shows(&format!("runs/{name}/submission"));
 }

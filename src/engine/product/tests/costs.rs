@@ -24,7 +24,7 @@ fn the_tables_of_real_runs_have_the_expected_size() {
         ("--board 5x5", 17, 5, 1.55),
         ("--board 6x6", 16, 5, 1.3),
         ("--board quarter-plane", 14, 5, 1.5),
-        ("--family rubiks-cube", 7, 2, 1.0),
+        ("--family rubiks-cube", 7, 2, 1.4),
         ("--family pancake --size 14", 7, 2, 1.3),
         // A permutation puzzle gets room for a leaf for each tail, though short tails share many leaves.
         ("--family pancake --size 24", 4, 1, 4.4),
