@@ -1,4 +1,4 @@
-"""Times the Python package beside the command and CayleyPy, and prints a table. Its argument is the command."""
+"""Times the Python package beside the command and CayleyPy. The argument is the command."""
 
 import importlib.util
 import random

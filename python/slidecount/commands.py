@@ -70,7 +70,7 @@ def extend(*targets: Target | SequenceTarget, **options: Any) -> list[Submission
 def table(sequence: Name | SequenceTarget, *runs: Name) -> Table:
     """The first terms of a sequence over n, from short searches and from the `runs`, or those in `runs/`."""
     with Listener() as listener:
-        [found] = json.loads(_native.table(_wanted(sequence), list(map(os.fspath, runs)), listener))
+        [found] = json.loads(_native.table(_wanted(sequence), [os.fspath(run) for run in runs], listener))
     found["entries"] = [TableEntry(**entry) for entry in found["entries"]]
     return Table(**found)
 
@@ -93,7 +93,9 @@ def verify(*runs: Name, **options: Any) -> list[Verification]:
     The options are those of `slidecount verify`, such as `against` and `recompute`.
     """
     with Listener() as listener:
-        found = json.loads(_native.verify(list(map(os.fspath, runs)), _convert.flags(options), listener))
+        found = json.loads(
+            _native.verify([os.fspath(run) for run in runs], _convert.flags(options), listener)
+        )
     return [Verification(**_with_terms(each)) for each in found]
 
 

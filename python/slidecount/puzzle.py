@@ -65,7 +65,7 @@ class Puzzle:
 
     @classmethod
     def file(cls, path: str | os.PathLike[str], **options: Any) -> Puzzle:
-        """The puzzle in a file of twsearch, ksolve, cubing.js or GAP. It takes `moves`, `metric` and `start`."""
+        """The puzzle in a file of twsearch, ksolve, cubing.js or GAP. It takes `moves` and `metric`."""
         return cls(tws=os.path.abspath(path), **options)
 
     def __eq__(self, other: object) -> bool:

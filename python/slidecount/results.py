@@ -46,7 +46,8 @@ class Layers:
 
     def _repr_html_(self) -> str:
         rows = "".join(
-            f"<tr><td>{term.n}</td><td>{term.count}</td><td>{escape(term.standing)}, {escape(term.verdict)}</td></tr>"
+            f"<tr><td>{term.n}</td><td>{term.count}</td>"
+            f"<td>{escape(term.standing)}, {escape(term.verdict)}</td></tr>"
             for term in self.verdicts
         )
         head = f"<caption>{escape(self.puzzle)}</caption><tr><th>n</th><th>a(n)</th><th>status</th></tr>"

@@ -59,7 +59,7 @@ def test_a_position_may_be_a_list_rows_or_a_scramble() -> None:
     assert sc.solve(board, [1, 0, 2, 3, 4, 5], goal=range(6), notation="udlr").moves == ["R"]
     assert sc.solve("A080601", "R U2").moves == ["U2", "R'"]
     assert sc.solve(sc.Puzzle.family("pancake", 4), [4, 2, 1, 3]).length == 3
-    assert sc.solve(sc.Puzzle.graph([(0, 1), (1, 2), (2, 0)]), [0, 1, 2]).length == 1
+    assert sc.solve(sc.Puzzle.graph([(0, 1), (1, 2), (2, 0)]), [1, 0, 2]).moves == [2]
     with pytest.raises(sc.UnsolvableError):
         sc.solve(board, [2, 1, 3, 4, 5, 0])
 
@@ -68,7 +68,7 @@ def test_verify_names_what_disagrees() -> None:
     for engine in ["frontier", "bitmap"]:
         sc.count("2x2x2", depth=5, engine=engine, dir=f"runs/{engine}")
     [found] = sc.verify("runs")
-    assert len(found.runs) == 2 and all("engines" in term.verdict for term in found.verdicts)
+    assert len(found.runs) == 2 and all("bitmap and frontier" in term.verdict for term in found.verdicts)
     Path("wrong.txt").write_text("1, 3, 7")
     with pytest.raises(sc.DisagreementError, match=r"wrong\.txt has 7"):
         sc.verify("runs", against="wrong.txt")
