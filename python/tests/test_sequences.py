@@ -68,7 +68,7 @@ def test_verify_names_what_disagrees() -> None:
     for engine in ["frontier", "bitmap"]:
         sc.count("2x2x2", depth=5, engine=engine, dir=f"runs/{engine}")
     [found] = sc.verify("runs")
-    assert len(found.runs) == 2 and all("bitmap and frontier" in term.verdict for term in found.verdicts)
+    assert len(found.runs) == 2 and all("bitmap, frontier" in term.verdict for term in found.verdicts)
     Path("wrong.txt").write_text("1, 3, 7")
     with pytest.raises(sc.DisagreementError, match=r"wrong\.txt has 7"):
         sc.verify("runs", against="wrong.txt")

@@ -20,6 +20,9 @@ const INSTANT_CELLS: usize = 12;
 /// The most positions of any other puzzle that is searched on the spot.
 const INSTANT_POSITIONS: u128 = 40_000_000;
 
+/// How many puzzles are searched on the spot to a depth, since those may stay small for ever.
+const MOST_SHALLOW_SEARCHES: usize = 30;
+
 /// Where an entry's value comes from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "origin", content = "source", rename_all = "lowercase")]
@@ -127,17 +130,18 @@ impl Tables {
     fn entries(&mut self, sequence: &DerivedSequence) -> Result<Vec<TableEntry>> {
         let (mut entries, mut members) = (Vec::new(), Vec::new());
         for member in sequence.members() {
-            let member = member?;
-            members.push(member.clone());
+            members.push(member?);
+            let member = &members[members.len() - 1];
             let (known, first) = (sequence.known(&members), sequence.offset + entries.len());
+            let may_search = member.depth.is_none() || members.len() <= MOST_SHALLOW_SEARCHES;
             let computed = match sequence.quantity.is_solved() {
-                true => self.reversal(&member)?.map(|length| (vec![length], Origin::Searched)),
-                false => (self.layers(&member)?).and_then(|it| {
-                    Some((sequence.quantity.of(&member, &it.layers)?, it.origin.clone()))
+                true => self.reversal(member)?.map(|length| (vec![length], Origin::Searched)),
+                false => (self.layers(member, may_search)?).and_then(|it| {
+                    Some((sequence.quantity.of(member, &it.layers)?, it.origin.clone()))
                 }),
             };
             let quoted = || {
-                let values = sequence.part(&member, &known.terms_from(first))?.to_vec();
+                let values = sequence.part(member, &known.terms_from(first))?.to_vec();
                 let source = known.source_of_value(first + values.len() - 1)?;
                 Some((values, Origin::Quoted(source.name.clone())))
             };
@@ -155,12 +159,12 @@ impl Tables {
     }
 
     /// The layers that a member's terms need, if a run has them or they are few enough to count now.
-    fn layers(&mut self, member: &Member) -> Result<Option<&Counted>> {
+    fn layers(&mut self, member: &Member, may_search: bool) -> Result<Option<&Counted>> {
         let all = self.counted.entry(member.puzzle.canonical_form()).or_default();
         let is_enough = |it: &&Counted| {
             it.is_complete || member.depth.is_some_and(|depth| it.layers.len() > depth as usize)
         };
-        if !all.iter().any(|it| is_enough(&it)) && is_small(member) {
+        if !all.iter().any(|it| is_enough(&it)) && may_search && is_small(member) {
             let options = RunOptions { depth: member.depth, ..RunOptions::default() };
             let control = &mut Control { stop: self.stop.clone(), ..Control::default() };
             let record = run_once(&member.puzzle, options, control)?.record;

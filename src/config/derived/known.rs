@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::puzzles::Puzzles;
 use super::{DerivedSequence, Member, Quantity};
 use crate::config::{Family, Known, Source, TermStatus, catalogue, family_tables};
@@ -62,15 +60,14 @@ impl DerivedSequence {
 
     /// How many layers someone's complete table of `member` has.
     fn layers_of_table(&self, member: &Member) -> Option<usize> {
-        let known = catalogue::known(&member.puzzle, &Known::default()).without_recorded();
+        let known = member.known();
         let of_family = || match self.puzzles {
             Puzzles::Family(family) => {
                 family_tables::sources(family, member.n).first().map(Source::end)
             }
             _ => None,
         };
-        known
-            .adds_up_to(member.puzzle.known_total())
+        (!known.sources.is_empty() && known.adds_up_to(member.total()))
             .then(|| known.terms().len())
             .or_else(of_family)
     }
@@ -147,7 +144,7 @@ impl DerivedSequence {
 
     /// The terms at `place`, from each source that has the last layer that `member` needs.
     fn implied_terms(&self, member: &Member, place: Range<usize>) -> Vec<Source> {
-        let of_puzzle = catalogue::known(&member.puzzle, &Known::default()).without_recorded();
+        let of_puzzle = member.known();
         let layers = of_puzzle.terms();
         let lengths = [member.depth.map(|depth| depth as usize + 1), self.layers_of_table(member)];
         let Some(needed) = lengths.into_iter().flatten().min() else { return Vec::new() };
@@ -161,6 +158,6 @@ impl DerivedSequence {
         };
         let others =
             of_puzzle.sources.iter().filter(|it| it.name != self.name && it.end() >= needed);
-        others.map(implied).collect_vec()
+        others.map(implied).collect()
     }
 }

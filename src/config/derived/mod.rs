@@ -6,7 +6,7 @@ mod known;
 mod puzzles;
 mod quantity;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use file::is_sequence;
 pub use formula::DepthFormula;
@@ -14,7 +14,7 @@ use puzzles::Puzzles;
 pub use quantity::Quantity;
 
 use super::error::Result;
-use super::{Config, ConfigError};
+use super::{Config, ConfigError, Known, catalogue};
 use crate::puzzle::{Puzzle, Shape};
 
 /// More positions than this take years.
@@ -57,6 +57,9 @@ pub struct Member {
     pub puzzle: Puzzle,
     /// The last layer that the puzzle's terms need, unless they need all.
     pub depth: Option<u32>,
+    /// Both take Schreier-Sims, and are asked for again with every later member.
+    total: OnceLock<Option<u128>>,
+    known: OnceLock<Known>,
 }
 
 impl DerivedSequence {
@@ -88,8 +91,9 @@ impl DerivedSequence {
         };
         let depth = self.depth.map(|formula| formula.at(n)).transpose().map_err(invalid)?;
         self.quantity.check(&puzzle, depth).map_err(invalid)?;
+        let (total, known) = Default::default();
         let is_too_deep = depth.zip(puzzle.max_depth()).is_some_and(|(depth, limit)| depth > limit);
-        Ok((!is_too_deep).then_some(Member { n, name, puzzle, depth }))
+        Ok((!is_too_deep).then_some(Member { n, name, puzzle, depth, total, known }))
     }
 
     /// The sequence's puzzles in order.
@@ -120,6 +124,16 @@ impl DerivedSequence {
 }
 
 impl Member {
+    fn total(&self) -> Option<u128> {
+        *self.total.get_or_init(|| self.puzzle.known_total())
+    }
+
+    /// The puzzle's layers, as far as others have them.
+    fn known(&self) -> &Known {
+        self.known
+            .get_or_init(|| catalogue::known(&self.puzzle, &Known::default()).without_recorded())
+    }
+
     /// Whether theory says that no machine could count the layers that the terms need.
     pub fn is_too_large(&self) -> bool {
         self.depth.is_none() && self.positions().is_some_and(|positions| positions > MAX_POSITIONS)
@@ -134,8 +148,8 @@ impl Member {
             .and_then(|it| it.board.shape().cloned());
         match shape {
             Some(line) if Shape::is_line(&line) => Some(line.cell_count() as u128),
-            Some(_) => self.puzzle.known_total().or(Some(u128::MAX)),
-            None => self.puzzle.known_total(),
+            Some(_) => self.total().or(Some(u128::MAX)),
+            None => self.total(),
         }
     }
 }

@@ -222,6 +222,11 @@ impl PermutationPuzzle {
             return None;
         }
         let (start, labels) = self.labels();
+        let all_orders = exact_multinomial(start.iter().map(|_| 1));
+        // The group of many identical pieces takes long to find, and would give no total.
+        if labels.len() < start.len() && all_orders.is_none() {
+            return None;
+        }
         let sides = self.sets.iter().flat_map(|set| vec![set.orientations; set.start.len()]);
         let generators = self.moves.iter().map(|each| each.sources.clone());
         let chain = Chain::whole(&sides.collect_vec(), generators.collect())?;
@@ -230,7 +235,7 @@ impl PermutationPuzzle {
         match labels.len() == start.len() {
             true => order.checked_mul(self.class_count(&chain) as u128),
             false => exact_multinomial((0..labels.len()).map(count))
-                .filter(|_| exact_multinomial(start.iter().map(|_| 1)) == Some(order)),
+                .filter(|_| all_orders == Some(order)),
         }
     }
 

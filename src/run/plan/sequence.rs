@@ -41,8 +41,8 @@ pub fn plan(sequence: &DerivedSequence, options: RunOptions, machine: &Machine) 
     for member in
         sequence.members().take_while_inclusive(|it| it.as_ref().is_ok_and(|it| !it.is_too_large()))
     {
-        let member = member?;
-        members.push(member.clone());
+        members.push(member?);
+        let member = &members[members.len() - 1];
         let known = sequence.known(&members).with(&against).without_recorded();
         let last =
             sequence.places(&members, &known).get(members.len() - 1).map(|place| place.end - 1);
@@ -61,7 +61,7 @@ pub fn plan(sequence: &DerivedSequence, options: RunOptions, machine: &Machine) 
             false => quickest(&request, &planner)?.unzip(),
         };
         let budget = planner.budget(engine.unwrap_or(EngineKind::Frontier))?;
-        let Member { n, name, depth, .. } = &member;
+        let Member { n, name, depth, .. } = member;
         puzzles.push(PuzzlePlan {
             n: *n,
             puzzle: name.clone(),
