@@ -41,13 +41,22 @@ def plain(value: Any) -> Any:
 
 def keys(options: Mapping[str, Any]) -> str:
     """The options that are not None, as a JSON object."""
-    return json.dumps({key: plain(value) for key, value in options.items() if value is not None})
+    return json.dumps(
+        {key: plain(value) for key, value in options.items() if value is not None}, allow_nan=False
+    )
 
 
 def text(value: Any) -> str:
     """A value as the command takes it, with lists in brackets."""
     value = plain(value)
     return f"[{', '.join(map(text, value))}]" if isinstance(value, list) else str(value)
+
+
+def position(value: Any) -> str:
+    """A position as the command takes it. Moves stand side by side, since `[R, U]` is a commutator."""
+    value = plain(value)
+    is_words = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return " ".join(value) if is_words else text(value)
 
 
 def flags(options: Mapping[str, Any]) -> list[str]:

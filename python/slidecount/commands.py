@@ -72,7 +72,7 @@ def table(sequence: Name | SequenceTarget, *runs: Name) -> Table:
     with Listener() as listener:
         [found] = json.loads(_native.table(_wanted(sequence), [os.fspath(run) for run in runs], listener))
     found["entries"] = [TableEntry(**entry) for entry in found["entries"]]
-    return Table(**found)
+    return Table(**found, terms=[entry.value for entry in found["entries"]])
 
 
 def solve(puzzle: Target, position: Any, *, goal: Any = None, **options: Any) -> Solution:
@@ -80,10 +80,10 @@ def solve(puzzle: Target, position: Any, *, goal: Any = None, **options: Any) ->
 
     The options are those of `slidecount solve`, such as `time_limit`, `memory` and `notation`.
     """
-    flags = _convert.flags({"goal": None if goal is None else _convert.text(goal), **options})
+    flags = _convert.flags({"goal": None if goal is None else _convert.position(goal), **options})
     with Listener() as listener:
         return Solution(
-            **json.loads(_native.solve(_wanted(puzzle), _convert.text(position), flags, listener))
+            **json.loads(_native.solve(_wanted(puzzle), _convert.position(position), flags, listener))
         )
 
 

@@ -36,16 +36,18 @@ class Puzzle:
         """
         if isinstance(edges, (str, os.PathLike)):
             return cls(edges=os.path.abspath(edges), **options)
-        edges = edges.tolist() if hasattr(edges, "tolist") else getattr(edges, "edges", edges)
-        # networkx may put a key or data after an edge's two ends.
-        pairs = [list(edge)[:2] for edge in _convert.items(edges)]
+        pairs = [_ends(edge) for edge in _convert.items(_edges(edges))]
         vertices = {vertex for pair in pairs for vertex in pair}
         if len(set(map(_name, vertices))) < len(vertices):
             raise InputError("two vertices of the graph are written alike, as 1 and '1' are")
         if options.get("blank") is not None:
             options["blank"] = _name(options["blank"])
         if options.get("fixed") is not None:
-            options["fixed"] = [_name(vertex) for vertex in _convert.items(options["fixed"])]
+            fixed = options["fixed"]
+            is_one = isinstance(fixed, (str, int, tuple)) and (
+                fixed in vertices or not isinstance(fixed, tuple)
+            )
+            options["fixed"] = [_name(vertex) for vertex in ([fixed] if is_one else _convert.items(fixed))]
         return cls(edges=[[_name(vertex) for vertex in pair] for pair in pairs], **options)
 
     @classmethod
@@ -56,7 +58,8 @@ class Puzzle:
 
         `start` has a label for each piece. Unless the puzzle is `directed`, the inverses are moves too.
         """
-        return cls(generator=generators, start=start, directed=directed, **options)
+        listed = list(generators) if isinstance(generators, (set, frozenset)) else generators
+        return cls(generator=listed, start=start, directed=bool(directed), **options)
 
     @classmethod
     def family(cls, name: str, size: int | None = None, **options: Any) -> Puzzle:
@@ -79,6 +82,25 @@ class Puzzle:
 
     def __repr__(self) -> str:
         return f"<Puzzle {self._title}>"
+
+
+def _edges(graph: Any) -> Any:
+    """The edges of a networkx graph or one of its views, of an array, or of a dict of neighbours."""
+    if hasattr(graph, "tolist"):
+        return graph.tolist()
+    if isinstance(graph, dict):
+        return ((vertex, other) for vertex, others in graph.items() for other in others)
+    edges = getattr(graph, "edges", graph)
+    # A view that is called leaves out the keys of a multigraph.
+    return edges() if callable(edges) else edges
+
+
+def _ends(edge: Any) -> list[Hashable]:
+    """The two ends of an edge, which may be a line of text, or have networkx's dict of data after it."""
+    ends = edge.split() if isinstance(edge, str) else _convert.items(edge)
+    if len(ends) != 2 and not (len(ends) == 3 and isinstance(ends[2], dict)):
+        raise InputError(f"an edge has two ends, and {str(edge)[:60]} has {len(ends)}; a matrix is not taken")
+    return [tuple(end) if isinstance(end, list) else end for end in ends[:2]]
 
 
 def _name(vertex: Hashable) -> str:

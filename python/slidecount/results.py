@@ -150,9 +150,5 @@ class Table:
 
     name: str
     quantity: str
+    terms: list[int]
     entries: list[TableEntry] = field(repr=False)
-
-    @property
-    def terms(self) -> list[int]:
-        """The values of the entries."""
-        return [entry.value for entry in self.entries]

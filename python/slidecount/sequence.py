@@ -32,6 +32,8 @@ class Sequence:
         depth: int | str | None = None,
         terms: Iterable[int] = (),
     ) -> None:
+        if not 0 <= offset <= 10_000:
+            raise InputError(f"the offset {offset} is not from 0 to 10000")
         self.puzzle = puzzle
         self.quantity = quantity
         self.name = name or f"{getattr(puzzle, '__name__', 'sequence').strip('<>')}-{quantity}"

@@ -58,9 +58,16 @@ def test_a_graph_may_come_from_networkx_an_array_or_a_file() -> None:
     nx.write_edgelist(numbered, "edges.txt", data=False)
     for edges in [grid, grid.edges, grid.edges(data=True), nx.MultiGraph(grid), iter(grid.edges)]:
         assert sc.count(sc.Puzzle.graph(edges, blank=(0, 1))).terms == expected
-    for edges in [np.array(numbered.edges), Path("edges.txt")]:
+    for edges in [
+        np.array(numbered.edges),
+        Path("edges.txt"),
+        nx.to_dict_of_lists(numbered),
+        nx.generate_edgelist(numbered, data=False),
+    ]:
         assert sc.count(sc.Puzzle.graph(edges, blank=1)).terms == expected
     assert sc.count(sc.Puzzle.graph(grid, fixed=[(0, 2), (1, 2)])).terms == sc.count("2x2").terms
+    with pytest.raises(sc.InputError, match="matrix"):
+        sc.Puzzle.graph(nx.to_numpy_array(grid, dtype=int))
     with pytest.raises(sc.InputError, match="written alike"):
         sc.Puzzle.graph([(1, 2), ("1", 2)])
 

@@ -32,6 +32,11 @@ def test_a_function_alone_is_a_triangle() -> None:
     ]
 
 
+def test_a_function_claims_no_term_of_the_catalogue() -> None:
+    [reversals] = sc.extend(sc.Sequence(lx, "reversal", offset=2), depth=6)
+    assert "known elsewhere (A048200): a(2)-a(6)" in reversals.summary
+
+
 def test_a_wrong_known_term_is_a_disagreement() -> None:
     with pytest.raises(sc.DisagreementError, match=r"a\(3\)"):
         sc.extend(sc.Sequence(lx, "antipodes", offset=2, terms=[1, 4]), depth=4)
@@ -57,6 +62,8 @@ def test_a_position_may_be_a_list_rows_or_a_scramble() -> None:
     for position in [[1, 2, 3, 0, 4, 5], [[1, 2, 3], [0, 4, 5]], "1 2 3/0 4 5"]:
         assert sc.solve(board, position).moves == [4, 5]
     assert sc.solve(board, [1, 0, 2, 3, 4, 5], goal=range(6), notation="udlr").moves == ["R"]
+    assert sc.solve("2x3", [1, 2, 3, 0, 4, 5]).moves == [4, 5]
+    assert sc.solve("A080601", ["R", "U"]).moves == ["U'", "R'"]
     assert sc.solve("A080601", "R U2").moves == ["U2", "R'"]
     assert sc.solve(sc.Puzzle.family("pancake", 4), [4, 2, 1, 3]).length == 3
     assert sc.solve(sc.Puzzle.graph([(0, 1), (1, 2), (2, 0)]), [1, 0, 2]).moves == [2]

@@ -55,6 +55,19 @@ def test_other_threads_run_during_a_count(monkeypatch: pytest.MonkeyPatch) -> No
         sc.count("A090573", depth=28, memory="1GiB")
 
 
+def test_ctrl_c_ends_a_long_plan() -> None:
+    def pancakes(n: int) -> sc.Puzzle:
+        asked.append(n)
+        if n == 5:
+            signal.raise_signal(signal.SIGINT)
+        return sc.Puzzle.family("pancake", n)
+
+    asked: list[int] = []
+    with pytest.raises(KeyboardInterrupt):
+        sc.plan(sc.Sequence(pancakes, depth=3), depth=250)
+    assert sc.count("2x2").complete and max(asked) < 100
+
+
 def test_a_notebook_gets_a_bar_and_then_a_table_and_a_plot(monkeypatch: pytest.MonkeyPatch) -> None:
     shown: list[str] = []
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::ValueError;
 use crate::notation::did_you_mean;
-use crate::puzzle::{Generator, MAX_MOVES, Set};
+use crate::puzzle::{Generator, Kind, MAX_MOVES, Puzzle, Set};
 
 /// A puzzle with a name, or one for each size.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -64,13 +64,21 @@ impl Family {
         (0..FAMILIES.len()).map(Self)
     }
 
-    /// The only size whose group may have this order: the least with room for it.
-    pub(super) fn size_for(self, order: u128) -> Option<usize> {
+    /// The only size that may be `puzzle`, whose group has this `order`: the least with room for the group.
+    pub(super) fn size_for(self, puzzle: &Puzzle, order: Option<u128>) -> Option<usize> {
         let sides = match FAMILIES[self.0].1 {
             Unsigned(_) | Directed(_) => 1,
             Signed { .. } => 2,
-            Square | Tws(_) => return None,
+            // Identical pieces give no group, so the size comes from their number.
+            Square => match puzzle.kind() {
+                Kind::Permutation(it) if it.sets()[0].orientations == 2 => {
+                    return Some(it.sets()[0].start.len().isqrt());
+                }
+                _ => return None,
+            },
+            Tws(_) => return None,
         };
+        let order = order?;
         let mut arrangements = (1..).scan(1_u128, |all, size| {
             *all = all.checked_mul(sides * size)?;
             Some(*all)

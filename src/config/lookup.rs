@@ -17,6 +17,7 @@ const REMEMBERED: usize = 64;
 struct Answer {
     entry: Option<&'static Entry>,
     known: Known,
+    families: Vec<(Family, usize)>,
 }
 
 /// The entry for this puzzle, however it is turned, mirrored or numbered.
@@ -24,9 +25,14 @@ pub fn entry_for(puzzle: &Puzzle) -> Option<&'static Entry> {
     answer(puzzle).entry
 }
 
+/// Each family that has this puzzle in some numbering, with the size.
+pub(super) fn families(puzzle: &Puzzle) -> Vec<(Family, usize)> {
+    answer(puzzle).families
+}
+
 /// All known terms of this puzzle: from the catalogue, from `results/`, and the user's `own`.
 pub(crate) fn known(puzzle: &Puzzle, own: &Known) -> Known {
-    let Answer { entry, mut known } = answer(puzzle);
+    let Answer { entry, mut known, .. } = answer(puzzle);
     // Whatever goes by a catalogued A-number must have its terms.
     let named =
         own.id.and_then(|id| catalogue::entries().iter().find(|it| it.name == id.to_string()));
@@ -66,14 +72,16 @@ fn look_up(puzzle: &Puzzle) -> Answer {
         .or_else(|| entries().find(|entry| is_equivalent(&entry.puzzle)));
     let mut known = entry.map(|entry| entry.config.known.clone()).unwrap_or_default();
     let order = outline.as_ref().and_then(Outline::group_order);
-    for (family, size) in Family::all().filter_map(|it| Some((it, it.size_for(order?)?))) {
-        if Puzzle::family(family, Some(size)).ok().is_some_and(|member| is_equivalent(&member)) {
-            let rows = catalogue::derived().iter().flat_map(|it| it.row(family, size));
-            let sources = rows.chain(family_tables::sources(family, size)).collect();
-            known = known.with(&Known { id: None, sources });
-        }
+    let sizes = Family::all().filter_map(|it| Some((it, it.size_for(puzzle, order)?)));
+    let is_member =
+        |&(family, size): &_| Puzzle::family(family, Some(size)).is_ok_and(|it| is_equivalent(&it));
+    let families = Vec::from_iter(sizes.filter(is_member));
+    for &(family, size) in &families {
+        let rows = catalogue::derived().iter().flat_map(|it| it.row(family, size));
+        let sources = rows.chain(family_tables::sources(family, size)).collect();
+        known = known.with(&Known { id: None, sources });
     }
     let recorded = RECORDED.iter().filter(|(other, _)| is_equivalent(other));
     known.sources.extend(recorded.map(|(_, source)| source.clone()));
-    Answer { entry, known }
+    Answer { entry, known, families }
 }

@@ -90,8 +90,12 @@ impl Positions {
     /// Takes the puzzle of a target, where the flags do not override it.
     fn take_puzzle(&mut self, target: &Path) -> Result<()> {
         let mut named = Config::load(target)?.puzzle;
-        let has_start =
-            named.blank.is_some() || !named.start.is_empty() || !self.puzzle.start.is_empty();
+        // A board alone has the solver's usual goal, and an entry or a config has its own start.
+        let is_board = target.to_string_lossy().parse::<Board>().is_ok();
+        let has_start = is_board
+            || named.blank.is_some()
+            || !named.start.is_empty()
+            || !self.puzzle.start.is_empty();
         self.goal = self
             .goal
             .take()

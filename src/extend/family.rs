@@ -101,6 +101,24 @@ impl Sequence for Family {
         loop {
             self.counts[fresh..].iter_mut().try_for_each(|(_, layers)| layers.refresh())?;
             fresh = self.counts.len();
+            if let [(_, layers)] = &self.counts[..]
+                && layers.is_complete()
+                && self.members.sequence.is_of_one_puzzle()
+            {
+                let depths = layers.terms().len() as u32;
+                let within = self
+                    .members
+                    .list
+                    .iter()
+                    .take_while(|it| it.depth < Some(depths))
+                    .count()
+                    .max(1);
+                // Later members are listed until one lies past the last layer.
+                if within < self.members.list.len() {
+                    self.members.end_at(within);
+                    self.count_of.truncate(within);
+                }
+            }
             self.members.refresh(&self.rows())?;
             if !self.add_counts()? {
                 return Ok(());

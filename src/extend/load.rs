@@ -71,6 +71,7 @@ impl Order {
             (Some(sequence), _) => {
                 options.merge(sequence.config.extend.clone());
                 run = run.or(sequence.config.run.clone());
+                sequence.check_last(run.depth)?;
                 (sequence.name.clone(), sequence.offset, Kind::Derived(Box::new(sequence)))
             }
             (_, Some(variant)) => (variant.to_string(), 1, Kind::Rows(variant)),
@@ -102,7 +103,7 @@ impl Order {
         let sequence: Box<dyn Sequence> = match kind {
             Kind::Derived(sequence) => {
                 let against = Known::from_file(run.against.as_deref(), offset)?;
-                match Members::new(*sequence, against)? {
+                match Members::new(*sequence, against, &dir)? {
                     members if members.sequence.quantity.is_solved() => {
                         Box::new(Reversals::new(members, &run, &dir, machine)?)
                     }

@@ -1,9 +1,14 @@
 //! The puzzles of a sequence over n that a campaign has looked at, and who has their terms.
 
-use crate::config::{DerivedSequence, Known, Member};
-use crate::error::{Result, RunError};
+use std::path::{Path, PathBuf};
 
 use super::submission::Submission;
+use crate::config::{DerivedSequence, Known, Member, read_text};
+use crate::error::{Result, RunError, refuse};
+use crate::store::replace_file;
+
+/// The file in a sequence's directory that names its quantity, and then each confirmed puzzle.
+const DEFINITION: &str = "definition.txt";
 
 /// How many puzzles are listed past those that are confirmed or known, where theory puts no end to them.
 const LOOKAHEAD: usize = 4;
@@ -12,6 +17,7 @@ const LOOKAHEAD: usize = 4;
 pub struct Members {
     pub sequence: DerivedSequence,
     against: Known,
+    dir: PathBuf,
     pub list: Vec<Member>,
     has_ended: bool,
     /// The known terms of the listed puzzles.
@@ -21,31 +27,62 @@ pub struct Members {
 }
 
 impl Members {
-    pub fn new(sequence: DerivedSequence, against: Known) -> Result<Self> {
+    pub fn new(sequence: DerivedSequence, against: Known, dir: &Path) -> Result<Self> {
         let (list, known) = Default::default();
-        let mut members =
-            Self { sequence, against, list, has_ended: false, known, known_puzzles: 0 };
+        let mut members = Self {
+            sequence,
+            against,
+            dir: dir.to_owned(),
+            list,
+            has_ended: false,
+            known,
+            known_puzzles: 0,
+        };
         members.refresh(&[])?;
         Ok(members)
     }
 
     /// Lists enough puzzles for what may come after the confirmed `rows`, and compares those with the known terms.
     pub fn refresh(&mut self, rows: &[Vec<u64>]) -> Result<()> {
-        while self.list_more(rows.len().max(self.known_puzzles) + LOOKAHEAD)? {
-            self.known = self.sequence.known(&self.list).with(&self.against);
-            let places = self.sequence.places(&self.list, &self.known);
+        loop {
+            self.known = self.sequence.known(&self.list, rows).with(&self.against);
+            let places = self.sequence.places(&self.list, rows);
             self.known_puzzles =
                 places.iter().take_while(|it| it.end <= self.known.first_new()).count();
+            if !self.list_more(rows.len().max(self.known_puzzles) + LOOKAHEAD)? {
+                break;
+            }
         }
-        // Where no one's terms show where the rows end, the confirmed rows do.
-        let ends = rows.iter().scan(self.sequence.offset, |end, row| {
-            *end += row.len();
-            Some(*end)
-        });
-        self.known_puzzles =
-            self.known_puzzles.max(ends.take_while(|&end| end <= self.known.first_new()).count());
+        self.keep_definition(rows.len())?;
         let mut terms = (self.sequence.offset..).zip(rows.concat());
         terms.try_for_each(|(n, term)| self.known.check(n, term)).map_err(RunError::disagreement)
+    }
+
+    /// Ends the sequence with so many puzzles.
+    pub fn end_at(&mut self, puzzles: usize) {
+        self.list.truncate(puzzles);
+        self.has_ended = true;
+    }
+
+    /// Refuses a directory that holds the terms of another sequence, and notes which sequence has the first
+    /// `confirmed` terms there. Two sequences may have one name, and a file may be edited.
+    fn keep_definition(&self, confirmed: usize) -> Result<()> {
+        let DerivedSequence { name, offset, .. } = &self.sequence;
+        let puzzles = self.list.iter().map(|member| member.puzzle.file_name());
+        let lines = Vec::from_iter(
+            [format!("{} from n = {offset}", self.sequence.subject())].into_iter().chain(puzzles),
+        );
+        let path = self.dir.join(DEFINITION);
+        let kept = read_text(&path).unwrap_or_default();
+        if let Some((old, new)) = kept.lines().zip(&lines).find(|(old, new)| old != new) {
+            refuse!(
+                "{} holds another sequence called {name}, with {old} in place of {new}; give this one another name or --dir",
+                self.dir.display()
+            );
+        } else if confirmed > 0 && kept.lines().count() <= confirmed {
+            replace_file(&path, &(lines[..=confirmed].join("\n") + "\n"))?;
+        }
+        Ok(())
     }
 
     /// Lists at least `wanted` puzzles if there are so many. Returns whether any is new.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::config::{DerivedSequence, Member, RunOptions, TermStatus, catalogue};
-use crate::error::{Result, RunError};
+use crate::error::{Result, RunError, refuse};
 use crate::evidence::{Evidence, Survey};
 use crate::job::{Control, Stop};
 use crate::notation::path_as_text;
@@ -128,24 +128,36 @@ impl Tables {
     /// The terms of `sequence`, up to the first that is neither computed nor quoted. A value that differs
     /// from a known one is an error.
     fn entries(&mut self, sequence: &DerivedSequence) -> Result<Vec<TableEntry>> {
-        let (mut entries, mut members) = (Vec::new(), Vec::new());
+        let (mut entries, mut members, mut rows) = (Vec::new(), Vec::new(), Vec::new());
         for member in sequence.members() {
+            self.stop.check()?;
             members.push(member?);
             let member = &members[members.len() - 1];
-            let (known, first) = (sequence.known(&members), sequence.offset + entries.len());
+            let first = sequence.offset + entries.len();
             let may_search = member.depth.is_none() || members.len() <= MOST_SHALLOW_SEARCHES;
             let computed = match sequence.quantity.is_solved() {
                 true => self.reversal(member)?.map(|length| (vec![length], Origin::Searched)),
-                false => (self.layers(member, may_search)?).and_then(|it| {
-                    Some((sequence.quantity.of(member, &it.layers)?, it.origin.clone()))
-                }),
+                false => match self.layers(member, may_search)? {
+                    Some(all)
+                        if sequence.is_of_one_puzzle()
+                            && member.depth >= Some(all.layers.len() as u32) =>
+                    {
+                        break;
+                    }
+                    counted => counted.and_then(|it| {
+                        Some((sequence.quantity.of(member, &it.layers)?, it.origin.clone()))
+                    }),
+                },
             };
+            rows.extend(computed.iter().map(|(values, _)| values.clone()));
+            let known = sequence.known(&members, &rows);
             let quoted = || {
                 let values = sequence.part(member, &known.terms_from(first))?.to_vec();
                 let source = known.source_of_value(first + values.len() - 1)?;
                 Some((values, Origin::Quoted(source.name.clone())))
             };
             let Some((values, origin)) = computed.or_else(quoted) else { break };
+            rows.resize(members.len(), values.clone());
             let in_puzzle = |problem| RunError::disagreement(format!("{}: {problem}", member.name));
             for (n, value) in (first..).zip(values) {
                 known.check(n, value).map_err(in_puzzle)?;
@@ -183,6 +195,9 @@ impl Tables {
             is_small(member).then(|| Problem::of_reversal(&member.puzzle, Direction::ToGoal));
         match problem.map(|it| Solver::new(Options::default()).distance(&it, &self.stop, &|_| {})) {
             None | Some(Err(SolveError::Unfinished { is_full: true, .. })) => Ok(None),
+            Some(Err(SolveError::Unsolvable)) => {
+                refuse!("no moves reverse the pieces of {}", member.name)
+            }
             Some(distance) => Ok(Some(distance? as u64)),
         }
     }

@@ -67,10 +67,16 @@ struct Elsewhere {
 
 /// Whether a file describes a sequence over n.
 pub fn is_sequence(text: &str) -> bool {
-    let opens = |line: &str| line.replace([' ', '\t', '"'], "").to_lowercase();
-    text.lines()
-        .map(opens)
-        .any(|line| ["quantity=", "[[puzzle]]"].iter().any(|it| line.starts_with(it)))
+    let lines = text.lines().map(|line| line.replace([' ', '\t', '"', '\''], "").to_lowercase());
+    let (all, is_own) = (Vec::from_iter(lines), |key: &str| {
+        ["boards", "offset"].contains(&key) || strsim::damerau_levenshtein(key, "quantity") <= 2
+    });
+    let mut top = all
+        .iter()
+        .take_while(|line| !line.starts_with('['))
+        .filter_map(|line| line.split_once('='));
+    top.any(|(key, _)| key.len() < 12 && is_own(key))
+        || all.iter().any(|line| line.starts_with("[[puzzle]]") || line.starts_with("quantity="))
 }
 
 impl DerivedSequence {

@@ -10,20 +10,19 @@ impl DerivedSequence {
     /// This sequence with the user's `own` terms. If the catalogue has the sequence too, under its A-number or by
     /// its definition, the catalogue's terms are added.
     pub fn with_terms(mut self, mut own: Known) -> Self {
-        let mut known = Known::default();
-        for other in catalogue::derived() {
-            let is_alike = (other.quantity, other.depth, &other.puzzles)
-                == (self.quantity, self.depth, &self.puzzles);
-            let is_indexed_by_n = self.is_of_family() && !self.has_rows();
-            if own.id == other.config.known.id
-                || is_alike && other.offset == self.offset && own.id.is_none()
-            {
-                own.sources.retain(|source| !other.config.known.sources.contains(source));
-                known = other.config.known.clone().with(&known);
-            } else if is_alike && (is_indexed_by_n || other.offset == self.offset) {
-                known.sources.extend(other.config.known.sources.iter().map(Source::as_elsewhere));
+        let is_this = |other: &&Self| match own.id {
+            Some(id) => other.config.known.id == Some(id),
+            None => {
+                (other.quantity, other.depth, other.offset, &other.puzzles)
+                    == (self.quantity, self.depth, self.offset, &self.puzzles)
             }
-        }
+        };
+        let known = catalogue::derived()
+            .iter()
+            .find(is_this)
+            .map(|it| it.config.known.clone())
+            .unwrap_or_default();
+        own.sources.retain(|source| !known.sources.contains(source));
         self.config.known = known.with(&own.into_given());
         self.name = self.config.known.id.map_or(self.name, String::from);
         self
@@ -44,32 +43,20 @@ impl DerivedSequence {
         terms.get(..self.quantity.of(member, &terms[..length])?.len())
     }
 
-    /// The indices of the terms of each of the first `members`, as far as `known` or the tables of others
-    /// show where the rows end.
-    pub(crate) fn places(&self, members: &[Member], known: &Known) -> Vec<Range<usize>> {
-        let place = |next: &mut usize, member| {
+    /// The indices of the terms of each of the first `members`, as far as it is known where the rows end: from the
+    /// `counted` rows, from the sequence's own terms, or from the tables of others.
+    pub(crate) fn places(&self, members: &[Member], counted: &[Vec<u64>]) -> Vec<Range<usize>> {
+        let known = self.own_known();
+        let place = |next: &mut usize, (index, member): (usize, &Member)| {
             let of_table =
-                || Some(self.quantity.of(member, &vec![0; self.layers_of_table(member)?])?.len());
+                || Some(self.quantity.of(member, &vec![0; layers_of_table(member)?])?.len());
             let of_known = || self.part(member, &known.terms_from(*next)).map(<[_]>::len);
-            let length = if self.has_rows() { of_known().or_else(of_table)? } else { 1 };
+            let of_row = || counted.get(index).map(Vec::len).or_else(of_known).or_else(of_table);
+            let length = if self.has_rows() { of_row()? } else { 1 };
             *next += length;
             Some(*next - length..*next)
         };
-        members.iter().scan(self.offset, place).collect()
-    }
-
-    /// How many layers someone's complete table of `member` has.
-    fn layers_of_table(&self, member: &Member) -> Option<usize> {
-        let known = member.known();
-        let of_family = || match self.puzzles {
-            Puzzles::Family(family) => {
-                family_tables::sources(family, member.n).first().map(Source::end)
-            }
-            _ => None,
-        };
-        (!known.sources.is_empty() && known.adds_up_to(member.total()))
-            .then(|| known.terms().len())
-            .or_else(of_family)
+        members.iter().enumerate().scan(self.offset, place).collect()
     }
 
     /// The terms that stand under the sequence's name: in the OEIS, elsewhere and in `results/`.
@@ -81,8 +68,10 @@ impl DerivedSequence {
 
     /// Who has the layers of one puzzle of a family as a row of this sequence.
     pub(in crate::config) fn row(&self, family: Family, size: usize) -> Vec<Source> {
-        let has_layers = matches!(self.quantity, Quantity::Layers | Quantity::PaddedLayers);
-        if !has_layers || !self.has_rows() || self.puzzles != Puzzles::Family(family) {
+        if !self.has_rows()
+            || self.quantity == Quantity::Reachable
+            || self.puzzles != Puzzles::Family(family)
+        {
             return Vec::new();
         }
         let known = self.own_known();
@@ -98,7 +87,25 @@ impl DerivedSequence {
                 ..Source::new(&source.name, source.status, first - row.start, terms)
             })
         };
-        known.sources.iter().filter_map(within_row).collect()
+        let of_sums = |sums: Source| {
+            let before = [0].iter().chain(&sums.terms);
+            // The last sum is the total, so the next layer is empty.
+            let terms = sums
+                .terms
+                .iter()
+                .zip(before)
+                .map(|(sum, before)| sum - before)
+                .chain([0])
+                .collect();
+            (sums.terms.len() == row.len())
+                .then(|| Source { terms, last: None, ..sums }.as_elsewhere())
+        };
+        let sources = known.sources.iter().filter_map(within_row);
+        if self.quantity == Quantity::RunningSums {
+            sources.filter_map(of_sums).collect()
+        } else {
+            sources.collect()
+        }
     }
 
     /// The indices of one row. [`Self::places`] would ask the catalogue, which is itself asking for this row.
@@ -117,16 +124,20 @@ impl DerivedSequence {
         members.try_fold(self.offset..self.offset, place)
     }
 
-    /// All known terms of the first `members`. Whoever has a puzzle's layers has that puzzle's terms too.
-    pub(crate) fn known(&self, members: &[Member]) -> Known {
+    /// All known terms of the first `members`, some of which have been `counted`. Whoever has a puzzle's layers has
+    /// that puzzle's terms too, and another sequence may have the very term.
+    pub(crate) fn known(&self, members: &[Member], counted: &[Vec<u64>]) -> Known {
         let own = self.own_known();
         let published = own.sources.iter().filter(|source| source.status == TermStatus::Published);
         let at_hand = published.map(|source| source.first + source.terms.len()).max().unwrap_or(0);
-        let places = members.iter().zip(self.places(members, &own));
-        let unpublished =
-            places.filter(|(_, place)| !self.quantity.is_solved() && place.end > at_hand);
+        let places = members.iter().zip(self.places(members, counted));
+        let of_others = |(member, place): (_, Range<usize>)| {
+            self.in_other_sequences(member, place.start)
+                .into_iter()
+                .chain(self.implied_terms(member, place))
+        };
         let mut implied = Vec::<Source>::new();
-        for source in unpublished.flat_map(|(member, place)| self.implied_terms(member, place)) {
+        for source in places.filter(|(_, place)| place.end > at_hand).flat_map(of_others) {
             let continues = |it: &&mut Source| {
                 (&it.name, it.end()) == (&source.name, source.first)
                     && it.terms.is_empty() == source.terms.is_empty()
@@ -142,12 +153,58 @@ impl DerivedSequence {
         own.with(&Known { id: None, sources: implied })
     }
 
+    /// The term of `member` as a(`index`), from each other sequence that takes the same quantity of that puzzle.
+    fn in_other_sequences(&self, member: &Member, index: usize) -> Vec<Source> {
+        let is_alike =
+            |it: &&Self| it.quantity == self.quantity && it.name != self.name && !it.has_rows();
+        let mut found = Vec::new();
+        for other in catalogue::derived().iter().filter(is_alike).filter(|_| !self.has_rows()) {
+            let Some(n) = other.n_of(member) else { continue };
+            for source in
+                other.config.known.sources.iter().filter(|it| (it.first..it.end()).contains(&n))
+            {
+                let terms = Vec::from_iter(source.term(n));
+                found.push(Source {
+                    first: index,
+                    terms,
+                    last: Some(index),
+                    ..source.as_elsewhere()
+                });
+            }
+        }
+        found
+    }
+
+    /// The n at which this sequence has the puzzle and the depth of another sequence's `member`.
+    fn n_of(&self, member: &Member) -> Option<usize> {
+        let has_depth = |n: &usize| self.depth.map(|it| it.at(*n).ok()) == member.depth.map(Some);
+        if let Puzzles::Family(family) = self.puzzles {
+            return member
+                .families()
+                .iter()
+                .find(|it| it.0 == family)
+                .map(|it| it.1)
+                .filter(has_depth);
+        }
+        let (form, indices) =
+            (member.puzzle.canonical_form(), self.offset..self.config.known.first_new());
+        let has_puzzle = |&n: &usize| {
+            let puzzle = self.puzzles.get(n - self.offset, n).ok().flatten();
+            puzzle.is_some_and(|(_, puzzle)| puzzle.canonical_form() == form)
+        };
+        indices.filter(has_depth).find(has_puzzle)
+    }
+
     /// The terms at `place`, from each source that has the last layer that `member` needs.
     fn implied_terms(&self, member: &Member, place: Range<usize>) -> Vec<Source> {
         let of_puzzle = member.known();
         let layers = of_puzzle.terms();
-        let lengths = [member.depth.map(|depth| depth as usize + 1), self.layers_of_table(member)];
-        let Some(needed) = lengths.into_iter().flatten().min() else { return Vec::new() };
+        let lengths = [member.depth.map(|depth| depth as usize + 1), layers_of_table(member)];
+        let Some(needed) =
+            lengths.into_iter().flatten().min().filter(|_| !self.quantity.is_solved())
+        else {
+            return Vec::new();
+        };
         let implied = |source: &Source| {
             let has_values = layers.len() >= needed && source.term(needed - 1).is_some();
             let values = has_values.then(|| self.quantity.of(member, &layers[..needed])).flatten();
@@ -160,4 +217,15 @@ impl DerivedSequence {
             of_puzzle.sources.iter().filter(|it| it.name != self.name && it.end() >= needed);
         others.map(implied).collect()
     }
+}
+
+/// How many layers someone's complete table of `member` has.
+fn layers_of_table(member: &Member) -> Option<usize> {
+    let terms = member.known().terms();
+    let layers = terms.iter().take_while(|&&term| term > 0).count();
+    let is_whole = layers < terms.len() || layers > 0 && member.known().adds_up_to(member.total());
+    let of_family = |&(family, size): &(Family, usize)| {
+        family_tables::sources(family, size).first().map(Source::end)
+    };
+    is_whole.then_some(layers).or_else(|| member.families().iter().find_map(of_family))
 }

@@ -14,7 +14,7 @@ use puzzles::Puzzles;
 pub use quantity::Quantity;
 
 use super::error::Result;
-use super::{Config, ConfigError, Known, catalogue};
+use super::{Config, ConfigError, Family, Known, catalogue, lookup};
 use crate::puzzle::{Puzzle, Shape};
 
 /// More positions than this take years.
@@ -57,9 +57,10 @@ pub struct Member {
     pub puzzle: Puzzle,
     /// The last layer that the puzzle's terms need, unless they need all.
     pub depth: Option<u32>,
-    /// Both take Schreier-Sims, and are asked for again with every later member.
+    /// These take Schreier-Sims, and are asked for again with every later member.
     total: OnceLock<Option<u128>>,
     known: OnceLock<Known>,
+    families: OnceLock<Vec<(Family, usize)>>,
 }
 
 impl DerivedSequence {
@@ -91,9 +92,9 @@ impl DerivedSequence {
         };
         let depth = self.depth.map(|formula| formula.at(n)).transpose().map_err(invalid)?;
         self.quantity.check(&puzzle, depth).map_err(invalid)?;
-        let (total, known) = Default::default();
+        let (total, known, families) = Default::default();
         let is_too_deep = depth.zip(puzzle.max_depth()).is_some_and(|(depth, limit)| depth > limit);
-        Ok((!is_too_deep).then_some(Member { n, name, puzzle, depth, total, known }))
+        Ok((!is_too_deep).then_some(Member { n, name, puzzle, depth, total, known, families }))
     }
 
     /// The sequence's puzzles in order.
@@ -116,6 +117,23 @@ impl DerivedSequence {
         matches!(self.puzzles, Puzzles::Family(_))
     }
 
+    /// Whether n is only a depth. The sequence then ends with its puzzle's last layer.
+    pub(crate) fn is_of_one_puzzle(&self) -> bool {
+        matches!(self.puzzles, Puzzles::One(_))
+    }
+
+    /// Fails unless the sequence has a first puzzle, and the `last` n that is asked for is not before it.
+    pub(crate) fn check_last(&self, last: Option<u32>) -> Result<()> {
+        let problem = match self.member(0)? {
+            None => "it has no puzzle".to_owned(),
+            Some(first) if last.is_some_and(|n| first.n > n as usize) => {
+                format!("--depth is the last n, and the first n is {}", first.n)
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(ConfigError::invalid(self.name.as_ref(), None, problem))
+    }
+
     /// What the terms are, in a few words.
     pub(crate) fn subject(&self) -> String {
         let depth = self.depth.map(|formula| format!(" at depth {formula}"));
@@ -126,6 +144,11 @@ impl DerivedSequence {
 impl Member {
     fn total(&self) -> Option<u128> {
         *self.total.get_or_init(|| self.puzzle.known_total())
+    }
+
+    /// Each family that has the puzzle, with the size.
+    fn families(&self) -> &[(Family, usize)] {
+        self.families.get_or_init(|| lookup::families(&self.puzzle))
     }
 
     /// The puzzle's layers, as far as others have them.

@@ -109,7 +109,12 @@ pub fn plan(
         if how.sample.is_some() {
             refuse!("--sample is for one puzzle, not for a sequence over n");
         }
-        return sequence::plan(&sequence, options.or(sequence.config.run.clone()), &machine);
+        return sequence::plan(
+            &sequence,
+            options.or(sequence.config.run.clone()),
+            &machine,
+            &control.stop,
+        );
     }
     let (request, config) = target.request(options, true)?;
     how.merge(config.plan);

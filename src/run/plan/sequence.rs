@@ -7,7 +7,7 @@ use super::{Cost, Plan, Planner};
 use crate::config::{DerivedSequence, Known, Member, RunOptions};
 use crate::engine::EngineKind;
 use crate::error::{Result, refuse};
-use crate::job::Machine;
+use crate::job::{Machine, Stop};
 use crate::puzzle::Puzzle;
 use crate::run::Request;
 use crate::solve;
@@ -35,17 +35,23 @@ pub struct PuzzlePlan {
 
 /// The plan of each puzzle up to the n of `--depth`, or else up to the first whose terms no one is known to have.
 /// The last puzzle's figures are also the plan's own.
-pub fn plan(sequence: &DerivedSequence, options: RunOptions, machine: &Machine) -> Result<Plan> {
+pub fn plan(
+    sequence: &DerivedSequence,
+    options: RunOptions,
+    machine: &Machine,
+    stop: &Stop,
+) -> Result<Plan> {
+    sequence.check_last(options.depth)?;
     let against = Known::from_file(options.against.as_deref(), sequence.offset)?;
     let (mut members, mut puzzles) = (Vec::new(), Vec::new());
     for member in
         sequence.members().take_while_inclusive(|it| it.as_ref().is_ok_and(|it| !it.is_too_large()))
     {
+        stop.check()?;
         members.push(member?);
         let member = &members[members.len() - 1];
-        let known = sequence.known(&members).with(&against).without_recorded();
-        let last =
-            sequence.places(&members, &known).get(members.len() - 1).map(|place| place.end - 1);
+        let known = sequence.known(&members, &[]).with(&against).without_recorded();
+        let last = sequence.places(&members, &[]).get(members.len() - 1).map(|place| place.end - 1);
         let source = last.and_then(|last| known.source(last));
         let is_last = options.depth.map_or(source.is_none(), |n| member.n >= n as usize);
         let request = Request::new(

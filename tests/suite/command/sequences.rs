@@ -93,6 +93,9 @@ fn a_mistake_in_a_sequence_names_its_cause() {
     for (code, text, cause) in [
         (2, "family = 'lrx'\nquantity = 'radios'", "line 2"),
         (2, "family = 'lrx'\nquantity = 'radius'\nofset = 2", "did you mean \"offset\"?"),
+        (2, "family = 'lrx'\nquantiy = 'radius'", "did you mean \"quantity\"?"),
+        (2, "quantity = 'radius'\npuzzle = []", "has no puzzle"),
+        (2, "family = 'lrx'\nquantity = 'radius'\noffset = 7", "the first n is 7"),
         (2, "quantity = 'radius'", "needs just one of"),
         (2, "family = 'lrx'\nquantity = 'radius'\ndepth = 2", "take no depth"),
         (2, "family = 'lrx'\nquantity = 'layers'\ndepth = 'n-2'", "for n = 1, the depth n-2 is -1"),
@@ -121,4 +124,51 @@ fn plan_prices_each_puzzle_up_to_the_first_that_no_one_has() {
         (&json!(null), &json!(9), &json!(true))
     );
     assert!(!sandbox.path("runs").exists());
+}
+
+#[test]
+fn a_triangle_of_the_catalogue_gives_its_puzzles_layers_whatever_its_rows_hold() {
+    let sandbox = Sandbox::new();
+    for (family, quantity, n, last) in [
+        ("prefix-transpositions", "antipodes", 8, 1161),
+        ("prefix-transpositions", "layers", 8, 1161),
+        ("rubiks-square", "layers", 4, 224),
+        ("rubiks-square", "radius", 4, 6),
+    ] {
+        let file = format!("{family}-{quantity}.toml");
+        sandbox.write(&file, format!("family = '{family}'\nquantity = '{quantity}'"));
+        let found = &json(&sandbox, &format!("extend {file} --depth {n}"))[0];
+        assert_eq!(found["terms"].as_array().unwrap().last().unwrap(), last, "{file}");
+        assert!(!found["summary"].as_str().unwrap().contains("not in the catalogue"), "{found}");
+    }
+}
+
+#[test]
+fn a_listed_puzzle_is_looked_for_in_every_sequence_of_its_quantity() {
+    let sandbox = Sandbox::new();
+    let puzzles = "[[puzzle]]\nboard = '5x1'\n[[puzzle]]\nfamily = 'pancake'\nsize = 17\n";
+    sandbox.write("radii.toml", format!("quantity = 'radius'\n{puzzles}"));
+    sandbox
+        .run("table radii.toml")
+        .shows("4 computed now; known elsewhere")
+        .shows("19 quoted from A058986");
+}
+
+#[test]
+fn a_directory_keeps_its_sequence_and_a_finished_puzzle_ends_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.toml", "quantity = 'layers'\n[puzzle]\nboard = '2x2'");
+    assert_eq!(
+        json(&sandbox, "extend s.toml --depth 20")[0]["terms"],
+        json!([1, 2, 2, 2, 2, 2, 1])
+    );
+    sandbox.run("table s.toml").shows(": 1, 2, 2, 2, 2, 2, 1\n");
+    for edited in [
+        "quantity = 'running-sums'\n[puzzle]\nboard = '2x2'",
+        "quantity = 'layers'\n[puzzle]\nboard = '2x3'",
+    ] {
+        sandbox.write("s.toml", edited);
+        sandbox.exits(2, "extend s.toml").notes("holds another sequence called s");
+        assert!(sandbox.path("runs/s/submission").exists());
+    }
 }
