@@ -9,17 +9,20 @@ mod estimate;
 mod frontier;
 mod kind;
 mod listing;
-mod memory;
+pub mod memory;
 mod product;
 mod reference;
 pub mod simd;
 pub mod small;
 #[cfg(test)]
 pub mod tests;
+pub mod words;
 
 #[cfg(test)]
 use antipodes::AntipodeError;
 pub use antipodes::antipodes;
+// Tables of distances, for the solver.
+pub use bitmap::{Coordinate, Distances, Numbering, TablePlan};
 pub use estimate::{Estimate, PROGRAM_BYTES, Workload};
 pub use kind::EngineKind;
 // What a run has counted on two routes. A run of an engine without routes has nothing.

@@ -36,7 +36,7 @@ pub(crate) use permutation::*;
 pub(crate) use sliding::*;
 pub use sliding::{Board, Cell, Coord, Grid, Position, PuzzleError, Ranking, Shape, Tile};
 pub use starts::StartsError;
-pub(crate) use starts::orbit_names;
+pub(crate) use starts::{check_alike, orbit_names};
 pub use state::Mode;
 pub(crate) use state::{Label, Move, PieceSet, Slot, State};
 pub(crate) use symmetry::{Symmetry, SymmetryGroup};

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{Classes, Grid, Label, Mode, Move, PieceSet, Slot, State, SymmetryGroup};
 
 /// Start states, moves and symmetries. Clones share all that can be large.
@@ -140,6 +142,40 @@ impl Model {
     /// The model whose layers count every state.
     pub fn of_positions(&self) -> Self {
         Self { classes: None, ..self.clone() }
+    }
+
+    /// The model with the inverse of each move, and no board. Also, for each of its modes and moves, the number
+    /// that the move's inverse has in this model.
+    pub fn reversed(&self) -> (Self, Vec<Vec<usize>>) {
+        let mut moves = vec![Vec::new(); self.mode_count()];
+        let mut numbers = vec![Vec::new(); self.mode_count()];
+        for from in self.modes() {
+            for (number, step) in self.moves(from).iter().enumerate() {
+                let changes = step.changes.iter().map(|&(slot, source)| (source, slot)).collect();
+                moves[step.to.index()].push(Move { to: from, changes });
+                numbers[step.to.index()].push(number);
+            }
+        }
+        (Self { moves: moves.into(), grid: None, ..self.clone() }, numbers)
+    }
+
+    /// The model in which each label is replaced by its entry in `labels`, with no symmetry and no board. Of the
+    /// forbidden states, only those remain whose label is still alone.
+    pub fn relabelled(&self, labels: &[Label]) -> Self {
+        let label_count = labels.iter().max().map_or(0, |last| last.index() + 1);
+        let starts = self.starts.iter().map(|start| start.relabelled(labels));
+        let is_alone = |label: Label| labels.iter().filter(|&&other| other == label).count() == 1;
+        let forbidden = self.forbidden.iter().map(|&(slot, label)| (slot, labels[label.index()]));
+        Self {
+            starts: starts.unique().collect(),
+            forbidden: forbidden.filter(|&(_, label)| is_alone(label)).collect(),
+            symmetries: SymmetryGroup::identity(self.slot_count(), label_count, self.mode_count())
+                .into(),
+            total: self.total.filter(|_| label_count == self.label_count),
+            label_count,
+            grid: None,
+            ..self.of_positions()
+        }
     }
 
     /// How many states a complete search must find, where theory says so.

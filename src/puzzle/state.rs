@@ -51,6 +51,13 @@ pub struct State {
     pub labels: Vec<Label>,
 }
 
+impl State {
+    /// The state in which each label is replaced by its entry in `labels`.
+    pub fn relabelled(&self, labels: &[Label]) -> Self {
+        Self { mode: self.mode, labels: self.labels.iter().map(|it| labels[it.index()]).collect() }
+    }
+}
+
 /// A permutation of the slots, and the mode that it leads to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Move {

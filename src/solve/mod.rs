@@ -15,6 +15,8 @@
 //! search finds is replayed before it becomes a [`Solution`].
 
 mod boxes;
+mod branches;
+mod cache;
 mod error;
 mod general;
 mod options;

@@ -3,14 +3,14 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
-use super::boxes::{self, Homes, Search};
+use super::boxes::{self, Homes};
 use super::error::Result;
-use super::general::Meeting;
+use super::general::{self, Limits, Purpose};
 use super::options::Observer;
 use super::replay::Replay;
-use super::{Event, Method, Options, Problem, Solution, Solvability, SolveError, Stopped};
+use super::{Method, Options, Problem, Solution, Solvability, SolveError, Stopped};
 use crate::job::{Machine, Stop};
-use crate::puzzle::{Cell, Puzzle};
+use crate::puzzle::{Cell, Label, Puzzle};
 
 /// A shortest solution of one position. For several positions, a [`Solver`] keeps its tables.
 pub fn solve(problem: &Problem, options: Options, stop: &Stop) -> Result<Solution> {
@@ -26,15 +26,18 @@ pub fn check(problem: &Problem, options: Options, stop: &Stop) -> Result<Solvabi
 pub struct Solver {
     method: Method,
     time_limit: Duration,
-    boxes: Search,
+    boxes: boxes::Search,
+    general: general::Search,
 }
 
 impl Solver {
     /// A solver with no tables yet.
     pub fn new(Options { method, time_limit, tables, cache, memory, .. }: Options) -> Self {
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("slidecount")));
-        let boxes = Search::new(tables, cache, Machine::detect().memory_for(memory));
-        Self { method, time_limit: time_limit.unwrap_or(Duration::MAX), boxes }
+        let memory = Machine::detect().memory_for(memory);
+        let general = general::Search::new(Limits { policy: tables, cache: cache.clone(), memory });
+        let boxes = boxes::Search::new(tables, cache, memory);
+        Self { method, time_limit: time_limit.unwrap_or(Duration::MAX), boxes, general }
     }
 
     /// Whether a position can be solved. Where theory does not say, a search does.
@@ -42,9 +45,10 @@ impl Solver {
         if let Some(homes) = Homes::of(problem) {
             return Ok(homes.parity());
         }
-        let by_search = || match self.meet(problem, stop, &|_| {}) {
+        let mut search = general::Search::new(self.general.limits.clone());
+        let by_search = || match search.prove(problem, Purpose::Check, stop, &|_| {}) {
             Err(SolveError::Unsolvable) => Ok(false),
-            meeting => meeting.map(|_| true),
+            proof => proof.map(|_| true),
         };
         let by_theory = problem.rules.is_solvable(&problem.labels, self.boxes.memory, stop);
         Ok(Solvability { is_solvable: by_theory.map_or_else(by_search, Ok)?, reason: None })
@@ -52,15 +56,18 @@ impl Solver {
 
     /// A shortest solution. If the stop or the time limit comes first, a box gets the best solution found.
     pub fn solve(&mut self, problem: &Problem, stop: &Stop, report: Observer) -> Result<Solution> {
+        let stop = &stop.within(self.time_limit);
         let Some(homes) = Homes::of(problem) else {
-            let first = self.solve_all(problem, stop, report, &mut Break)?;
-            return first.ok_or(SolveError::FailedReplay);
+            if self.method == Method::Rows {
+                return Err(SolveError::NoRows);
+            }
+            let proof = self.general.prove(problem, Purpose::Solve, stop, report)?;
+            let (first, moves) = proof.first().ok_or(SolveError::FailedReplay)?;
+            return by_numbers(problem, &first, &moves);
         };
         let (path, at_least) = match self.method {
             _ if !homes.parity().is_solvable => return Err(SolveError::Unsolvable),
-            Method::Shortest => {
-                self.boxes.shortest(&homes, &stop.within(self.time_limit), report)?
-            }
+            Method::Shortest => self.boxes.shortest(&homes, stop, report)?,
             Method::Rows => boxes::by_rows(&homes)?,
         };
         on_box(problem, &path, at_least)
@@ -89,10 +96,8 @@ impl Solver {
                 self.boxes
                     .all(&homes, length, stop, &mut |path| pass(on_box(problem, path, length)))?
             }
-            None => self.meet(problem, stop, report)?.for_each(&mut |first, moves| {
-                let path = moves.iter().copied();
-                pass(Solution::new((problem, first), path, Replay::numbered, moves.len()))
-            }),
+            None => (self.general.prove(problem, Purpose::Solve, stop, report)?)
+                .for_each(&mut |first, moves| pass(by_numbers(problem, first, moves)))?,
         };
         flow.break_value().transpose()
     }
@@ -113,8 +118,10 @@ impl Solver {
         report: Observer,
     ) -> Result<(usize, u128)> {
         if Homes::of(problem).is_none() && self.method == Method::Shortest {
-            let meeting = self.meet(problem, &stop.within(self.time_limit), report)?;
-            return Ok((meeting.length(), meeting.count()?));
+            let stop = &stop.within(self.time_limit);
+            let mut proof = self.general.prove(problem, Purpose::Solve, stop, report)?;
+            let (first, moves) = proof.first().ok_or(SolveError::FailedReplay)?;
+            return Ok((by_numbers(problem, &first, &moves)?.length(), proof.count()?));
         }
         let mut found = (0, 0);
         self.solve_all::<()>(problem, stop, report, &mut |solution| {
@@ -123,11 +130,11 @@ impl Solver {
         })?;
         Ok(found)
     }
+}
 
-    fn meet<'a>(&self, problem: &'a Problem, stop: &Stop, report: Observer) -> Result<Meeting<'a>> {
-        let report = |at_least| report(Event::Bounds { at_least, best: None });
-        Meeting::find(problem, self.boxes.memory, stop, &report)
-    }
+/// The solution that makes the moves with these numbers, from the position `first`.
+fn by_numbers(problem: &Problem, first: &[Label], moves: &[usize]) -> Result<Solution> {
+    Solution::new((problem, first), moves.iter().copied(), Replay::numbered, moves.len())
 }
 
 /// The solution that takes the blank of a box to each cell of `path` in turn.

@@ -1,10 +1,10 @@
 //! This rank's blocks: in mapped memory as far as the budget goes, and then in a file.
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::{io, slice};
 
 use bytesize::ByteSize;
-use memmap2::{MmapOptions, MmapRaw};
+use memmap2::{MmapMut, MmapRaw};
 
 use super::block::Block;
 use super::footprint::Placement;
@@ -19,7 +19,7 @@ const NO_ENTRY: u32 = u32::MAX;
 
 /// The layout, and the two sides that hold the balls of even and of odd radius.
 pub struct Array {
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
     sides: [Side; 2],
 }
 
@@ -53,8 +53,21 @@ impl Staging {
 impl Array {
     /// Takes all the disk that the array will need, and reserves its memory.
     pub fn new(layout: Layout, sides: &[Placement; 2], store: &Store) -> Result<Self, JobError> {
-        let sides = [Side::new(&layout, &sides[0], store)?, Side::new(&layout, &sides[1], store)?];
-        Ok(Self { layout, sides })
+        let side = |placement: &Placement| {
+            let (blocks, bytes) = (placement.spilled(), max_bytes(layout.block_words()));
+            let file = (blocks > 0).then(|| ScratchFile::create(store, blocks, bytes));
+            Side::new(&layout, placement, file.transpose()?)
+        };
+        Ok(Self { sides: [side(&sides[0])?, side(&sides[1])?], layout: layout.into() })
+    }
+
+    /// An array that has every block in memory.
+    pub fn in_memory(layout: Arc<Layout>) -> Result<Self, JobError> {
+        let side = |side| {
+            let blocks = Vec::from_iter(layout.blocks().filter(|&it| layout.is_on_side(it, side)));
+            Side::new(&layout, &Placement { resident: blocks.len(), blocks }, None)
+        };
+        Ok(Self { sides: [side(0)?, side(1)?], layout })
     }
 
     /// Whether this rank has the block for the ball of radius `depth`.
@@ -176,24 +189,22 @@ pub fn malformed(block: Block) -> JobError {
 }
 
 impl Side {
-    fn new(layout: &Layout, placement: &Placement, store: &Store) -> Result<Self, JobError> {
+    fn new(
+        layout: &Layout,
+        placement: &Placement,
+        file: Option<ScratchFile>,
+    ) -> Result<Self, JobError> {
         let mut entries = vec![NO_ENTRY; layout.blocks().len()];
         for (entry, &block) in (0..).zip(&placement.blocks) {
             entries[block as usize] = entry;
         }
         let bytes = placement.resident as u64 * layout.block_bytes();
-        let memory = map_memory(bytes).map_err(|error| {
-            let size = ByteSize(bytes);
-            JobError::Failed(format!("cannot map {size} of memory ({error}); lower --memory"))
-        })?;
-        let spill =
-            || ScratchFile::create(store, placement.spilled(), max_bytes(layout.block_words()));
         Ok(Self {
             entries,
             guards: placement.blocks.iter().map(|_| RwLock::default()).collect(),
-            memory,
+            memory: map_memory(bytes)?.into(),
             resident: placement.resident,
-            file: (placement.spilled() > 0).then(spill).transpose()?,
+            file,
         })
     }
 
@@ -226,11 +237,15 @@ impl Side {
     }
 }
 
-fn map_memory(bytes: u64) -> io::Result<MmapRaw> {
-    let length = usize::try_from(bytes).map_err(io::Error::other)?;
-    let memory = MmapOptions::new().len(length).map_anon()?;
+/// Memory that holds zeros, and costs nothing until it is touched.
+pub fn map_memory(bytes: u64) -> Result<MmapMut, JobError> {
+    let length = usize::try_from(bytes).map_err(io::Error::other);
+    let memory = length.and_then(MmapMut::map_anon).map_err(|error| {
+        let size = ByteSize(bytes);
+        JobError::Failed(format!("cannot map {size} of memory ({error}); lower --memory"))
+    })?;
     // Huge pages are only faster, so a kernel without them is no error.
     #[cfg(target_os = "linux")]
     let _ = memory.advise(memmap2::Advice::HugePage);
-    Ok(memory.into())
+    Ok(memory)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::array::Array;
+use super::array::{Array, Staging};
 use super::block::Block;
 use super::loader::Loader;
 use super::snapshot::{BlockFile, BlockWriter};
@@ -20,6 +20,34 @@ pub struct Ball {
 }
 
 impl Ball {
+    /// The ball of radius 0, with no positions yet.
+    pub fn empty(array: Array) -> Self {
+        let table = Arc::new(BlockTable::new(&array.layout));
+        Self { array: Arc::new(array), table, loader: Arc::default(), depth: 0 }
+    }
+
+    /// Puts the starts into an empty ball.
+    pub fn add_starts(&mut self) -> Result<(), JobError> {
+        let Self { array, table, .. } = self;
+        for starts in array.layout.starts().chunk_by(|a, b| a.block == b.block) {
+            let (block, mut words) = (starts[0].block, vec![0; array.layout.block_words()]);
+            starts.iter().for_each(|start| words[start.word] |= 1 << start.bit);
+            if array.holds(0, block) {
+                array.write(0, (block, starts.len() as u32), &words, &mut Staging::default())?;
+            }
+            Arc::make_mut(table).update([(block, starts.len() as u32)]);
+        }
+        Ok(())
+    }
+
+    /// Becomes the next ball, after a sweep that has computed blocks with these `counts`.
+    pub fn grow(&mut self, counts: impl IntoIterator<Item = Count>) {
+        let table = Arc::make_mut(&mut self.table);
+        table.end_sweep(&self.array.layout, self.depth);
+        table.update(counts);
+        self.depth += 1;
+    }
+
     /// Gets a block of the ball of radius `depth` ready to be read from the array.
     pub fn fetch(&self, depth: usize, block: Block, store: &Store) -> Result<(), JobError> {
         self.loader.load(&self.array, depth, block, store)?;

@@ -9,6 +9,10 @@ use super::shuffle::Shuffle;
 /// The bytes that the lists take for each edge.
 pub const BYTES_PER_EDGE: f64 = 20.0;
 
+/// For each block and each move from it, the block that the move leads to and the number of the move's table.
+/// An illegal move has neither.
+pub type Links = Vec<Vec<Option<(Block, u32)>>>;
+
 /// Blocks, numbered from 0, and the edges between them.
 #[derive(Default)]
 pub struct BlockGraph {

@@ -13,10 +13,10 @@ use rayon::prelude::*;
 
 use super::allowance::{Allowance, Overhead};
 use super::block::{Address, BLOCKS, Block, GOOD_WORDS, MAX_ENTRIES, MAX_WORDS};
-use super::block_graph::{BYTES_PER_EDGE, BlockGraph};
+use super::block_graph::{BYTES_PER_EDGE, BlockGraph, Links};
 use super::scatter::{BitOrder, Bits, RunMove, RunOrder, RunShuffle};
-use crate::job::JobError;
-use crate::puzzle::{Base, Label, Model, Move, allocated, inverse};
+use crate::job::{JobError, Stop};
+use crate::puzzle::{Base, Label, Model, Move, State, allocated, inverse};
 
 /// The bytes that a block or a table takes in the lists that hold it.
 const BYTES_PER_ENTRY: f64 = 160.0;
@@ -159,22 +159,44 @@ pub struct CosetLayout {
 impl CosetLayout {
     pub fn new(model: &Model, cosets: Cosets, allowance: &Allowance) -> Result<Self, JobError> {
         allowance.admit(cosets.overhead())?;
-        let (mut graph, mut members) = (BlockGraph::default(), IndexSet::new());
-        let (moves, capacity) = (targets(model), cosets.capacity());
-        for block in 0..cosets.blocks() as u64 {
-            allowance.stop.check()?;
-            let first = cosets.base.images(block * capacity);
-            let edge = |step: &Vec<u16>| {
-                let rank = cosets.base.rank_after(&first, step);
-                ((rank / capacity) as Block, members.insert_full(rank % capacity).0 as u32)
-            };
-            graph.push(moves.iter().map(edge).collect());
+        let (graph, members) = Default::default();
+        let mut layout =
+            Self { cosets, graph, start_labels: model.starts()[0].labels.clone(), members };
+        for links in layout.links(model, &allowance.stop)? {
+            layout.graph.push(links.into_iter().flatten().collect());
         }
-        graph.starts.push(Address { block: 0, word: 0, bit: 0 });
+        layout.graph.starts.push(Address { block: 0, word: 0, bit: 0 });
         if !model.is_directed() {
-            graph.find_colours();
+            layout.graph.find_colours();
         }
-        Ok(Self { cosets, graph, start_labels: model.starts()[0].labels.clone(), members })
+        Ok(layout)
+    }
+
+    /// For each block, where each move of `model` leads. The moves must be in the group.
+    pub fn links(&mut self, model: &Model, stop: &Stop) -> Result<Links, JobError> {
+        let (base, moves, capacity) = (&self.cosets.base, targets(model), self.cosets.capacity());
+        let of_block = |block| {
+            stop.check()?;
+            let first = base.images(block * capacity);
+            let link = |step: &Vec<u16>| {
+                let rank = base.rank_after(&first, step);
+                Some((
+                    (rank / capacity) as Block,
+                    self.members.insert_full(rank % capacity).0 as u32,
+                ))
+            };
+            Ok(moves.iter().map(link).collect())
+        };
+        (0..self.cosets.blocks() as u64).map(of_block).collect()
+    }
+
+    /// Where a position has its bit, if the position is in the group.
+    pub fn address(&self, state: &State) -> Option<Address> {
+        let slot = |label| Some(state.labels.iter().position(|it| it == label)? as u16);
+        let member = self.start_labels.iter().map(slot).collect::<Option<_>>()?;
+        let (rank, capacity) = (self.cosets.base.rank(member)?, self.cosets.capacity());
+        let (within, bits) = ((rank % capacity) as usize, self.cosets.word_bits());
+        Some(Address { block: (rank / capacity) as Block, word: within / bits, bit: within % bits })
     }
 
     /// Builds the tables, on the threads of the current pool.

@@ -22,11 +22,11 @@ const SECONDS_PER_DISK_BYTE: f64 = 1.4e-9;
 /// The size of a packed block that is empty or full, relative to a plain one.
 const LEAST_PACKED: f64 = 1.0 / 64.0;
 /// Seconds for each word that is scattered, and for each run.
-const SECONDS_TO_SCATTER: (f64, f64) = (0.8e-9, 3.2e-9);
+pub const SECONDS_TO_SCATTER: (f64, f64) = (0.8e-9, 3.2e-9);
 /// Seconds to find each edge between blocks.
-const SECONDS_PER_EDGE: f64 = 4e-7;
+pub const SECONDS_PER_EDGE: f64 = 4e-7;
 /// Seconds to rank one member of a group.
-const SECONDS_PER_RANK: f64 = 1e-7;
+pub const SECONDS_PER_RANK: f64 = 1e-7;
 /// A run shorter than this ends before a snapshot is due, so the run never holds two snapshots.
 const SHORT_RUN_SECONDS: f64 = 300.0;
 

@@ -13,7 +13,7 @@ use super::cosets::{CosetLayout, Cosets};
 use super::pieces::{Division, PieceLayout};
 use crate::job::JobError;
 use crate::puzzle::pieces::Pieces;
-use crate::puzzle::{Label, Metric, Mode, Model};
+use crate::puzzle::{Label, Metric, Mode, Model, State};
 
 /// The choices that fix a layout. A snapshot keeps these choices.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -74,6 +74,32 @@ enum Kind {
     Cosets(Box<CosetLayout>),
 }
 
+impl From<CosetLayout> for Layout {
+    fn from(own: CosetLayout) -> Self {
+        Self {
+            alternates: own.graph.colours.is_some(),
+            shape: Shape { by_rank: true, outer: own.cosets.outer },
+            block_count: own.graph.block_count(),
+            block_words: own.cosets.block_words(),
+            word_bits: own.cosets.word_bits(),
+            kind: Kind::Cosets(own.into()),
+        }
+    }
+}
+
+impl From<PieceLayout> for Layout {
+    fn from(own: PieceLayout) -> Self {
+        Self {
+            alternates: own.graph.colours.is_some(),
+            shape: Shape { by_rank: false, outer: own.division.outer_kinds },
+            block_count: own.graph.block_count(),
+            block_words: own.division.block_words() as usize,
+            word_bits: own.division.word_bits,
+            kind: Kind::Pieces(own.into()),
+        }
+    }
+}
+
 impl Layout {
     /// The layout of this shape, or of the nearest shape that the puzzle allows.
     pub fn new(model: &Model, shape: Shape, allowance: &Allowance) -> Result<Self, JobError> {
@@ -91,27 +117,11 @@ impl Layout {
                 }
             }
             (_, Some(cosets)) => {
-                let own = CosetLayout::new(model, cosets.with_outer(shape.outer), allowance)?;
-                Self {
-                    alternates: own.graph.colours.is_some(),
-                    shape: Shape { by_rank: true, outer: own.cosets.outer },
-                    block_count: own.graph.block_count(),
-                    block_words: own.cosets.block_words(),
-                    word_bits: own.cosets.word_bits(),
-                    kind: Kind::Cosets(own.into()),
-                }
+                CosetLayout::new(model, cosets.with_outer(shape.outer), allowance)?.into()
             }
             _ => {
                 let division = Division::new(model, shape.outer).checked(model)?;
-                let own = PieceLayout::new(model, division, allowance)?;
-                Self {
-                    alternates: own.graph.colours.is_some(),
-                    shape: Shape { by_rank: false, outer: own.division.outer_kinds },
-                    block_count: own.graph.block_count(),
-                    block_words: own.division.block_words() as usize,
-                    word_bits: own.division.word_bits,
-                    kind: Kind::Pieces(own.into()),
-                }
+                PieceLayout::new(model, division, allowance)?.into()
             }
         })
     }
@@ -130,7 +140,7 @@ impl Layout {
     }
 
     /// The lists of edges. A box has none.
-    fn graph(&self) -> Option<&BlockGraph> {
+    pub fn graph(&self) -> Option<&BlockGraph> {
         match &self.kind {
             Kind::Box(_) => None,
             Kind::Pieces(own) => Some(&own.graph),
@@ -254,6 +264,15 @@ impl Layout {
             shells.push(next);
         }
         shells
+    }
+
+    /// Where a position has its bit, if it has one. A box is never asked.
+    pub fn address(&self, state: &State) -> Option<Address> {
+        match &self.kind {
+            Kind::Box(_) => None,
+            Kind::Pieces(own) => own.address(state),
+            Kind::Cosets(own) => own.address(state),
+        }
     }
 
     /// The index of a bit of a word of a block.
@@ -383,7 +402,7 @@ mod tests {
                     source[word] = 0;
                     assert_eq!(union.count(), 1);
                     let labels = layout.labels(layout.index(ray[0].block, word, bit))?;
-                    let from = crate::puzzle::State { mode: layout.mode(ray[0].block), labels };
+                    let from = State { mode: layout.mode(ray[0].block), labels };
                     let word = union.words().iter().position(|&word| word != 0)?;
                     let to = layout.labels(layout.index(
                         block,

@@ -15,6 +15,7 @@ mod block;
 mod block_graph;
 mod box_layout;
 mod cosets;
+mod distances;
 mod engine;
 mod estimate;
 mod exchange;
@@ -39,6 +40,7 @@ mod tests;
 mod tuning;
 mod work;
 
+pub use distances::{Coordinate, Distances, Numbering, TablePlan};
 pub(crate) use engine::Bitmap;
 pub(crate) use estimate::estimate;
 #[cfg(test)]

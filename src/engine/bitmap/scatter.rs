@@ -52,6 +52,15 @@ impl BitOrder {
         Self { bytes: sources.map(|bit| bit / 8), masks: sources.map(|bit| 1 << (bit % 8)) }
     }
 
+    /// Where each bit goes.
+    pub fn targets(&self) -> [u8; 64] {
+        let mut targets = [0; 64];
+        for (target, (byte, mask)) in (0..).zip(self.bytes.into_iter().zip(self.masks)) {
+            targets[usize::from(8 * byte) + mask.trailing_zeros() as usize] = target;
+        }
+        targets
+    }
+
     fn apply(&self, word: u64) -> u64 {
         let bytes = word.to_le_bytes();
         let bit =

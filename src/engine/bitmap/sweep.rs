@@ -89,11 +89,22 @@ impl Sweep {
         if self.ball.array.is_spilled() || !self.ball.loader.is_empty() {
             self.fetch_inputs(blocks, store)?;
         }
+        self.compute_fetched(blocks, buffers, Some(sampler).filter(|it| it.is_on()))
+    }
+
+    /// Computes `blocks`, whose inputs are all in the array or among the remote blocks.
+    pub fn compute_fetched(
+        &self,
+        blocks: &[Block],
+        buffers: &mut Buffers,
+        sampler: Option<&Sampler>,
+    ) -> Result<Computed, JobError> {
         buffers.carries.resize_with(self.ball.array.layout.longest_move(), Union::default);
         let mut computed = Computed::default();
         for &block in blocks {
             let is_listing = self.found.load(Relaxed) < self.most_listed;
-            let (count, is_written) = self.unite(block, is_listing || sampler.is_on(), buffers)?;
+            let (count, is_written) =
+                self.unite(block, is_listing || sampler.is_some(), buffers)?;
             let gain = count.checked_sub(self.ball.table.count(block));
             let gain = u64::from(gain.ok_or_else(|| lost_positions(self.ball.depth + 1))?);
             let (words, staging) = (buffers.union.words(), &mut buffers.staging);
@@ -104,7 +115,7 @@ impl Sweep {
             {
                 self.list_new(block, words, staging, &mut |index| computed.listed.push(index))?;
             }
-            if sampler.is_on() {
+            if let Some(sampler) = sampler {
                 self.sample((block, gain), words, staging, sampler)?;
             }
             let layout = &self.ball.array.layout;

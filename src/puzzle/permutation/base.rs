@@ -108,6 +108,12 @@ impl Base {
         slots
     }
 
+    /// The rank of a permutation, if that is a member.
+    pub fn rank(&self, member: Permutation) -> Option<u64> {
+        let is_member = self.fixing_base(member.clone())?.is_sorted();
+        is_member.then(|| self.rank_after(&self.images(0), &member))
+    }
+
     /// The rank of the member that has these `images` of the base, followed by the member `next`.
     pub fn rank_after(&self, images: &[u16], next: &[u16]) -> u64 {
         let mut slots = [0; u64::BITS as usize];

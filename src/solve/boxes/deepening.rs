@@ -1,19 +1,16 @@
 //! One round of IDA*: every sequence of moves that the bound leaves within a limit.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
-
-use rayon::prelude::*;
 
 use super::tree::{Node, Tree, slide};
 use crate::engine::simd::vectorised;
 use crate::job::Stop;
 use crate::solve::boxes::heuristic::Heuristic;
+use crate::solve::branches::{BRANCHES_PER_THREAD, first_solution};
 use crate::solve::{SolveError, Stopped};
 
-/// Subtrees differ widely in size, so each thread needs many to stay busy.
-const BRANCHES_PER_THREAD: usize = 256;
 /// How many positions are expanded between checks for a stop.
 const POLL_EVERY: u64 = 4096;
 
@@ -47,22 +44,13 @@ pub(super) fn search<H: Heuristic>(
         }
         branches = branches.iter().flat_map(|branch| fork(tree, branch, limit)).collect();
     }
-    let (nodes, first_solved) = (AtomicU64::new(0), AtomicUsize::new(usize::MAX));
-    let outcomes = branches.into_par_iter().with_max_len(1).enumerate().map(|(index, branch)| {
-        let should_stop = || stop.is_requested() || first_solved.load(Relaxed) < index;
+    let nodes = AtomicU64::new(0);
+    let path = first_solution(branches, stop, |branch, should_stop| {
         let round = descend(tree, branch, limit, should_stop)?;
         nodes.fetch_add(round.nodes, Relaxed);
-        if round.path.is_some() {
-            first_solved.fetch_min(index, Relaxed);
-        }
         Ok(round.path)
-    });
-    let outcomes: Vec<_> = outcomes.collect();
-    let was_stopped = outcomes.iter().any(Result::is_err);
-    match outcomes.into_iter().find_map(|outcome: Result<_, Stopped>| outcome.ok()?) {
-        None if was_stopped => Err(Stopped),
-        path => Ok(Round { path, nodes: nodes.into_inner() }),
-    }
+    })?;
+    Ok(Round { path, nodes: nodes.into_inner() })
 }
 
 /// A branch's children, in the order in which [`descend`] takes them.

@@ -1,10 +1,26 @@
 //! Shortest solutions in any puzzle, and which positions have one.
+//!
+//! `search.rs` runs rounds of IDA*. The bounds come from the moves (`bounds.rs`) and from tables, in which some
+//! pieces are alike (`patterns.rs`, `tables.rs`). The largest table has all pieces, and then a round only walks
+//! down the distances.
 
+mod automaton;
+mod bounds;
+mod equipment;
+mod gaps;
+mod graph;
 mod group;
+mod meeting;
+mod patterns;
+mod round;
 mod search;
+mod sizes;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod theory;
+mod tree;
 
-pub use search::Meeting;
+pub use equipment::Limits;
+pub use search::{Purpose, Search};
 pub use theory::Theory;

@@ -1,256 +1,291 @@
-//! Two breadth-first searches, one from each end, that count their paths until they meet.
+//! Rounds of IDA*, each with a higher limit, until one finds a solution.
 //!
-//! In a sliding puzzle, the tiles' distances from their goals bound the moves that are left. Both
-//! searches then leave out what cannot lie on a solution within a limit, which rises until they meet.
+//! A round that finds nothing proves its limit too low. A position is as far from the goal as its inverse, but
+//! the two trees differ in size, so each round takes the one whose early rounds were smaller.
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::job::Stop;
-use crate::puzzle::pieces::{Pieces, Transfer};
-use crate::puzzle::{Label, Mode, Move, Slot, State, distances};
+use super::automaton::Wanted;
+use super::equipment::{Equipment, Limits};
+use super::graph::Graph;
+use super::meeting::{Meeting, Visit};
+use super::round::{Outcome, Round};
+use super::tree::{Batch, Tree};
+use crate::job::{JobError, Stop};
+use crate::puzzle::{Label, State};
 use crate::solve::error::Result;
-use crate::solve::{Direction, Problem, Rules, SolveError};
+use crate::solve::options::Observer;
+use crate::solve::{Event, Problem, SolveError, Stopped};
 
-/// The label in each place that can change, and then the mode.
-type Key = Rc<[u16]>;
-/// Receives the end of a path, and the numbers of the path's moves.
-type Visit<'a, End, B> = &'a mut dyn FnMut(&End, &[usize]) -> ControlFlow<B>;
-/// What a position takes besides its labels, with room for its table to grow.
-const BYTES_PER_POSITION: usize = 200;
-/// The distance between places that no moves join.
-const FAR: u16 = u16::MAX;
+/// The two trees are compared at a limit whose round took at most this part of the last round.
+const COMPARED_PART: f64 = 1.0 / 16.0;
+/// Seconds for each move of the two-sided search.
+const SECONDS_PER_MET_MOVE: f64 = 2e-7;
+/// The two-sided search is first tried with this many positions, and then with this many times as many.
+const FIRST_MET: usize = 1 << 10;
+const MET_GROWTH: usize = 4;
 
-/// A move, made forwards or backwards.
-struct Step {
-    /// The move's number among the moves of its mode.
-    number: usize,
-    to: Mode,
-    transfers: Vec<Transfer>,
+/// Why a position is searched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Solve,
+    /// To learn whether there is a solution. The search ends when it can no longer show that there is none.
+    Check,
 }
 
-/// The search from one end.
-#[derive(Default)]
-struct Side {
-    ends: Vec<Key>,
-    /// The steps from each mode.
-    steps: Vec<Vec<Step>>,
-    /// The depth of each position, and how many shortest paths lead to it.
-    seen: HashMap<Key, (usize, u128)>,
-    layer: Vec<Key>,
-    depth: usize,
-    /// For each label, how far each place is from one where an end has it.
-    distances: Vec<OnceCell<Vec<u16>>>,
+/// Searches position after position, keeping the tables of the last puzzle.
+pub struct Search {
+    pub limits: Limits,
+    equipment: Option<Equipment>,
 }
 
-/// All shortest solutions of one position.
-pub struct Meeting<'a> {
-    rules: &'a Rules,
-    pieces: Pieces,
-    /// Forwards from where the moves begin, and backwards from where they end.
-    sides: [Side; 2],
-    /// For each place, the places one move away; and the most tiles that a move shifts.
-    neighbours: Vec<Vec<usize>>,
-    most_tiles: usize,
-    /// Where the two searches meet.
-    middle: Vec<Key>,
+/// A position whose distance is proven.
+pub struct Proof<'a> {
+    equipment: &'a mut Equipment,
+    state: State,
+    stop: &'a Stop,
+    found: Found<'a>,
 }
 
-impl<'a> Meeting<'a> {
-    /// Searches within `memory` bytes, and tells `observer` of each lower bound.
-    pub fn find(
-        Problem { rules, labels, direction }: &'a Problem,
-        memory: u64,
-        stop: &Stop,
-        observer: &dyn Fn(usize),
-    ) -> Result<Self> {
-        let state =
-            rules.state(labels).filter(|_| rules.is_solvable(labels, memory, stop) != Some(false));
-        let mut meeting = Self::new(rules, &state.ok_or(SolveError::Unsolvable)?, *direction)?;
-        let room = memory as usize / (BYTES_PER_POSITION + 2 * meeting.pieces.places.len());
-        let mut limit = if meeting.most_tiles == 0 { usize::MAX } else { 0 };
-        while let Some(next) = meeting.search(limit, room, stop, observer)? {
-            limit = next;
-        }
-        Ok(meeting)
+enum Found<'a> {
+    /// A shortest path, and the time that a whole round of its length may take.
+    Path(Vec<usize>, f64),
+    Meeting(Box<Meeting<'a>>),
+}
+
+impl Search {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, equipment: None }
     }
 
-    fn new(rules: &'a Rules, state: &State, direction: Direction) -> Result<Self> {
-        let (model, pieces) = (rules.model(), Pieces::new(rules.model()));
-        let is_stuck = |(slot, (own, goal))| own != goal && pieces.side(Slot(slot)).is_none();
-        if (0..).zip(state.labels.iter().zip(&model.starts()[0].labels)).any(is_stuck) {
+    pub fn prove<'a>(
+        &'a mut self,
+        problem: &'a Problem,
+        purpose: Purpose,
+        stop: &'a Stop,
+        observer: Observer,
+    ) -> Result<Proof<'a>> {
+        let Problem { rules, labels, direction } = problem;
+        let verdict = rules.is_solvable(labels, self.limits.memory, stop);
+        let state =
+            rules.state(labels).filter(|_| verdict != Some(false)).ok_or(SolveError::Unsolvable)?;
+        self.equipment.take_if(|Equipment { graph, .. }| {
+            let is_same =
+                Arc::ptr_eq(&graph.rules, rules) || graph.rules.puzzle() == rules.puzzle();
+            !is_same || graph.direction != *direction
+        });
+        let new = || Equipment::new(Graph::new(rules.clone(), *direction), self.limits.clone());
+        let equipment = self.equipment.get_or_insert_with(new);
+        if !equipment.graph.has_right_pieces(&state) {
             return Err(SolveError::Unsolvable);
         }
-        let key = |state: &State| {
-            let labels = pieces.places.iter().map(|place| state.labels[place.slot.index()].0);
-            labels.chain([state.mode.0]).collect()
+        let mut attempt = Attempt {
+            roots: [state.clone()].into_iter().chain(equipment.graph.inverse(&state)).collect(),
+            equipment,
+            problem,
+            is_decided: verdict.is_some(),
+            purpose,
+            stop,
+            at_least: 0,
+            rounds: Vec::new(),
+            met: 0,
         };
-        let mut ends = [vec![key(state)], model.starts().iter().map(key).collect()];
-        ends.rotate_left(usize::from(direction == Direction::FromGoal));
-        let mut sides = ends.map(|ends| Side {
-            ends,
-            steps: model.modes().map(|_| Vec::new()).collect(),
-            distances: vec![OnceCell::new(); model.label_count()],
-            ..Side::default()
-        });
-        let mut neighbours = vec![Vec::new(); pieces.places.len()];
-        for from in model.modes() {
-            for (number, step) in model.moves(from).iter().enumerate() {
-                let transfers = pieces.transfers(step);
-                if let (Some(_), [first, _]) = (model.blank(), &transfers[..])
-                    && !neighbours[first.place].contains(&first.source)
-                {
-                    neighbours[first.place].push(first.source);
-                }
-                sides[0].steps[from.index()].push(Step { number, to: step.to, transfers });
-                let changes = step.changes.iter().map(|&(slot, source)| (source, slot)).collect();
-                let transfers = pieces.transfers(&Move { to: from, changes });
-                sides[1].steps[step.to.index()].push(Step { number, to: from, transfers });
-            }
+        match attempt.run(observer) {
+            Ok(found) => Ok(Proof { equipment: attempt.equipment, state, stop, found }),
+            Err(error) => Err(with_bound(error, attempt.at_least)),
         }
-        let most_tiles =
-            model.blank().and(model.changes().map(|all| all.len() - 1).max()).unwrap_or(0);
-        Ok(Self { rules, pieces, sides, neighbours, most_tiles, middle: Vec::new() })
     }
+}
 
-    /// Looks for solutions of at most `limit` moves. If there are none, returns the next limit.
-    fn search(
-        &mut self,
-        limit: usize,
-        room: usize,
-        stop: &Stop,
-        observer: &dyn Fn(usize),
-    ) -> Result<Option<usize>> {
-        for side in &mut self.sides {
-            (side.layer, side.depth) = (side.ends.clone(), 0);
-            side.seen = side.ends.iter().map(|end| (end.clone(), (0, 1))).collect();
+/// Turns a stop into the error that has the proven bound.
+fn with_bound(error: impl Into<SolveError>, at_least: usize) -> SolveError {
+    match error.into() {
+        SolveError::Stopped(_) | SolveError::Job(JobError::Stopped) => {
+            SolveError::Unfinished { at_least, is_full: false }
         }
-        let mut next_limit = usize::MAX;
+        error => error,
+    }
+}
+
+/// A round with this limit, and its root. Fails if a table shows that there is no solution.
+fn round<'a>(
+    equipment: &'a Equipment,
+    (state, wanted): (&State, Wanted),
+    (limit, expected_seconds): (usize, f64),
+    stop: &'a Stop,
+) -> Result<(Round<'a>, Batch)> {
+    let Equipment { graph, bounds, tables, .. } = equipment;
+    let tree = Tree::new(
+        &graph.model,
+        equipment.words(wanted).ok_or(SolveError::FailedReplay)?,
+        bounds,
+        tables,
+    );
+    let root = tree.root(state, tables.look_up(state).ok_or(SolveError::Unsolvable)?);
+    Ok((Round { tree, limit, memory: equipment.spare_memory(), expected_seconds, stop }, root))
+}
+
+/// What is known of one problem.
+struct Attempt<'a> {
+    equipment: &'a mut Equipment,
+    problem: &'a Problem,
+    /// The position, and perhaps its inverse.
+    roots: Vec<State>,
+    /// Whether there is known to be a solution.
+    is_decided: bool,
+    purpose: Purpose,
+    stop: &'a Stop,
+    at_least: usize,
+    /// The limit and the time of each round with the present tables.
+    rounds: Vec<(usize, f64)>,
+    /// The positions that the two-sided search was last allowed.
+    met: usize,
+}
+
+impl<'a> Attempt<'a> {
+    fn run(&mut self, observer: Observer) -> Result<Found<'a>> {
+        let (mut expected, mut growth) = (0.0, self.equipment.graph.model.degree().max(2.0));
         loop {
-            let [first, second] = &self.sides;
-            self.middle =
-                first.layer.iter().filter(|&key| second.seen.contains_key(key)).cloned().collect();
-            let length = first.depth + second.depth;
-            if !self.middle.is_empty() {
-                return Ok(None);
-            } else if first.layer.is_empty() || second.layer.is_empty() {
-                let is_in_reach = next_limit < usize::from(FAR) / self.most_tiles.max(1);
-                return is_in_reach.then_some(Some(next_limit)).ok_or(SolveError::Unsolvable);
-            } else if length == limit {
-                return Ok(Some(limit + 1));
+            if self.equipment.grow_tables(expected, self.stop, observer)? {
+                self.rounds.clear();
+                expected /= growth;
             }
-            let at_least = if limit == usize::MAX { length + 1 } else { limit };
-            observer(at_least);
-            let own = usize::from(second.layer.len() < first.layer.len());
-            self.sides[own].depth += 1;
-            let depth = self.sides[own].depth;
-            for parent in std::mem::take(&mut self.sides[own].layer) {
-                if stop.is_requested() {
-                    return Err(SolveError::Unfinished { at_least, is_full: false });
-                } else if self.sides[0].seen.len() + self.sides[1].seen.len() > room {
-                    return Err(SolveError::Unfinished { at_least, is_full: true });
-                }
-                let paths = self.sides[own].seen[&parent].1;
-                for (_, child) in self.children(own, &parent) {
-                    let least = depth + self.bound(1 - own, &child);
-                    if least > limit {
-                        next_limit = next_limit.min(least);
-                        continue;
-                    }
-                    let Side { seen, layer, .. } = &mut self.sides[own];
-                    let entry = seen.entry(child).or_insert_with_key(|child| {
-                        layer.push(child.clone());
-                        (depth, 0)
-                    });
-                    entry.1 = entry.1.saturating_add(if entry.0 == depth { paths } else { 0 });
-                }
+            self.equipment.grow_automaton(Wanted::First, expected, self.stop)?;
+            self.raise_to_bounds()?;
+            observer(Event::Bounds { at_least: self.at_least, best: None });
+            if let Some(meeting) = self.meet(expected)? {
+                return Ok(Found::Meeting(meeting.into()));
             }
+            let (root, limit) = (self.choose_root()?, self.at_least);
+            let Outcome { path, seconds, next_limit } = self.search(root, limit, expected)?;
+            if let Some(path) = path {
+                let path = if root == 0 { path } else { self.equipment.graph.undone(&path) };
+                return Ok(Found::Path(path, expected.max(seconds)));
+            }
+            self.at_least = next_limit.ok_or(SolveError::Unsolvable)?;
+            if let Some(&(_, before)) = self.rounds.last() {
+                growth =
+                    (seconds / before).max(1.0).min(self.equipment.graph.model.degree().max(8.0));
+            }
+            self.rounds.push((limit, seconds));
+            expected = seconds * growth;
         }
     }
 
-    /// The legal positions one step of a side from `key`, each with its move's number.
-    fn children(&self, side: usize, key: &[u16]) -> Vec<(usize, Key)> {
-        let (pieces, mode) = (&self.pieces, key.len() - 1);
-        let child = |step: &Step| {
-            let mut child = key.to_vec();
-            child[mode] = step.to.0;
-            for &Transfer { place, source, twist } in &step.transfers {
-                child[place] = pieces.turned(Label(key[source]), twist).0;
+    fn raise_to_bounds(&mut self) -> Result<()> {
+        let Equipment { graph, bounds, tables, .. } = &*self.equipment;
+        for root in &self.roots {
+            let lookups = tables.look_up(root).ok_or(SolveError::Unsolvable)?;
+            let of_tables = lookups.first().map_or(0, |lookup| lookup.distance.into());
+            self.at_least = self.at_least.max(of_tables).max(bounds.bound(bounds.of(root)));
+            self.is_decided |= tables.are_exact(&lookups);
+        }
+        self.at_least +=
+            graph.parity(&self.roots[0]).map_or(0, |parity| (self.at_least + parity) % 2);
+        Ok(())
+    }
+
+    fn search(&mut self, root: usize, limit: usize, expected: f64) -> Result<Outcome> {
+        let (round, root) = round(
+            self.equipment,
+            (&self.roots[root], Wanted::First),
+            (limit, expected),
+            self.stop,
+        )?;
+        let outcome = round.first(root)?;
+        self.equipment.seconds += outcome.seconds;
+        Ok(outcome)
+    }
+
+    /// The root whose tree is smaller at an early limit.
+    fn choose_root(&mut self) -> Result<usize> {
+        let last = self.rounds.last().map_or(0.0, |&(_, seconds)| seconds);
+        let early = self.rounds.iter().rfind(|&&(_, seconds)| seconds <= COMPARED_PART * last);
+        let Some(&(limit, seconds)) = early.filter(|_| self.roots.len() > 1) else { return Ok(0) };
+        Ok(usize::from(
+            self.search(1, limit, seconds)?.seconds < self.search(0, limit, seconds)?.seconds,
+        ))
+    }
+
+    /// Gives the two-sided search the time of the next round, if that search can do what a round cannot.
+    fn meet(&mut self, seconds: f64) -> Result<Option<Meeting<'a>>> {
+        let degree = self.equipment.graph.model.degree();
+        let most = (seconds / SECONDS_PER_MET_MOVE / degree) as usize;
+        if most < FIRST_MET.max(self.met.saturating_mul(MET_GROWTH)) {
+            return Ok(None);
+        }
+        // The side from the goal is worth as much as a bound of its own depth.
+        let growth = self.equipment.words(Wanted::First).map_or(degree, |words| words.growth());
+        if self.is_decided && (most as f64).ln() <= self.equipment.mean_bound() * growth.ln() {
+            return Ok(None);
+        }
+        self.met = most;
+        let question = (&*self.problem.rules, &self.roots[0], self.problem.direction);
+        match Meeting::find(question, most, self.equipment.spare_memory(), self.stop) {
+            Err(SolveError::Unfinished { at_least, is_full }) => {
+                self.at_least = self.at_least.max(at_least);
+                self.met = if is_full { usize::MAX } else { most };
+                let error = SolveError::Unfinished { at_least: self.at_least, is_full };
+                if is_full && self.purpose == Purpose::Check { Err(error) } else { Ok(None) }
             }
-            let is_illegal = self.rules.model().forbidden().iter().any(|&(slot, label)| {
-                let shown = |(place, twist): (usize, _)| pieces.turned(Label(child[place]), twist);
-                pieces.side(slot).map(shown) == Some(label)
-            });
-            (!is_illegal).then(|| (step.number, child.into()))
-        };
-        self.sides[side].steps[usize::from(key[mode])].iter().filter_map(child).collect()
+            meeting => meeting.map(Some),
+        }
     }
+}
 
-    /// A lower bound on the moves between a position and the ends of a side.
-    fn bound(&self, side: usize, key: &[u16]) -> usize {
-        let Side { ends, distances, .. } = &self.sides[side];
-        let tiles = key[..key.len() - 1].iter().enumerate().take_while(|_| self.most_tiles > 0);
-        let strays = tiles.filter(|&(place, &it)| it != Label::BLANK.0 && it != ends[0][place]);
-        let distance = |(place, &label): (usize, &u16)| {
-            let of_label =
-                distances[usize::from(label)].get_or_init(|| self.distances(ends, label));
-            usize::from(of_label[place])
-        };
-        strays.map(distance).sum::<usize>().div_ceil(self.most_tiles.max(1))
-    }
-
-    fn distances(&self, ends: &[Key], label: u16) -> Vec<u16> {
-        let is_home = |&place: &usize| ends.iter().any(|end| end[place] == label);
-        let homes = Vec::from_iter((0..self.neighbours.len()).filter(is_home));
-        let found = distances(&self.neighbours, &homes);
-        found.into_iter().map(|distance| distance.map_or(FAR, |it| it as u16)).collect()
-    }
-
-    /// The length of a shortest solution.
+impl Proof<'_> {
     pub fn length(&self) -> usize {
-        self.sides[0].depth + self.sides[1].depth
+        match &self.found {
+            Found::Path(path, _) => path.len(),
+            Found::Meeting(meeting) => meeting.length(),
+        }
     }
 
-    /// How many shortest solutions there are.
-    pub fn count(&self) -> Result<u128> {
-        let through =
-            |key: &Key| self.sides[0].seen[key].1.saturating_mul(self.sides[1].seen[key].1);
-        let count = self.middle.iter().map(through).fold(0, u128::saturating_add);
-        if count < u128::MAX { Ok(count) } else { Err(SolveError::TooManySolutions) }
+    /// One shortest solution: the position that it begins in, and its moves' numbers.
+    pub fn first(&self) -> Option<(Vec<Label>, Vec<usize>)> {
+        match &self.found {
+            Found::Path(path, _) => Some(self.equipment.graph.as_played(&self.state, path)),
+            Found::Meeting(meeting) => meeting
+                .for_each(&mut |first, moves| ControlFlow::Break((first.to_vec(), moves.to_vec())))
+                .break_value(),
+        }
     }
 
-    /// Hands `visit` each shortest solution: the position that it begins in, and its moves' numbers.
-    pub fn for_each<B>(&self, visit: Visit<[Label], B>) -> ControlFlow<B> {
-        self.middle.iter().try_for_each(|middle| {
-            self.walk(0, middle, &mut Vec::new(), &mut |first, before| {
-                let mut labels = self.rules.model().starts()[0].labels.clone();
-                (0..first.len() - 1)
-                    .for_each(|place| self.pieces.put(place, Label(first[place]), &mut labels));
-                let mut moves: Vec<_> = before.iter().rev().copied().collect();
-                self.walk(1, middle, &mut moves, &mut |_, moves| visit(&labels, moves))
+    /// Hands `visit` each shortest solution, in the form of [`Self::first`].
+    pub fn for_each<T>(&mut self, visit: Visit<[Label], T>) -> Result<ControlFlow<T>> {
+        if let Found::Meeting(meeting) = &self.found {
+            return Ok(meeting.for_each(visit));
+        }
+        self.last_round(|Proof { equipment, state, .. }, round, root| {
+            round.all(root, &mut |path| {
+                let (first, moves) = equipment.graph.as_played(state, path);
+                visit(&first, &moves)
             })
         })
     }
 
-    /// Follows each shortest path from `key` to an end of a side, adding its moves to `moves`.
-    fn walk<B>(
-        &self,
-        side: usize,
-        key: &Key,
-        moves: &mut Vec<usize>,
-        visit: Visit<Key, B>,
-    ) -> ControlFlow<B> {
-        let seen = &self.sides[side].seen;
-        let Some(nearer) = seen[key].0.checked_sub(1) else { return visit(key, moves) };
-        for (number, next) in self.children(1 - side, key) {
-            if seen.get(&next).is_some_and(|&(depth, _)| depth == nearer) {
-                moves.push(number);
-                self.walk(side, &next, moves, visit)?;
-                moves.pop();
-            }
-        }
-        ControlFlow::Continue(())
+    /// How many shortest solutions there are.
+    pub fn count(&mut self) -> Result<u128> {
+        let count = match &self.found {
+            Found::Meeting(meeting) => meeting.count(),
+            Found::Path(..) => self.last_round(|_, round, root| round.count(root))?,
+        };
+        if count < u128::MAX { Ok(count) } else { Err(SolveError::TooManySolutions) }
+    }
+
+    /// Repeats the last round, with an automaton that skips no shortest solution.
+    fn last_round<T>(
+        &mut self,
+        search: impl FnOnce(&Self, Round, Batch) -> Result<T, Stopped>,
+    ) -> Result<T> {
+        let length = self.length();
+        let seconds = if let Found::Path(_, seconds) = self.found { seconds } else { 0.0 };
+        self.equipment
+            .grow_automaton(Wanted::All, seconds, self.stop)
+            .map_err(|it| with_bound(it, length))?;
+        let (round, root) =
+            round(self.equipment, (&self.state, Wanted::All), (length, seconds), self.stop)?;
+        search(self, round, root).map_err(|error| with_bound(error, length))
     }
 }

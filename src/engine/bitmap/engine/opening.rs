@@ -1,19 +1,18 @@
 //! Opening the engine: the array's shape and place are chosen, and a new run gets its start.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::sweeping::NextBall;
 use super::{Bitmap, Phase};
 use crate::engine::bitmap::allowance::Allowance;
-use crate::engine::bitmap::array::{Array, Staging};
+use crate::engine::bitmap::array::Array;
 use crate::engine::bitmap::ball::Ball;
+use crate::engine::bitmap::block::Address;
 use crate::engine::bitmap::footprint::Footprint;
 use crate::engine::bitmap::layout::{Layout, Shape, check_counts_positions};
 use crate::engine::bitmap::owners::Owners;
 use crate::engine::bitmap::schedule::Schedule;
 use crate::engine::bitmap::snapshot::SavedState;
-use crate::engine::bitmap::table::BlockTable;
 use crate::engine::bitmap::tuning::Tuning;
 use crate::engine::listing::most_listed;
 use crate::job::{Job, JobError, Saved, release_freed_memory};
@@ -75,12 +74,7 @@ impl Bitmap {
         let blocks_per_task = tuning.task_bytes.unwrap_or(task_bytes) / layout.block_bytes();
         let mut engine = Self {
             saved_counts: vec![0; layout.blocks().len()],
-            ball: Ball {
-                table: Arc::new(BlockTable::new(&layout)),
-                array: Arc::new(Array::new(layout, &footprint.sides, &job.store)?),
-                loader: Arc::default(),
-                depth: 0,
-            },
+            ball: Ball::empty(Array::new(layout, &footprint.sides, &job.store)?),
             layers: Vec::new(),
             listed: BTreeSet::new(),
             most_listed: most_listed(model.slot_count(), spare.unwrap_or(0)),
@@ -103,18 +97,10 @@ impl Bitmap {
     }
 
     fn start(&mut self, job: &Job) -> Result<(), JobError> {
-        let Ball { array, table, .. } = &mut self.ball;
-        for starts in array.layout.starts().chunk_by(|a, b| a.block == b.block) {
-            let (block, mut words) = (starts[0].block, vec![0; array.layout.block_words()]);
-            for start in starts {
-                words[start.word] |= 1 << start.bit;
-                self.listed.insert(array.layout.index(block, start.word, start.bit));
-            }
-            if array.holds(0, block) {
-                array.write(0, (block, starts.len() as u32), &words, &mut Staging::default())?;
-            }
-            Arc::make_mut(table).update([(block, starts.len() as u32)]);
-        }
+        self.ball.add_starts()?;
+        let Ball { array, table, .. } = &self.ball;
+        let index = |it: Address| array.layout.index(it.block, it.word, it.bit);
+        self.listed.extend(array.layout.starts().into_iter().map(index));
         self.layers.push(table.ball_size(&array.layout, 0, job.model.mode_count()).into());
         self.phase = Phase::Sweeping;
         self.begin_sweep(job);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use super::Bitmap;
-use crate::engine::bitmap::ball::Ball;
 use crate::engine::bitmap::block::{Block, Index};
 use crate::engine::bitmap::exchange::next_round;
 use crate::engine::bitmap::sweep::{Computed, Sweep, lost_positions};
@@ -76,11 +75,8 @@ impl Bitmap {
 
     pub(super) fn end_sweep(&mut self, job: &Job) -> Result<(), JobError> {
         let NextBall { counts, listed, .. } = mem::take(&mut self.next);
-        let Ball { array, table, depth, .. } = &mut self.ball;
-        let table = Arc::make_mut(table);
-        table.end_sweep(&array.layout, *depth);
-        table.update((0..).zip(counts));
-        let depth = *depth + 1;
+        self.ball.grow((0..).zip(counts));
+        let depth = self.ball.depth;
         let layer = self.uncounted(job, depth).filter(|it| it.total() >= listed.len() as u64);
         let layer = layer.ok_or_else(|| lost_positions(depth))?;
         if layer.is_empty() {
@@ -89,7 +85,7 @@ impl Bitmap {
         }
         self.listed = if listed.len() as u64 == layer.total() { listed } else { BTreeSet::new() };
         self.layers.push(layer);
-        (self.ball.depth, self.has_both_sides) = (depth, true);
+        self.has_both_sides = true;
         self.schedule.end_sweep();
         self.begin_sweep(job);
         Ok(())

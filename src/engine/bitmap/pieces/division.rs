@@ -45,10 +45,15 @@ pub fn piece_count(kinds: &[Kind]) -> usize {
 impl Division {
     /// The division with `outer_kinds` kinds of outer piece, or with all kinds if there are fewer.
     pub fn new(model: &Model, outer_kinds: usize) -> Self {
+        Self::without(model, outer_kinds, None)
+    }
+
+    /// A division in which the pieces with the label `closed` are never open.
+    pub fn without(model: &Model, outer_kinds: usize, closed: Option<Label>) -> Self {
         let pieces = Pieces::new(model);
         // Blocks must know where the blanks are, and the pieces that can be illegal.
         let is_special = |label: &Label| {
-            Some(*label) == model.blank()
+            [model.blank(), closed].contains(&Some(*label))
                 || model.forbidden().iter().any(|(_, other)| other == label)
         };
         let may_open = |kind: &&Kind| !kind.labels.iter().any(is_special);

@@ -12,8 +12,8 @@ use super::sizes::Sizes;
 use super::tables::Interior;
 use crate::engine::bitmap::allowance::{Allowance, Overhead};
 use crate::engine::bitmap::block::{Address, Block};
-use crate::engine::bitmap::block_graph::BlockGraph;
-use crate::job::JobError;
+use crate::engine::bitmap::block_graph::{BlockGraph, Links};
+use crate::job::{JobError, Stop};
 use crate::puzzle::pieces::Transfer;
 use crate::puzzle::{Label, Mode, Model, State, is_odd};
 
@@ -89,11 +89,39 @@ impl PieceLayout {
         (Key { mode: state.mode, parity, labels }, word, bit)
     }
 
-    fn search(&mut self, model: &Model, allowance: &Allowance) -> Result<(), JobError> {
+    /// Where a position has its bit, unless no block has the position.
+    pub fn address(&self, state: &State) -> Option<Address> {
+        let (key, word, bit) = self.locate(state);
+        Some(Address { block: self.keys.get_index_of(&key)? as Block, word, bit })
+    }
+
+    /// For each block, where each move of `model` leads. The model may have other moves than the layout's.
+    pub fn links(&mut self, model: &Model, stop: &Stop) -> Result<Links, JobError> {
+        let (moves, mut links) = (self.transfers(model), Links::new());
+        for key in &self.keys {
+            stop.check()?;
+            let mut own = Vec::new();
+            for (to, transfers) in &moves[key.mode.index()] {
+                own.push(self.apply(key, *to, transfers, model).and_then(|(next, reordering)| {
+                    let block = self.keys.get_index_of(&next)? as Block;
+                    Some((block, self.reorderings.insert_full(reordering).0 as u32))
+                }));
+            }
+            links.push(own);
+        }
+        Ok(links)
+    }
+
+    /// For each mode, the mode after each move, and what the move does to the pieces.
+    fn transfers(&self, model: &Model) -> Vec<Vec<(Mode, Vec<Transfer>)>> {
         let pieces = &self.division.pieces;
         let moves =
             |mode| model.moves(mode).iter().map(|each| (each.to, pieces.transfers(each))).collect();
-        let moves: Vec<Vec<_>> = model.modes().map(moves).collect();
+        model.modes().map(moves).collect()
+    }
+
+    fn search(&mut self, model: &Model, allowance: &Allowance) -> Result<(), JobError> {
+        let moves = self.transfers(model);
         let mut next_check = EDGES_PER_CHECK;
         while let Some(key) = self.keys.get_index(self.graph.block_count()).cloned() {
             let mut edges = Vec::new();

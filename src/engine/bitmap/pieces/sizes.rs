@@ -100,9 +100,6 @@ fn reorderings(model: &Model, division: &Division, kinds: &[Kind]) -> f64 {
     let of_move = |changes: &[_]| multinomial([pieces, changes.len().min(places - pieces)]);
     let mut moves = HashSet::new();
     let of_moves: f64 = model.changes().filter(|&changes| moves.insert(changes)).map(of_move).sum();
-    let is_turned = model.piece_sets().iter().any(|set| set.orientations > 1);
-    match is_turned {
-        true => of_moves,
-        false => of_moves.min(multinomial(vec![1; pieces])),
-    }
+    let sides = model.piece_sets().iter().map(|set| set.orientations).max().unwrap_or(1);
+    of_moves.min(multinomial(vec![1; pieces]) * (sides as f64).powi(pieces as i32))
 }

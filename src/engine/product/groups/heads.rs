@@ -10,8 +10,9 @@ use super::group::Group;
 use super::levels::Levels;
 use super::openings::{Openings, SET_BYTES};
 use super::scores::MAX_SCORED;
-use super::words::{Search, Word, Words, check_at};
+use super::search::Search;
 use crate::engine::memory::prefetch;
+use crate::engine::words::{Positions, Word, Words, check_at};
 use crate::job::{JobError, Stop};
 
 /// The bytes of a cache line.

@@ -11,10 +11,10 @@ use super::keys::{KeyMaker, MakeKeys, Output};
 use super::lanes::{Lanes, MAX_LANES, Plain};
 use super::levels::Levels;
 use super::pair::Pair;
+use super::search::least_words;
 use super::sieve::Tag;
 use super::tails::Tails;
 use super::walks::Walks;
-use super::words::Words;
 use crate::engine::tests::support::from_flags;
 use crate::job::Stop;
 
@@ -94,7 +94,7 @@ fn every_width_makes_and_compares_the_same_keys() {
         let walks = Walks::new(&from_flags(flags).model(true), Route::First, 3, &stop).unwrap();
         let pass = Pass { depth: 3, method: Method::default() };
         let (group, levels) = (&walks.group, Levels::new(&walks, pass, Route::First));
-        let (words, search) = Words::new(group, |length, _| length <= 2, &stop).unwrap();
+        let (words, search) = least_words(group, |length, _| length <= 2, &stop).unwrap();
         let heads = Heads::build((group, &levels), &words, ([1, 2], 1), &stop).unwrap();
         let tails = Tails::build((group, &levels), (&words, &search), (2, 1), &stop).unwrap();
         let (heads, tails) = (Heads::of(&heads, group), Tails::of(&tails, &levels));

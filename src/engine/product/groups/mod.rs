@@ -45,12 +45,12 @@ mod openings;
 mod pair;
 mod plan;
 mod scores;
+mod search;
 mod shortcut;
 mod sieve;
 mod tails;
 mod trie;
 mod walks;
-mod words;
 
 pub use ball::Tasks;
 pub use descent::{Counter, Scratch};

@@ -7,7 +7,7 @@
 
 use indexmap::IndexSet;
 
-use super::words::{Word, Words};
+use crate::engine::words::{Word, Words};
 
 /// How many numbers openings have.
 const NUMBERS: usize = 256;

@@ -17,10 +17,10 @@ use super::descent::Counter;
 use super::equal_keys::EqualKeys;
 use super::heads::{Heads, head_bytes, head_depths};
 use super::levels::Levels;
+use super::search::least_words;
 use super::shortcut::Shortcut;
 use super::tails::{Node, Tails, most_nodes, plane_count, record_bytes};
 use super::walks::Walks;
-use super::words::Words;
 use crate::job::{JobError, Stop, release_freed_memory};
 use crate::puzzle::Mode;
 
@@ -140,7 +140,7 @@ impl GroupPlan {
         let longest = self.word_length(moves[1], split);
         let words = || match searched.get() {
             Some(words) => Ok(words),
-            None => Words::new(group, |length, _| length <= longest, stop)
+            None => least_words(group, |length, _| length <= longest, stop)
                 .map(|it| searched.get_or_init(|| it)),
         };
         let inputs = (group, levels, period, longest);

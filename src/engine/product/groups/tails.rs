@@ -15,8 +15,9 @@ use super::super::table::Table;
 use super::group::{Group, Place, Point};
 use super::levels::{Level, Levels, Part};
 use super::openings::Openings;
-use super::words::{Search, Word, Words};
+use super::search::Search;
 use crate::engine::memory::{prefetch, reserve_within};
+use crate::engine::words::{Word, Words};
 use crate::job::{JobError, Stop};
 
 /// How many columns a plane holds.

@@ -7,7 +7,8 @@
 use super::super::pass::Route;
 use super::super::walks::choose;
 use super::group::{Group, Position};
-use super::words::{Word, Words};
+use super::search::least_words;
+use crate::engine::words::{Word, Words};
 use crate::job::{JobError, Stop};
 use crate::puzzle::Model;
 
@@ -34,7 +35,7 @@ impl Walks {
             let most = if length == 2 { MOST_PAIRS_OF_MOVES } else { MAX_WORDS };
             words <= most.0 && words * group.width() <= most.1
         };
-        let (words, _) = Words::new(&group, fits, stop)?;
+        let (words, _) = least_words(&group, fits, stop)?;
         let mut counts = vec![vec![1.0; words.states()]];
         while let Some(last) = counts
             .last()

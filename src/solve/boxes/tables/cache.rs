@@ -8,8 +8,8 @@ use super::partition::{Partition, bits_per_entry};
 use super::placements::{Cells, Placements};
 use crate::job::Stop;
 use crate::solve::boxes::moves::Moves;
+use crate::solve::cache::{Words, load_or_build};
 use crate::solve::{Event, Stopped};
-use crate::store::MappedFile;
 
 /// The version number changes whenever placements are numbered or stored in another way.
 const FORMAT: &str = "slidecount distance table 2";
@@ -21,20 +21,6 @@ pub(in crate::solve) struct Tables {
     pub(super) tables: Vec<(Cells, Words)>,
 }
 
-pub(super) enum Words {
-    Cached(MappedFile),
-    Built(Vec<u64>),
-}
-
-impl Words {
-    pub fn as_slice(&self) -> &[u64] {
-        match self {
-            Self::Cached(file) => bytemuck::cast_slice(file.section(0)),
-            Self::Built(words) => words,
-        }
-    }
-}
-
 impl Tables {
     /// Whether the cache seems to hold every table of the partition.
     pub fn are_cached(moves: &Moves, partition: &Partition, cache: Option<&Path>) -> bool {
@@ -42,8 +28,7 @@ impl Tables {
         cache.is_some_and(|cache| names.all(|name| cache.join(name).exists()))
     }
 
-    /// Maps the tables that the cache holds intact, and builds and caches the others. A file that
-    /// cannot be read may yet be intact, so it is left alone.
+    /// Maps the tables that the cache holds intact, and builds and caches the others.
     pub fn load(
         moves: &Moves,
         partition: &Partition,
@@ -57,23 +42,13 @@ impl Tables {
             let placements =
                 by_size.entry(tiles).or_insert_with(|| Placements::new(moves, tiles as usize));
             let (path, key) = (cache.map(|cache| cache.join(&name)), format!("{FORMAT} {name}"));
-            let opened = path.as_ref().map_or(Ok(None), |path| MappedFile::open(path, &key));
-            if let Ok(Some(file)) = opened {
-                tables.push((pattern, Words::Cached(file)));
-                continue;
-            }
-            if let Some(path) = path.clone().filter(|path| opened.is_ok() && path.exists()) {
-                observer(Event::Damaged(path));
-            }
-            let words = placements.block_count() * placements.words_per_block();
-            let bytes = (8 * words * bits_per_entry(moves.metric)) as u64;
-            observer(Event::Building { tiles, bytes });
-            let words = build(moves, placements, pattern, stop)?;
-            let write = |path| MappedFile::write(path, &key, &[bytemuck::cast_slice(&words)]);
-            if let Err(error) = opened.and_then(|_| path.as_deref().map_or(Ok(()), write)) {
-                observer(Event::NotCached(error));
-            }
-            tables.push((pattern, Words::Built(words)));
+            let words = load_or_build(path, key.as_bytes(), observer, || {
+                let words = placements.block_count() * placements.words_per_block();
+                let bytes = (8 * words * bits_per_entry(moves.metric)) as u64;
+                observer(Event::Building { tiles, bytes });
+                build(moves, placements, pattern, stop).map(Words::Built)
+            });
+            tables.push((pattern, words?));
         }
         Ok(Self { placements: by_size, tables })
     }

@@ -4,6 +4,7 @@ use super::cache::Tables;
 use super::orders::order_number;
 use super::partition::{MAX_VIEWS, bits_per_entry};
 use super::placements::{Cells, Placements, slide};
+use crate::engine::memory::prefetch;
 use crate::puzzle::{Cell, Metric};
 use crate::solve::boxes::heuristic::Heuristic;
 use crate::solve::boxes::moves::Moves;
@@ -171,7 +172,7 @@ impl<const VIEWS: usize> Heuristic for Lookup<'_, VIEWS> {
             let (view, placement) = (&self.views[index], &mut estimate[index]);
             let block = view.placements.block(placement.covered, view.image[blank].into());
             let word = self.word(view, block, placement.order);
-            prefetch(&view.words[word]);
+            prefetch(view.words, word);
             placement.word = word as u32;
         }
     }
@@ -202,18 +203,6 @@ impl<const VIEWS: usize> Heuristic for Lookup<'_, VIEWS> {
     fn guess(&self, estimate: &Self::Estimate) -> u32 {
         estimate.iter().map(|placement| u32::from(placement.distance)).sum()
     }
-}
-
-/// Starts to bring a word into the processor's cache. It changes no result.
-#[inline(always)]
-fn prefetch(word: &u64) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast());
-    }
-    let _ = word;
 }
 
 #[cfg(test)]

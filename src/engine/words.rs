@@ -1,18 +1,15 @@
-//! Least words: for each member of the group, its first shortest sequence of moves.
+//! Least words: for each permutation that moves can make, its first shortest sequence of moves.
 //!
 //! Every stretch of a least word is a least word too. So the tree of the short least words is an automaton.
-//! The automaton accepts every longer least word, and rejects most other sequences.
+//! The automaton accepts every longer least word, and rejects most other sequences. Each mode is a root of the
+//! tree. The tree can hold any other set of words that has the stretches of its words, such as all shortest ones.
 
 use std::ops::Range;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::group::Group;
 use crate::job::{JobError, Stop};
+use crate::puzzle::Mode;
 
-/// A word of the tree, by its number. The empty word is 0, and shorter words come first.
+/// A word of the tree, by its number. The empty word of mode k is k, and shorter words come first.
 pub type Word = u32;
 
 /// A search checks for a stop after every this many positions.
@@ -30,47 +27,53 @@ pub struct Words {
     suffixes: Vec<Word>,
 }
 
-/// The distinct positions that a breadth-first search has found, in order.
-pub struct Search<'a> {
-    group: &'a Group,
-    rows: Vec<u8>,
-    count: usize,
-    numbers: HashTable<u32>,
+/// What the words so far lead to, which decides whether a longer word belongs in the tree.
+pub trait Positions {
+    /// Makes room for `more` more words.
+    fn reserve(&mut self, more: usize);
+
+    /// Adds a word followed by a move, if that belongs in the tree, and says whether it does.
+    fn add(&mut self, word: usize, step: usize) -> bool;
 }
 
 impl Words {
     /// Grows the tree while `is_wanted` accepts the next length and the most words that the tree would then
-    /// hold. The returned search has each word's permutation.
-    pub fn new<'a>(
-        group: &'a Group,
+    /// hold. `targets` has the mode after each move from each mode, and `positions` has the empty words.
+    pub fn new(
+        targets: &[Vec<Mode>],
+        positions: &mut impl Positions,
         is_wanted: impl Fn(u32, usize) -> bool,
         stop: &Stop,
-    ) -> Result<(Self, Search<'a>), JobError> {
-        let mut search = Search::new(group, &[group.identity()]);
-        let moves = (0..group.moves.len()).filter(|&step| search.add(0, step));
-        let last_moves: Vec<_> = [0].into_iter().chain(moves.map(|step| step as u16)).collect();
-        let count = last_moves.len();
+    ) -> Result<Self, JobError> {
+        let roots = targets.len();
         let mut words = Self {
-            lengths: vec![0, 1, count],
-            extensions: vec![1, count as Word],
-            suffixes: vec![0; count],
-            last_moves,
+            lengths: vec![0, roots],
+            extensions: vec![roots as Word],
+            suffixes: (0..roots as Word).collect(),
+            last_moves: vec![0; roots],
         };
+        for (root, targets) in targets.iter().enumerate() {
+            for step in (0..targets.len()).filter(|&step| positions.add(root, step)) {
+                words.last_moves.push(step as u16);
+                words.suffixes.push(targets[step].0.into());
+            }
+            words.extensions.push(words.len() as Word);
+        }
+        words.lengths.push(words.len());
         loop {
             let longest = words.of_length(words.longest());
             let most: usize = longest.clone().map(|word| words.after(word as Word).len()).sum();
             if longest.is_empty() || !is_wanted(words.longest() + 1, words.len() + most) {
-                search.numbers = HashTable::new();
-                return Ok((words, search));
+                return Ok(words);
             }
-            search.reserve(most);
+            positions.reserve(most);
             words.last_moves.reserve_exact(most);
             words.suffixes.reserve_exact(most);
             words.extensions.reserve_exact(longest.len());
             for word in longest {
                 check_at(word, stop)?;
                 for next in words.after(words.suffixes[word]) {
-                    if search.add(word, words.last_move(next)) {
+                    if positions.add(word, words.last_move(next)) {
                         words.last_moves.push(words.last_moves[next as usize]);
                         words.suffixes.push(next);
                     }
@@ -88,6 +91,12 @@ impl Words {
     /// The length of the longest words.
     pub fn longest(&self) -> u32 {
         self.lengths.len() as u32 - 2
+    }
+
+    /// How many times as many words the longest length has as the length before.
+    pub fn growth(&self) -> f64 {
+        let count = |length| self.of_length(length).len().max(1) as f64;
+        count(self.longest()) / count(self.longest() - 1)
     }
 
     pub fn of_length(&self, length: u32) -> Range<usize> {
@@ -122,65 +131,6 @@ impl Words {
     pub fn after(&self, word: Word) -> Range<Word> {
         let state = self.state(word) as usize;
         self.extensions[state]..self.extensions[state + 1]
-    }
-}
-
-impl<'a> Search<'a> {
-    /// The `starts` must all differ.
-    pub fn new(group: &'a Group, starts: &[Vec<u8>]) -> Self {
-        let mut search = Self { group, rows: Vec::new(), count: 0, numbers: HashTable::new() };
-        for start in starts {
-            search.rows.extend(start);
-            search.keep_last_if_new();
-        }
-        search
-    }
-
-    pub fn len(&self) -> usize {
-        self.count
-    }
-
-    #[inline]
-    pub fn row(&self, number: usize) -> &[u8] {
-        &self.rows[number * self.group.width()..][..self.group.width()]
-    }
-
-    /// The rows, one after the other.
-    pub fn rows(&self) -> &[u8] {
-        &self.rows
-    }
-
-    /// Makes room for `more` more positions.
-    pub fn reserve(&mut self, more: usize) {
-        let width = self.group.width();
-        self.rows.reserve_exact(more * width);
-        let rows = &self.rows;
-        self.numbers.reserve(more, |&number| xxh3_64(&rows[number as usize * width..][..width]));
-    }
-
-    /// Adds what a move makes of a position, and says whether the result is new.
-    #[inline]
-    pub fn add(&mut self, number: usize, step: usize) -> bool {
-        let (width, end) = (self.group.width(), self.rows.len());
-        self.rows.extend_from_within(number * width..(number + 1) * width);
-        let (known, after) = self.rows.split_at_mut(end);
-        self.group.apply(step, &known[number * width..], after);
-        self.keep_last_if_new()
-    }
-
-    #[inline]
-    fn keep_last_if_new(&mut self) -> bool {
-        let (width, rows, last) = (self.group.width(), &self.rows, self.count as u32);
-        let row = |number: u32| &rows[number as usize * width..][..width];
-        let hash = |&number: &u32| xxh3_64(row(number));
-        match self.numbers.entry(hash(&last), |&other| row(other) == row(last), hash) {
-            Entry::Vacant(entry) => {
-                entry.insert(last);
-                self.count += 1;
-            }
-            Entry::Occupied(_) => self.rows.truncate(self.count * width),
-        }
-        self.count > last as usize
     }
 }
 

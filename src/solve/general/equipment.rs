@@ -1,0 +1,176 @@
+//! The bounds, the tables and the automaton of one puzzle, which grow as its searches prove hard.
+//!
+//! Each is built once the searches, with their next round, will have cost about as much as the building. So
+//! neither the searches nor the building can take many times what the best choice would have taken.
+
+use std::path::PathBuf;
+
+use super::automaton::{self, Wanted, automaton};
+use super::bounds::Bounds;
+use super::graph::Graph;
+use super::sizes::{Size, Sizes};
+use super::tables::{Builder, Tables};
+use crate::engine::words::Words;
+use crate::job::{JobError, Stop};
+use crate::puzzle::State;
+use crate::solve::TablePolicy;
+use crate::solve::options::Observer;
+
+/// Searches that take less time than this get no tables.
+const TABLES_FROM_SECONDS: f64 = 3e-4;
+/// The first tables take at most this long. They show how large the distances are.
+const FIRST_SECONDS: f64 = 0.02;
+/// The time for building that `--tables small` and `--tables large` allow.
+const ASKED_SECONDS: [f64; 2] = [1.0, 60.0];
+/// New tables must have this many times the entries of the old ones.
+const LEAST_GROWTH: f64 = 3.0;
+/// The automaton has a word for every this many seconds of search.
+const SECONDS_PER_WORD: f64 = 4e-6;
+/// A larger automaton would leave the cache, and skip little more. Words of two moves are worth more.
+const MAX_WORDS: usize = 1 << 17;
+const MAX_WORDS_OF_TWO_MOVES: usize = 1 << 22;
+/// The part of the memory that is kept for the batches and for building the automaton.
+const SEARCH_PART: u64 = 16;
+
+/// What the searches may use.
+#[derive(Clone)]
+pub struct Limits {
+    pub policy: TablePolicy,
+    pub cache: Option<PathBuf>,
+    pub memory: u64,
+}
+
+pub struct Equipment {
+    pub graph: Graph,
+    pub bounds: Bounds,
+    pub tables: Tables,
+    limits: Limits,
+    samples: Vec<State>,
+    sizes: Option<Sizes>,
+    /// How many entries the first table has, and the mean of the samples' bounds from the tables.
+    entries: f64,
+    mean: f64,
+    /// For the first solution and for all, the automaton and the most words that it was allowed.
+    automata: [Option<(Words, usize)>; 2],
+    /// The time that the searches have taken.
+    pub seconds: f64,
+}
+
+impl Equipment {
+    pub fn new(graph: Graph, limits: Limits) -> Self {
+        let samples = graph.samples();
+        let (tables, sizes, automata) = Default::default();
+        let bounds = Bounds::new(&graph, &samples);
+        Self {
+            graph,
+            bounds,
+            tables,
+            limits,
+            samples,
+            sizes,
+            entries: 1.0,
+            mean: 0.0,
+            automata,
+            seconds: 0.0,
+        }
+    }
+
+    /// The mean bound of a position far from the goal.
+    pub fn mean_bound(&self) -> f64 {
+        self.mean.max(self.bounds.mean())
+    }
+
+    /// The memory that the tables leave.
+    pub fn spare_memory(&self) -> u64 {
+        self.limits.memory.saturating_sub(self.tables.bytes())
+    }
+
+    /// The automaton, after [`Self::grow_automaton`].
+    pub fn words(&self, wanted: Wanted) -> Option<&Words> {
+        self.automata[wanted as usize].as_ref().map(|(words, _)| words)
+    }
+
+    /// Builds the automaton that suits a next round of so many seconds.
+    pub fn grow_automaton(
+        &mut self,
+        wanted: Wanted,
+        next_round: f64,
+        stop: &Stop,
+    ) -> Result<(), JobError> {
+        let model = &self.graph.model;
+        let two_moves = model.mode_count() as f64 * (model.degree() + 1.0).powi(2);
+        let largest = MAX_WORDS.max(MAX_WORDS_OF_TWO_MOVES.min(two_moves as usize));
+        let largest = largest.min(automaton::room(model, self.spare_memory()));
+        let most = (((self.seconds + next_round) / SECONDS_PER_WORD) as usize)
+            .clamp(64.min(largest), largest);
+        let own = &mut self.automata[wanted as usize];
+        if own
+            .as_ref()
+            .is_none_or(|&(_, before)| most > 4 * before || most == largest && most > before)
+        {
+            *own = Some((automaton(model, wanted, most, stop)?, most));
+        }
+        Ok(())
+    }
+
+    /// Gets the tables that suit a next round of so many seconds. Returns whether they are new.
+    pub fn grow_tables(
+        &mut self,
+        next_round: f64,
+        stop: &Stop,
+        observer: Observer,
+    ) -> Result<bool, JobError> {
+        let seconds = match self.limits.policy {
+            TablePolicy::None => 0.0,
+            TablePolicy::Auto => self.seconds + next_round,
+            TablePolicy::Small => ASKED_SECONDS[0],
+            TablePolicy::Large => ASKED_SECONDS[1],
+        };
+        if seconds < TABLES_FROM_SECONDS || self.samples.is_empty() {
+            return Ok(false);
+        }
+        // Tables that the time limit would cut short are of no use.
+        let threads = rayon::current_num_threads() as f64;
+        let seconds = stop
+            .time_left()
+            .map_or(seconds, |left| seconds.min(threads * left.as_secs_f64() / 2.0));
+        let is_first =
+            self.entries == 1.0 && self.load(seconds.min(FIRST_SECONDS), stop, observer)?;
+        Ok(self.load(seconds, stop, observer)? || is_first)
+    }
+
+    /// Loads the largest tables that fit and take at most so many seconds, if they are much larger than the old.
+    fn load(&mut self, seconds: f64, stop: &Stop, observer: Observer) -> Result<bool, JobError> {
+        let memory = self.spare_memory().saturating_sub(self.limits.memory / SEARCH_PART);
+        let (cache, entry_bits) = (self.limits.cache.as_deref(), self.tables.entry_bits());
+        let sizes = self.sizes.get_or_insert_with(|| Sizes::new(&self.graph));
+        sizes.plan_up_to(seconds);
+        let suits = |size: &&Size| {
+            // Distances grow about as the logarithm of the entries.
+            let mean =
+                (self.entries > 1.0).then(|| self.mean * size.entries.ln() / self.entries.ln());
+            let is_larger =
+                size.entries > self.entries * if size.is_whole { 1.0 } else { LEAST_GROWTH };
+            is_larger
+                && (size.is_whole || mean.is_none_or(|mean| self.bounds.is_helped_by(mean)))
+                && size.bytes(entry_bits) <= memory as f64
+                && size.seconds(2.0 + mean.unwrap_or(8.0) / 2.0, cache) <= seconds
+        };
+        let Some(size) = sizes.planned.iter().chain(&sizes.whole).rfind(suits) else {
+            return Ok(false);
+        };
+        let builder = Builder { cache, memory, entry_bits, stop, observer };
+        let tables = Tables::load(size, &self.graph, &sizes.symmetries, &builder)?;
+        let bounds =
+            self.samples.iter().filter_map(|state| Some(tables.look_up(state)?[0].distance));
+        self.mean = bounds.map(f64::from).sum::<f64>() / self.samples.len() as f64;
+        self.entries = size.entries;
+        self.bounds.keep_beside(self.mean);
+        self.tables = if size.is_whole || self.bounds.is_helped_by(self.mean) {
+            tables
+        } else {
+            Tables::default()
+        };
+        Ok(true)
+    }
+}

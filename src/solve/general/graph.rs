@@ -1,0 +1,126 @@
+//! The moves that a search makes: always from the position, until it reaches a goal.
+//!
+//! Where the solution must lead from a goal to the position, the search makes each move backwards.
+
+use std::sync::Arc;
+
+use crate::puzzle::pieces::Pieces;
+use crate::puzzle::{
+    Label, Mode, Model, Move, Slot, State, check_alike, is_odd, orbit_names, orbit_of,
+};
+use crate::solve::{Direction, Rules};
+
+/// How many positions are sampled, and how long the walk from one to the next is.
+const SAMPLES: usize = 8;
+const STEPS_PER_SLOT: usize = 8;
+
+/// One puzzle, searched in one direction.
+pub struct Graph {
+    pub rules: Arc<Rules>,
+    pub direction: Direction,
+    /// The model whose moves the search makes. Its starts are the goals.
+    pub model: Model,
+    pub pieces: Pieces,
+    /// For each mode and each move of `model`, the move's number in the puzzle, if the two differ.
+    numbers: Option<Vec<Vec<usize>>>,
+    /// For each slot, a name for its orbit.
+    orbits: Vec<usize>,
+}
+
+impl Graph {
+    pub fn new(rules: Arc<Rules>, direction: Direction) -> Self {
+        let (model, numbers) = match direction {
+            Direction::ToGoal => (rules.model().clone(), None),
+            Direction::FromGoal => {
+                let (model, numbers) = rules.model().reversed();
+                (model, Some(numbers))
+            }
+        };
+        let sources = sources(&model);
+        let orbits =
+            orbit_names(sources.len(), |slot| orbit_of(slot, |slot| sources[slot].iter().copied()));
+        Self { rules, direction, pieces: Pieces::new(&model), model, numbers, orbits }
+    }
+
+    /// Whether a position has the goal's pieces in each orbit, without which it has no solution.
+    pub fn has_right_pieces(&self, state: &State) -> bool {
+        check_alike(&self.model.starts()[0].labels, (0, &state.labels), &self.orbits).is_ok()
+    }
+
+    /// Whether the positions are the members of a group, and all moves are allowed.
+    fn is_group(&self) -> bool {
+        let model = &self.model;
+        model.blank().is_none() && model.has_distinct_labels() && model.forbidden().is_empty()
+    }
+
+    /// The parity of the length of every solution of a position, if all moves are odd.
+    pub fn parity(&self, state: &State) -> Option<usize> {
+        let is_fixed = self.is_group() && self.model.moves(Mode(0)).iter().all(Move::is_odd);
+        is_fixed
+            .then(|| usize::from(is_odd(&state.labels) != is_odd(&self.model.starts()[0].labels)))
+    }
+
+    /// The inverse of a position, if that is as far from the goal.
+    pub fn inverse(&self, state: &State) -> Option<State> {
+        let goal = &self.model.starts()[0].labels;
+        (self.is_group() && !self.model.is_directed()).then(|| {
+            let (mut homes, mut labels) = (vec![0; goal.len()], goal.clone());
+            goal.iter().enumerate().for_each(|(slot, label)| homes[label.index()] = slot);
+            state
+                .labels
+                .iter()
+                .zip(goal)
+                .for_each(|(own, &label)| labels[homes[own.index()]] = label);
+            State { mode: state.mode, labels }
+        })
+    }
+
+    /// The path that solves a position, from one that solves the position's inverse.
+    pub fn undone(&self, path: &[usize]) -> Vec<usize> {
+        let moves = self.model.moves(Mode(0));
+        let undo = |&number: &usize| moves.iter().position(|back| moves[number].is_undone_by(back));
+        path.iter().rev().filter_map(undo).collect()
+    }
+
+    /// A path from `state` as the puzzle plays it: the position that it begins in, and its moves' numbers.
+    pub fn as_played(&self, state: &State, path: &[usize]) -> (Vec<Label>, Vec<usize>) {
+        let Some(numbers) = &self.numbers else { return (state.labels.clone(), path.to_vec()) };
+        let (mut state, mut played) = (state.clone(), Vec::new());
+        for &number in path {
+            played.push(numbers[state.mode.index()][number]);
+            state = self.model.moves(state.mode)[number].apply(&state);
+        }
+        played.reverse();
+        (state.labels, played)
+    }
+
+    /// A few positions after long walks from the goal, which show how large a bound usually is.
+    pub fn samples(&self) -> Vec<State> {
+        let (mut random, mut state) = (fastrand::Rng::with_seed(0), self.model.starts()[0].clone());
+        let mut walk = |_| {
+            for _ in 0..STEPS_PER_SLOT * state.labels.len() {
+                if let Some(step) = random.choice(self.model.moves(state.mode)) {
+                    state = step.apply(&state);
+                }
+            }
+            state.clone()
+        };
+        (0..if self.model.max_depth().is_some() { 0 } else { SAMPLES }).map(&mut walk).collect()
+    }
+}
+
+/// The changes of a move that carry a piece, and not a blank.
+pub fn carried<'a>(model: &Model, changes: &'a [(Slot, Slot)]) -> &'a [(Slot, Slot)] {
+    &changes[..changes.len() - usize::from(model.blank().is_some())]
+}
+
+/// For each slot, the slots from which one move brings a piece.
+pub fn sources(model: &Model) -> Vec<Vec<usize>> {
+    let mut sources = vec![Vec::new(); model.slot_count()];
+    for &(slot, source) in model.changes().flat_map(|changes| carried(model, changes)) {
+        if let Err(at) = sources[slot.index()].binary_search(&source.index()) {
+            sources[slot.index()].insert(at, source.index());
+        }
+    }
+    sources
+}
