@@ -15,6 +15,7 @@ mod layers;
 mod load;
 mod members;
 mod method;
+mod reversal;
 mod reversals;
 mod rows;
 mod schedule;

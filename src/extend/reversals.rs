@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::folder::Folder;
 use super::members::Members;
 use super::method::Repeat;
+use super::reversal::reverse;
 use super::sequence::{Leader, Sequence, StageCost};
 use super::submission::Submission;
-use crate::config::{Member, RunOptions, catalogue, read_text};
-use crate::error::{Result, RunError, refuse};
+use crate::config::{Member, Quantity, RunOptions, catalogue, read_text};
+use crate::error::{Result, RunError};
 use crate::job::Machine;
 use crate::run::Budget;
-use crate::solve::{self, Direction, Problem, SolveError, Verdict};
+use crate::solve::{self, Direction, Problem, Verdict};
 use crate::store::replace_file;
 
 /// The record of the solutions, in the sequence's directory and in its submission.
@@ -44,33 +47,42 @@ impl Reversals {
         Ok(Self { members, path, budget, solutions, rows: Vec::new() })
     }
 
-    /// The term of a member, if it has a solution that passes a replay.
+    /// The term of a member, if it has a solution that passes a replay. No replay can check a number of ways, so
+    /// the line has that number twice.
     fn row(&self, Member { puzzle, .. }: &Member) -> Option<Vec<u64>> {
-        let moves = self.solutions.get(&catalogue::puzzle_name(puzzle))?;
-        let verdict = Problem::of_reversal(puzzle, Direction::ToGoal).judge(moves);
-        if let Ok(Verdict::Solved(length)) = verdict { Some(vec![length as u64]) } else { None }
+        let line = self.solutions.get(&catalogue::puzzle_name(puzzle))?;
+        let verdict = Problem::of_reversal(puzzle, Direction::ToGoal).judge(line);
+        let Ok(Verdict::Solved(length)) = verdict else { return None };
+        if self.members.sequence.quantity == Quantity::Reversal {
+            return Some(vec![length as u64]);
+        }
+        let numbers = line.split_once('#')?.1.split(' ').filter_map(|word| word.parse().ok());
+        numbers.collect_tuple().filter(|(there, back)| there == back).map(|(ways, _)| vec![ways])
     }
 
-    /// A shortest solution, whose length a search from the other end confirms. A reversal is its own inverse,
-    /// so the two lengths are equal even where the moves have no inverses.
-    fn solve(&self, Member { name, puzzle, .. }: &Member, leader: &Leader) -> Result<String> {
-        let Budget { threads, memory, .. } = self.budget;
+    /// A shortest solution, which a search from the other end confirms. A reversal is its own inverse, so the
+    /// two searches have the same solutions even where the moves have no inverses.
+    fn solve(&self, member: &Member, leader: &Leader) -> Result<String> {
+        let (Budget { threads, memory, .. }, sequence) = (self.budget, &self.members.sequence);
         let options =
             solve::Options { threads: Some(threads), memory: Some(memory), ..Default::default() };
-        let solve = |direction| {
-            solve::solve(&Problem::of_reversal(puzzle, direction), options.clone(), &leader.stop)
-        };
-        let solution = match solve(Direction::ToGoal) {
-            Err(SolveError::Unsolvable) => refuse!("no moves reverse the pieces of {name}"),
-            solution => solution?,
-        };
-        let lengths @ [there, back] = [solution.length(), solve(Direction::FromGoal)?.length()];
-        if there != back {
-            return Err(RunError::disagreement(format!(
+        let solve = |direction| reverse(sequence, member, direction, options.clone(), &leader.stop);
+        let ((solution, there), (other, back)) =
+            (solve(Direction::ToGoal)?, solve(Direction::FromGoal)?);
+        let (name, lengths) = (&member.name, [solution.length(), other.length()]);
+        if lengths[0] != lengths[1] {
+            Err(RunError::disagreement(format!(
                 "the two searches of {name} find {lengths:?} moves"
-            )));
+            )))
+        } else if there != back {
+            Err(RunError::disagreement(format!(
+                "the two searches of {name} find {there} and {back} ways"
+            )))
+        } else if sequence.quantity == Quantity::Reversal {
+            Ok(solution.to_string())
+        } else {
+            Ok(format!("{solution} # one of {there} ways, and {back} from the other end"))
         }
-        Ok(solution.to_string())
     }
 
     fn record(solutions: &BTreeMap<String, String>) -> String {
@@ -127,8 +139,14 @@ impl Sequence for Reversals {
     }
 
     fn submission(&self) -> Submission {
-        let verdict =
-            "Every solution was replayed, and a search from its other end found the same length";
+        let verdict = format!(
+            "Every solution was replayed, and a search from its other end found the same length{}",
+            if self.members.sequence.quantity == Quantity::Reversal {
+                ""
+            } else {
+                " and as many ways"
+            }
+        );
         let (sequence, confirmed) =
             (&self.members.sequence, &self.members.list[..self.confirmed()]);
         let mut solutions = self.solutions.clone();
@@ -143,7 +161,7 @@ impl Sequence for Reversals {
         Submission {
             runs: vec![Repeat { arguments, remark }],
             records: vec![(RECORD.into(), Self::record(&solutions))],
-            ..self.members.submission(self.rows.clone(), verdict)
+            ..self.members.submission(self.rows.clone(), &verdict)
         }
     }
 }

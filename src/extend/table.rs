@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::reversal::reverse;
 use crate::config::{DerivedSequence, Member, RunOptions, TermStatus, catalogue};
-use crate::error::{Result, RunError, refuse};
+use crate::error::{Result, RunError};
 use crate::evidence::{Evidence, Survey};
 use crate::job::{Control, Stop};
 use crate::notation::path_as_text;
 use crate::puzzle::CanonicalForm;
 use crate::run::plan::expected_positions;
 use crate::run::{RUNS_DIR, run_once};
-use crate::solve::{Direction, Options, Problem, SolveError, Solver};
+use crate::solve::{Direction, Options};
 
 /// The most cells of a board that is searched on the spot: about a third of a second.
 const INSTANT_CELLS: usize = 12;
@@ -136,7 +137,17 @@ impl Tables {
             let first = sequence.offset + entries.len();
             let may_search = member.depth.is_none() || members.len() <= MOST_SHALLOW_SEARCHES;
             let computed = match sequence.quantity.is_solved() {
-                true => self.reversal(member)?.map(|length| (vec![length], Origin::Searched)),
+                true if is_small(member) => {
+                    let (_, term) = reverse(
+                        sequence,
+                        member,
+                        Direction::ToGoal,
+                        Options::default(),
+                        &self.stop,
+                    )?;
+                    Some((vec![term], Origin::Searched))
+                }
+                true => None,
                 false => match self.layers(member, may_search)? {
                     Some(all)
                         if sequence.is_of_one_puzzle()
@@ -187,19 +198,6 @@ impl Tables {
             });
         }
         Ok(all.iter().rfind(is_enough))
-    }
-
-    /// The fewest moves that reverse a small member's pieces, unless the search needs too much memory.
-    fn reversal(&self, member: &Member) -> Result<Option<u64>> {
-        let problem =
-            is_small(member).then(|| Problem::of_reversal(&member.puzzle, Direction::ToGoal));
-        match problem.map(|it| Solver::new(Options::default()).distance(&it, &self.stop, &|_| {})) {
-            None | Some(Err(SolveError::Unfinished { is_full: true, .. })) => Ok(None),
-            Some(Err(SolveError::Unsolvable)) => {
-                refuse!("no moves reverse the pieces of {}", member.name)
-            }
-            Some(distance) => Ok(Some(distance? as u64)),
-        }
     }
 }
 

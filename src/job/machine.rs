@@ -32,19 +32,31 @@ pub struct Machine {
 impl Machine {
     /// What this process may use on its own.
     pub fn detect() -> Self {
-        let ram = MemoryRefreshKind::nothing().with_ram();
-        let wanted = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(ram);
-        let mut system = System::new_with_specifics(wanted).ok();
-        let memory = system.as_mut().and_then(free_memory).unwrap_or(UNKNOWN_MEMORY);
-        let ulimits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+        let system =
+            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()))
+                .ok();
         let cpu = system.as_ref().and_then(|system| system.cpus().first());
         Self {
             processor: cpu.map_or("unknown", |cpu| cpu.brand()).into(),
             system: format!("{OS} {ARCH}"),
-            threads: std::thread::available_parallelism().map_or(1, usize::from),
-            memory: ulimits.into_iter().flatten().fold(memory, u64::min),
-            ranks: 1,
+            memory: Self::with_memory().memory,
+            ..Self::with_threads()
         }
+    }
+
+    /// A machine of which only the threads are known. Asking for less saves a short command some of its time.
+    pub(crate) fn with_threads() -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { threads, ranks: 1, ..Self::default() }
+    }
+
+    /// A machine of which only the memory is known.
+    pub(crate) fn with_memory() -> Self {
+        let wanted = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+        let mut system = System::new_with_specifics(wanted).ok();
+        let memory = system.as_mut().and_then(free_memory).unwrap_or(UNKNOWN_MEMORY);
+        let ulimits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+        Self { memory: ulimits.into_iter().flatten().fold(memory, u64::min), ..Self::default() }
     }
 
     /// What this rank may use, beside the other ranks on its host. Every rank must call this.

@@ -21,7 +21,8 @@ use winnow::{ModalResult, Parser};
 
 use super::syntax::{SyntaxError, check_nesting, expecting, parse_all};
 
-const MARKS: &str = "()[],:;#\"/";
+/// What ends a name.
+pub const MARKS: &str = "()[],:;#\"/";
 
 /// One step of a sequence.
 #[derive(Debug, Clone, PartialEq, Eq)]

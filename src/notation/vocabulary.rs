@@ -1,5 +1,7 @@
 //! The moves that a permutation puzzle has names for, and what a sequence of them does.
 
+use std::borrow::Cow;
+
 use super::sequence::{self, Step};
 use super::syntax::SyntaxError;
 use crate::puzzle::Generator;
@@ -95,11 +97,17 @@ impl Vocabulary {
     }
 
     /// The turns of the sequence in `text`, with its brackets written out.
-    pub fn read(&self, text: &str) -> Result<Vec<Turn>, MoveError> {
+    pub fn read<'a>(&self, text: &'a str) -> Result<Vec<Turn>, MoveError> {
         // A file may give a move any name, even one with a bracket.
-        let is_named = |word| self.0.iter().position(|named| named.name == word);
-        match text.split_whitespace().map(is_named).collect::<Option<Vec<_>>>() {
-            Some(all) => Ok(all.into_iter().map(|index| Turn { index, turns: 1 }).collect()),
+        let named = |word| self.0.iter().position(|named| named.name == word);
+        let turn = |word: &'a str| match named(word) {
+            Some(index) => Some(Turn { index, turns: 1 }),
+            None if word.contains(|mark| sequence::MARKS.contains(mark)) => None,
+            None => self.find(word).ok(),
+        };
+        match text.split_whitespace().map(turn).collect::<Option<Vec<_>>>() {
+            Some(all) if all.len() > MAX_TURNS => Err(MoveError::TooLong),
+            Some(all) => Ok(all),
             None => self.turns(&sequence::parse(text)?),
         }
     }
@@ -151,11 +159,13 @@ impl Vocabulary {
         &self,
         turns: &[Turn],
         mut held: Generator,
-    ) -> impl Iterator<Item = (Turn, Generator)> {
+    ) -> impl Iterator<Item = (Turn, Cow<'_, Generator>)> {
         let mut back = held.power(-1);
         turns.iter().filter_map(move |&turn| {
             if !self.is_rotation(turn) {
-                return Some((turn, held.then(&self.0[turn.index].generator).then(&back)));
+                let unit = &self.0[turn.index].generator;
+                let rotated = (!held.is_identity()).then(|| held.then(unit).then(&back));
+                return Some((turn, rotated.map_or(Cow::Borrowed(unit), Cow::Owned)));
             }
             held = held.then(&self.generator(turn));
             back = held.power(-1);

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Board, Classes, Coord, Geometry, Grid, Metric, Model, PermutationPuzzle, PlainForm,
-    PuzzleError, SlidingPuzzle,
+    PuzzleError, SlidingPuzzle, SymmetryGroup, automorphisms,
 };
 
 /// A puzzle whose layers can be counted. Every value of this type is valid, and names no file.
@@ -162,6 +162,14 @@ impl Puzzle {
             Kind::Permutation(permutation) => permutation.model(use_symmetry),
         };
         Model { classes: self.classes, uses_symmetry: use_symmetry, ..model }
+    }
+
+    /// The symmetries of this puzzle, whose `model` is at hand. A permutation puzzle's model takes long to make.
+    pub(crate) fn symmetries(&self, model: &Model) -> SymmetryGroup {
+        match &self.kind {
+            Kind::Sliding(sliding) => sliding.model(true).symmetries().clone(),
+            Kind::Permutation(_) => automorphisms::find(model, &[Vec::new()]),
+        }
     }
 
     /// A permutation puzzle with the same layers, whose places are shuffled. `None` for a board.

@@ -110,6 +110,11 @@ impl Pieces {
         self.orbits.iter().map(|orbit| arrangement_count(&orbit.kinds)).product()
     }
 
+    /// How many sides the pieces of an orbit have.
+    pub fn side_count(&self, orbit: usize) -> usize {
+        self.places[self.orbits[orbit].places.start].slots.len()
+    }
+
     /// The place of a slot that can change, and how many sides it lies past the one that is read.
     pub fn side(&self, slot: Slot) -> Option<(usize, usize)> {
         self.sides[slot.index()]

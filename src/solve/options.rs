@@ -38,7 +38,7 @@ pub struct Options {
 impl Options {
     /// The threads that the options ask for.
     pub fn pool(&self) -> Result<ThreadPool, JobError> {
-        thread_pool(Machine::detect().threads_for(self.threads))
+        thread_pool(Machine::with_threads().threads_for(self.threads))
     }
 }
 

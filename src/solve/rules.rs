@@ -101,11 +101,15 @@ impl Rules {
 
     /// The state with these labels, unless its blanks lie where none can be, or it is illegal.
     pub fn state(&self, labels: &[Label]) -> Option<State> {
-        let (model, blanks) = self.model_and_blanks();
+        let (_, blanks) = self.model_and_blanks();
         let is_blank = |cell: &Cell| labels[cell.index()] == Label::BLANK;
         let mode = blanks.iter().position(|cells| cells.iter().all(is_blank))?;
-        let is_legal = model.forbidden().iter().all(|&(slot, label)| labels[slot.index()] != label);
-        is_legal.then(|| State { mode: Mode(mode as u16), labels: labels.to_vec() })
+        self.is_legal(labels).then(|| State { mode: Mode(mode as u16), labels: labels.to_vec() })
+    }
+
+    /// Whether no piece is in a place that the puzzle forbids.
+    pub fn is_legal(&self, labels: &[Label]) -> bool {
+        self.model().forbidden().iter().all(|&(slot, label)| labels[slot.index()] != label)
     }
 
     /// Whether some moves lead from a position to the goal, if theory says so within `memory` bytes

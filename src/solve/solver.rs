@@ -1,6 +1,7 @@
 //! The one front end of the searches.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::boxes::{self, Homes};
@@ -32,9 +33,21 @@ pub struct Solver {
 
 impl Solver {
     /// A solver with no tables yet.
-    pub fn new(Options { method, time_limit, tables, cache, memory, .. }: Options) -> Self {
-        let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("slidecount")));
-        let memory = Machine::detect().memory_for(memory);
+    pub fn new(options: Options) -> Self {
+        let cache = options.cache.clone().or_else(|| Some(dirs::cache_dir()?.join("slidecount")));
+        Self::with_cache(options, cache)
+    }
+
+    /// A solver that writes no tables to disk.
+    pub(crate) fn without_cache(options: Options) -> Self {
+        Self::with_cache(options, None)
+    }
+
+    fn with_cache(
+        Options { method, time_limit, tables, memory, .. }: Options,
+        cache: Option<PathBuf>,
+    ) -> Self {
+        let memory = Machine::with_memory().memory_for(memory);
         let general = general::Search::new(Limits { policy: tables, cache: cache.clone(), memory });
         let boxes = boxes::Search::new(tables, cache, memory);
         Self { method, time_limit: time_limit.unwrap_or(Duration::MAX), boxes, general }

@@ -6,7 +6,10 @@ mod known;
 mod puzzles;
 mod quantity;
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
 
 pub use file::is_sequence;
 pub use formula::DepthFormula;
@@ -15,7 +18,7 @@ pub use quantity::Quantity;
 
 use super::error::Result;
 use super::{Config, ConfigError, Family, Known, catalogue, lookup};
-use crate::puzzle::{Puzzle, Shape};
+use crate::puzzle::{Kind, Puzzle, Shape};
 
 /// More positions than this take years.
 const MAX_POSITIONS: u128 = 1 << 52;
@@ -100,6 +103,22 @@ impl DerivedSequence {
     /// The sequence's puzzles in order.
     pub(crate) fn members(&self) -> impl Iterator<Item = Result<Member>> {
         (0..).map_while(|index| self.member(index).transpose())
+    }
+
+    /// The moves of a member that several of its family's generators make, each with how many. With two pieces,
+    /// both rotations and the exchange are one move.
+    pub(crate) fn repeated_moves(&self, member: &Member) -> HashMap<String, u64> {
+        let (Puzzles::Family(family), Kind::Permutation(puzzle)) =
+            (&self.puzzles, member.puzzle.kind())
+        else {
+            return HashMap::new();
+        };
+        let counts = family.generators(member.n.max(1)).1.into_iter().counts_by(|it| it.sources);
+        let moves = puzzle
+            .moves()
+            .iter()
+            .filter_map(|it| Some((it.name.clone(), *counts.get(&it.sources)? as u64)));
+        moves.filter(|&(_, count)| count > 1).collect()
     }
 
     /// Whether each puzzle adds a row of a triangle, and not one term.

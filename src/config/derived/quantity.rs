@@ -39,10 +39,16 @@ pub enum Quantity {
     /// The fewest moves that reverse the pieces. No table shows this number, so a search finds it.
     #[display("moves to reverse")]
     Reversal,
+    /// How many sequences of the fewest moves reverse the pieces.
+    #[display("shortest ways to reverse")]
+    ReversalWays,
+    /// The shortest ways to reverse the pieces that have a move, so that one piece has none.
+    #[display("shortest nonempty ways to reverse")]
+    NonemptyReversalWays,
 }
 
 /// Each quantity's name, and then its other spellings.
-const NAMES: [(Quantity, &[&str]); 8] = [
+const NAMES: [(Quantity, &[&str]); 10] = [
     (Quantity::Layers, &["layers", "layer"]),
     (Quantity::PaddedLayers, &["padded-layers"]),
     (Quantity::RunningSums, &["running-sums", "running-sum", "partial-sums"]),
@@ -51,6 +57,8 @@ const NAMES: [(Quantity, &[&str]); 8] = [
     (Quantity::DistanceSum, &["distance-sum", "sum-of-distances", "total-distance"]),
     (Quantity::Reachable, &["reachable"]),
     (Quantity::Reversal, &["reversal"]),
+    (Quantity::ReversalWays, &["reversal-ways"]),
+    (Quantity::NonemptyReversalWays, &["nonempty-reversal-ways"]),
 ];
 
 impl Quantity {
@@ -61,7 +69,7 @@ impl Quantity {
 
     /// Whether a search for one position finds the quantity, and no count of layers does.
     pub(crate) fn is_solved(self) -> bool {
-        self == Self::Reversal
+        matches!(self, Self::Reversal | Self::ReversalWays | Self::NonemptyReversalWays)
     }
 
     /// The terms of `member`, from all the layers that it needs. There are none if a term passes 2^64.
@@ -78,7 +86,7 @@ impl Quantity {
             (Self::Radius, _) => layers.len().checked_sub(1)? as u64,
             (Self::Antipodes, _) => *layers.last()?,
             (Self::DistanceSum, _) => (0..).zip(layers).try_fold(0, add)?,
-            (Self::Reversal, _) => return None,
+            _ if self.is_solved() => return None,
             (_, Some(depth)) => at(depth as usize)?,
             (Self::PaddedLayers, _) => return (0..member.n.max(layers.len())).map(at).collect(),
             _ => return (0..layers.len()).map(at).collect(),
@@ -95,7 +103,7 @@ impl Quantity {
                 layers only where the pieces differ, and each move has an inverse and is the product of two \
                 moves, as in the half-turn metric"
                 .into(),
-            Self::Reversal if !is_row_of_pieces(puzzle) => {
+            _ if self.is_solved() && !is_row_of_pieces(puzzle) => {
                 "a reversal needs a permutation puzzle of one set of distinct pieces, with no orientations".into()
             }
             _ => return Ok(()),

@@ -20,7 +20,8 @@ impl Generator {
         Self { name: name.into(), sources: (0..slots as u16).collect() }
     }
 
-    fn is_identity(&self) -> bool {
+    /// Whether the permutation changes no slot.
+    pub fn is_identity(&self) -> bool {
         self.sources.iter().copied().eq(0..self.sources.len() as u16)
     }
 

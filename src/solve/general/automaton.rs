@@ -1,5 +1,6 @@
 //! The automaton that skips redundant sequences of moves.
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::engine::words::{Positions, Words};
@@ -51,7 +52,7 @@ type Effect = ([Mode; 2], Box<[[u16; 2]]>);
 struct Effects<'a> {
     model: &'a Model,
     wanted: Wanted,
-    distinct: IndexSet<Effect>,
+    distinct: IndexSet<Effect, RandomState>,
     /// For each distinct effect, the length of its shortest words.
     lengths: Vec<u32>,
     of_word: Vec<usize>,

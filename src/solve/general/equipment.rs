@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::automaton::{self, Wanted, automaton};
 use super::bounds::Bounds;
 use super::graph::Graph;
-use super::sizes::{Size, Sizes};
+use super::sizes::{Choice, Sizes};
 use super::tables::{Builder, Tables};
 use crate::engine::words::Words;
 use crate::job::{JobError, Stop};
@@ -24,6 +24,8 @@ const FIRST_SECONDS: f64 = 0.02;
 const ASKED_SECONDS: [f64; 2] = [1.0, 60.0];
 /// New tables must have this many times the entries of the old ones.
 const LEAST_GROWTH: f64 = 3.0;
+/// Larger tables are preferred if they cost at most this many times as much.
+const LITTLE_MORE: f64 = 1.3;
 /// The automaton has a word for every this many seconds of search.
 const SECONDS_PER_WORD: f64 = 4e-6;
 /// A larger automaton would leave the cache, and skip little more. Words of two moves are worth more.
@@ -50,6 +52,8 @@ pub struct Equipment {
     /// How many entries the first table has, and the mean of the samples' bounds from the tables.
     entries: f64,
     mean: f64,
+    /// The size of an entry that the tables have needed.
+    entry_bits: usize,
     /// For the first solution and for all, the automaton and the most words that it was allowed.
     automata: [Option<(Words, usize)>; 2],
     /// The time that the searches have taken.
@@ -70,6 +74,7 @@ impl Equipment {
             sizes,
             entries: 1.0,
             mean: 0.0,
+            entry_bits: 4,
             automata,
             seconds: 0.0,
         }
@@ -141,32 +146,58 @@ impl Equipment {
 
     /// Loads the largest tables that fit and take at most so many seconds, if they are much larger than the old.
     fn load(&mut self, seconds: f64, stop: &Stop, observer: Observer) -> Result<bool, JobError> {
-        let memory = self.spare_memory().saturating_sub(self.limits.memory / SEARCH_PART);
-        let (cache, entry_bits) = (self.limits.cache.as_deref(), self.tables.entry_bits());
-        let sizes = self.sizes.get_or_insert_with(|| Sizes::new(&self.graph));
-        sizes.plan_up_to(seconds);
-        let suits = |size: &&Size| {
+        let memory = self.limits.memory - self.limits.memory / SEARCH_PART;
+        let (cache, entry_bits) = (self.limits.cache.as_deref(), self.entry_bits);
+        let sizes = &*self.sizes.get_or_insert_with(|| Sizes::new(&self.graph));
+        let priced = |choice: &Choice, seconds: f64| {
             // Distances grow about as the logarithm of the entries.
             let mean =
-                (self.entries > 1.0).then(|| self.mean * size.entries.ln() / self.entries.ln());
-            let is_larger =
-                size.entries > self.entries * if size.is_whole { 1.0 } else { LEAST_GROWTH };
-            is_larger
-                && (size.is_whole || mean.is_none_or(|mean| self.bounds.is_helped_by(mean)))
-                && size.bytes(entry_bits) <= memory as f64
-                && size.seconds(2.0 + mean.unwrap_or(8.0) / 2.0, cache) <= seconds
+                (self.entries > 1.0).then(|| self.mean * choice.entries.ln() / self.entries.ln());
+            let is_better = match choice.is_whole {
+                true => choice.entries > self.entries,
+                false => {
+                    choice.entries > LEAST_GROWTH * self.entries
+                        && mean.is_none_or(|it| self.bounds.is_helped_by(it))
+                }
+            };
+            (is_better && choice.least_seconds() <= seconds).then_some(())?;
+            let size = sizes.size(choice).filter(|size| size.bytes(entry_bits) <= memory as f64)?;
+            Some(size.seconds(2.0 + mean.unwrap_or(8.0) / 2.0, cache)).filter(|&own| own <= seconds)
         };
-        let Some(size) = sizes.planned.iter().chain(&sizes.whole).rfind(suits) else {
+        let largest =
+            |seconds| sizes.choices.iter().rev().find_map(|it| Some((it, priced(it, seconds)?)));
+        // An orientation may fill the spare bits of each word, and so cost next to nothing.
+        let choice = largest(seconds).and_then(|(_, own)| largest(own * LITTLE_MORE));
+        let Some((choice, size)) = choice.and_then(|(it, _)| Some((it, sizes.size(it)?))) else {
             return Ok(false);
         };
+        let t = std::time::Instant::now(); //DBG
+        // The old tables make room. After a stop, the next search begins with the smallest again.
+        (self.tables, self.entries, self.mean) = (Tables::default(), 1.0, 0.0);
+        self.bounds.keep_beside(0.0);
         let builder = Builder { cache, memory, entry_bits, stop, observer };
         let tables = Tables::load(size, &self.graph, &sizes.symmetries, &builder)?;
-        let bounds =
-            self.samples.iter().filter_map(|state| Some(tables.look_up(state)?[0].distance));
-        self.mean = bounds.map(f64::from).sum::<f64>() / self.samples.len() as f64;
-        self.entries = size.entries;
+        let bounds = Vec::from_iter(
+            self.samples.iter().filter_map(|state| Some(tables.look_up(state)?[0].distance)),
+        );
+        self.mean = bounds.iter().copied().map(f64::from).sum::<f64>() / bounds.len().max(1) as f64;
+        (self.entries, self.entry_bits) = (choice.entries, tables.entry_bits());
         self.bounds.keep_beside(self.mean);
-        self.tables = if size.is_whole || self.bounds.is_helped_by(self.mean) {
+        if std::env::var("D").is_ok() {
+            eprintln!(
+                "size {:e} x{} est {:.4} real {:?} mean {} views {} bits {} bytes {} planned {:e} at {seconds:.4}",
+                choice.entries,
+                size.0.len(),
+                size.seconds(2.0 + self.mean / 2.0, None),
+                t.elapsed(),
+                self.mean,
+                tables.views().len(),
+                self.entry_bits,
+                tables.bytes(),
+                size.bytes(4)
+            );
+        } //DBG
+        self.tables = if choice.is_whole || self.bounds.is_helped_by(self.mean) {
             tables
         } else {
             Tables::default()

@@ -2,17 +2,18 @@
 //!
 //! Where the solution must lead from a goal to the position, the search makes each move backwards.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use crate::puzzle::pieces::Pieces;
 use crate::puzzle::{
-    Label, Mode, Model, Move, Slot, State, check_alike, is_odd, orbit_names, orbit_of,
+    Label, Mode, Model, Move, Slot, State, check_alike, compose, is_odd, orbit_names, orbit_of,
 };
 use crate::solve::{Direction, Rules};
 
-/// How many positions are sampled, and how long the walk from one to the next is.
+/// How many positions are sampled, and how long the walk from one to the next is on a board.
 const SAMPLES: usize = 8;
-const STEPS_PER_SLOT: usize = 8;
+const SLIDES_PER_CELL: usize = 64;
 
 /// One puzzle, searched in one direction.
 pub struct Graph {
@@ -94,18 +95,32 @@ impl Graph {
         (state.labels, played)
     }
 
-    /// A few positions after long walks from the goal, which show how large a bound usually is.
+    /// A few positions far from the goal, which show how large a bound usually is. An unbounded board has none.
     pub fn samples(&self) -> Vec<State> {
-        let (mut random, mut state) = (fastrand::Rng::with_seed(0), self.model.starts()[0].clone());
-        let mut walk = |_| {
-            for _ in 0..STEPS_PER_SLOT * state.labels.len() {
-                if let Some(step) = random.choice(self.model.moves(state.mode)) {
-                    state = step.apply(&state);
+        let (model, mut random) = (&self.model, fastrand::Rng::with_seed(0));
+        let (goal, identity) = (&model.starts()[0], Vec::from_iter(0..model.slot_count() as u16));
+        let (mut mode, mut walks) = (goal.mode, [identity.clone(), identity]);
+        let sample = |_| {
+            for _ in
+                0..model.slot_count() * if model.blank().is_some() { SLIDES_PER_CELL } else { 1 }
+            {
+                // Where all moves compose, each walk is the last two together. A plain walk would mix slowly.
+                if model.blank().is_none() {
+                    walks = [compose(&walks[0], &walks[1]), take(&mut walks[0])];
                 }
+                let Some(step) = random.choice(model.moves(mode)) else { break };
+                let moved = Vec::from_iter(
+                    step.changes.iter().map(|&(slot, source)| (slot, walks[0][source.index()])),
+                );
+                moved.into_iter().for_each(|(slot, source)| walks[0][slot.index()] = source);
+                mode = step.to;
             }
-            state.clone()
+            State {
+                mode,
+                labels: walks[0].iter().map(|&slot| goal.labels[usize::from(slot)]).collect(),
+            }
         };
-        (0..if self.model.max_depth().is_some() { 0 } else { SAMPLES }).map(&mut walk).collect()
+        (0..if model.max_depth().is_some() { 0 } else { SAMPLES }).map(sample).collect()
     }
 }
 

@@ -1,8 +1,10 @@
 //! The sizes of tables that a puzzle can have, from one piece up to all of them, and what each costs.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::graph::Graph;
@@ -18,6 +20,8 @@ const MAX_PATTERNS: usize = 3;
 const CACHED_FROM_SECONDS: f64 = 0.1;
 /// Seconds to map and check a byte of a cached table.
 const SECONDS_PER_LOADED_BYTE: f64 = 1e-10;
+/// No table is built faster than this.
+const LEAST_SECONDS_PER_ENTRY: f64 = 2e-9;
 /// No machine holds a table with more entries.
 const MAX_ENTRIES: f64 = 1e13;
 
@@ -47,97 +51,91 @@ impl Planned {
 }
 
 /// The tables of one size.
-pub struct Size {
-    pub tables: Vec<Planned>,
-    /// How many arrangements the first pattern has.
-    pub entries: f64,
-    /// Whether the one table tells all pieces apart.
-    pub is_whole: bool,
-}
+pub struct Size(pub Vec<Planned>);
 
 impl Size {
     /// The time to build the tables that the cache lacks with so many `sweeps`, and to load the others.
     pub fn seconds(&self, sweeps: f64, cache: Option<&Path>) -> f64 {
         let seconds = |table: &Planned| match table.path(cache).is_some_and(|path| path.exists()) {
-            true => loading_seconds(table),
+            true => table.plan.set_up_seconds + table.plan.bytes(4) * SECONDS_PER_LOADED_BYTE,
             false => table.plan.seconds(sweeps),
         };
-        self.tables.iter().map(seconds).sum()
-    }
-
-    /// The time that the tables take even if they are cached.
-    pub fn least_seconds(&self) -> f64 {
-        self.tables.iter().map(loading_seconds).sum()
+        self.0.iter().map(seconds).sum()
     }
 
     /// The memory to build the tables, one after the other, with entries of this size.
     pub fn bytes(&self, entry_bits: usize) -> f64 {
-        let plans = || self.tables.iter().map(|table| &table.plan);
+        let plans = || self.0.iter().map(|table| &table.plan);
         let sweeps = plans().map(|plan| plan.bytes(2)).fold(0.0, f64::max);
         sweeps + plans().map(|plan| plan.bytes(entry_bits) + plan.set_up_bytes()).sum::<f64>()
     }
 }
 
-fn loading_seconds(Planned { plan, .. }: &Planned) -> f64 {
-    plan.set_up_seconds + plan.bytes(4) * SECONDS_PER_LOADED_BYTE
+/// A size that is planned only when it is asked for, since planning takes as long as a small search.
+pub struct Choice {
+    first: Pattern,
+    /// How many arrangements the first pattern has.
+    pub entries: f64,
+    /// Whether that pattern tells all pieces apart.
+    pub is_whole: bool,
+    size: OnceCell<Option<Size>>,
 }
 
-/// Plans the sizes as they are asked for.
+impl Choice {
+    /// No plan takes less time than this, even if its tables are cached.
+    pub fn least_seconds(&self) -> f64 {
+        let cached = CACHED_FROM_SECONDS / 10.0 + self.entries / 2.0 * SECONDS_PER_LOADED_BYTE;
+        cached.min(self.entries * LEAST_SECONDS_PER_ENTRY)
+    }
+}
+
 pub struct Sizes {
     /// The model whose moves lead away from the goal.
     model: Model,
     pub symmetries: SymmetryGroup,
     kinds: Kinds,
-    /// The first pattern of each size that is not yet planned, largest first.
-    waiting: Vec<Pattern>,
-    pub planned: Vec<Size>,
-    /// The size that has all pieces. A small group makes it smaller than many patterns.
-    pub whole: Option<Size>,
+    /// Smallest first. In a small group, the whole puzzle is smaller than many patterns, and replaces them.
+    pub choices: Vec<Choice>,
 }
 
 impl Sizes {
     pub fn new(graph: &Graph) -> Self {
         let model =
             if graph.model.is_directed() { graph.model.reversed().0 } else { graph.model.clone() };
-        let (kinds, puzzle) = (Kinds::new(graph), graph.rules.puzzle().clone().with_classes(None));
-        let mut waiting = Vec::from_iter(kinds.patterns(&model, &BTreeSet::new()));
-        let whole = waiting.pop().and_then(|pattern| {
-            let entries = model.total().map_or_else(|| pattern.size(&model), |total| total as f64);
-            (entries <= MAX_ENTRIES).then_some(())?;
-            Some(Size { tables: vec![plan(&model, pattern)?], entries, is_whole: true })
-        });
-        waiting.reverse();
-        let symmetries = puzzle.model(true).symmetries().clone();
-        Self { model, symmetries, kinds, waiting, planned: Vec::new(), whole }
+        let (kinds, total) = (Kinds::new(graph), model.total().map(|total| total as f64));
+        let choice = |first: Pattern| {
+            let is_whole = first.labels.iter().all_unique();
+            let entries = total.filter(|_| is_whole).unwrap_or_else(|| first.size(&model));
+            Choice { first, entries, is_whole, size: OnceCell::new() }
+        };
+        let mut patterns = Vec::from_iter(kinds.patterns(&model, &BTreeSet::new()));
+        let whole = patterns.pop().map(choice).filter(|whole| whole.entries <= MAX_ENTRIES);
+        let most = whole.as_ref().map_or(MAX_ENTRIES, |whole| whole.entries / 2.0);
+        let parts = patterns.into_iter().map(choice).take_while(|it| it.entries <= most);
+        let choices = parts.chain(whole).collect();
+        Self { symmetries: graph.rules.puzzle().symmetries(&model), model, kinds, choices }
     }
 
-    /// Plans every size that might be had in so many seconds.
-    pub fn plan_up_to(&mut self, seconds: f64) {
-        while self.planned.last().is_none_or(|last| last.least_seconds() <= seconds) {
-            let Some(first) = self.waiting.pop() else { return };
-            let entries = first.size(&self.model);
-            let whole = self.whole.as_ref().map_or(MAX_ENTRIES, |whole| whole.entries / 2.0);
-            match (entries <= whole).then(|| self.size(first, entries)).flatten() {
-                Some(size) => self.planned.push(size),
-                None => self.waiting.clear(),
-            }
-        }
+    /// The tables of a choice, unless no layout takes its pattern.
+    pub fn size<'a>(&self, choice: &'a Choice) -> Option<&'a Size> {
+        choice.size.get_or_init(|| self.plan(choice)).as_ref()
     }
 
-    fn size(&self, first: Pattern, entries: f64) -> Option<Size> {
-        let (mut tables, mut covered) = (vec![plan(&self.model, first)?], BTreeSet::new());
+    fn plan(&self, Choice { first, entries, .. }: &Choice) -> Option<Size> {
+        let (mut tables, mut covered) = (vec![plan(&self.model, first.clone())?], BTreeSet::new());
         while tables.len() < MAX_PATTERNS {
             let seen =
                 |symmetry: &Symmetry| tables[tables.len() - 1].pattern.seen_through(symmetry);
             covered.extend(self.symmetries.elements().iter().flat_map(seen));
+            if self.kinds.are_all_in(&covered) {
+                break;
+            }
             let patterns = self.kinds.patterns(&self.model, &covered);
-            let next = patterns.take_while(|it| {
-                !self.kinds.are_all_in(&covered) && it.size(&self.model) <= entries
-            });
-            let Some(next) = next.last().and_then(|it| plan(&self.model, it)) else { break };
+            let next = patterns.take_while(|it| it.size(&self.model) <= *entries).last();
+            let Some(next) = next.and_then(|it| plan(&self.model, it)) else { break };
             tables.push(next);
         }
-        Some(Size { tables, entries, is_whole: false })
+        Some(Size(tables))
     }
 }
 

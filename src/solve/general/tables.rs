@@ -19,7 +19,7 @@ use crate::solve::cache::{Words, load_or_build};
 use crate::solve::options::Observer;
 
 /// The most views. A position that no view cuts off pays for all of them.
-const MAX_VIEWS: usize = 24;
+const MAX_VIEWS: usize = 16;
 
 /// What a view says of one position.
 #[derive(Clone, Copy, Default)]
@@ -96,16 +96,16 @@ impl Tables {
         symmetries: &SymmetryGroup,
         builder: &Builder,
     ) -> Result<Self, JobError> {
-        let memory = builder.memory / size.tables.len() as u64;
+        let memory = builder.memory / size.0.len() as u64;
         let tables: Vec<_> =
-            size.tables.iter().map(|it| builder.table(it, graph, memory)).try_collect()?;
+            size.0.iter().map(|it| builder.table(it, graph, memory)).try_collect()?;
         let image = |(table, symmetry): (usize, &Symmetry)| Image {
             table,
             moves: images_of_moves(&graph.model, symmetry),
             symmetry: symmetry.clone(),
         };
         let images = choose_views(&tables, symmetries).into_iter().map(image).collect();
-        Ok(Self { tables, images, is_whole: size.is_whole })
+        Ok(Self { tables, images, is_whole: size.0[0].pattern.labels.iter().all_unique() })
     }
 
     pub fn views(&self) -> Vec<View<'_>> {

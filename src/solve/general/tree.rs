@@ -15,8 +15,10 @@ use crate::puzzle::{Label, Mode, Model, State};
 
 /// About how many children pass through the views together.
 const CHILDREN: usize = 256;
+/// How many children ahead a step is prefetched.
+const AHEAD: usize = 8;
 /// Seconds for each child that is tried, each look-up, each node that is kept, and each of that node's slots.
-const SECONDS: [f64; 4] = [4e-9, 8e-9, 40e-9, 0.5e-9];
+const SECONDS: [f64; 4] = [6e-9, 18e-9, 60e-9, 0.5e-9];
 
 /// What a search keeps of a position, besides its labels and its lookups.
 #[derive(Clone, Copy)]
@@ -167,6 +169,7 @@ impl<'a> Tree<'a> {
                 parents,
                 worker.children[number],
                 &worker.lookups[number * views..][..views],
+                left,
                 batch,
             );
         }
@@ -223,18 +226,29 @@ impl<'a> Tree<'a> {
         lookups.resize(lookups.len().max(children.len() * views), Lookup::default());
         let (mut read, mut least) = (0, usize::MAX);
         for turn in 0..views {
-            alive.retain_mut(|(number, offset)| {
-                let child = &children[*number as usize];
-                let before = parents.lookups[child.parent as usize * views + turn];
-                let View { numbering, distances, moves } = &self.views[usize::from(before.view)];
-                let Some(at) = numbering.step(before.at, moves[child.step as usize].into()) else {
-                    return false;
-                };
-                *offset = distances.offset(numbering, at);
-                distances.prefetch(*offset);
-                lookups[*number as usize * views + turn] = Lookup { at, ..before };
-                true
-            });
+            let before = |child: &Child| parents.lookups[child.parent as usize * views + turn];
+            let number_in =
+                |view: &View, child: &Child| usize::from(view.moves[child.step as usize]);
+            let mut kept = 0;
+            for at in 0..alive.len() {
+                if let Some(&(ahead, _)) = alive.get(at + AHEAD) {
+                    let (child, before) =
+                        (&children[ahead as usize], before(&children[ahead as usize]));
+                    let view = &self.views[usize::from(before.view)];
+                    view.numbering.prefetch(before.at, number_in(view, child));
+                }
+                let number = alive[at].0 as usize;
+                let before = before(&children[number]);
+                let view @ View { numbering, distances, .. } =
+                    &self.views[usize::from(before.view)];
+                if let Some(at) = numbering.step(before.at, number_in(view, &children[number])) {
+                    alive[kept] = (number as u32, distances.offset(numbering, at));
+                    distances.prefetch(alive[kept].1);
+                    lookups[number * views + turn] = Lookup { at, ..before };
+                    kept += 1;
+                }
+            }
+            alive.truncate(kept);
             read += alive.len();
             let mut kept = 0;
             for at in 0..alive.len() {
@@ -255,7 +269,14 @@ impl<'a> Tree<'a> {
     }
 
     /// Adds a child to `batch`, unless it is illegal. If the batch has the position, that node gets the paths.
-    fn keep(&self, parents: &Batch, child: Child, lookups: &[Lookup], batch: &mut Batch) {
+    fn keep(
+        &self,
+        parents: &Batch,
+        child: Child,
+        lookups: &[Lookup],
+        left: usize,
+        batch: &mut Batch,
+    ) {
         let Batch { nodes, rows, numbers, .. } = batch;
         let (before, start) = (self.row(parents, child.parent as usize), rows.len());
         let step =
@@ -281,9 +302,16 @@ impl<'a> Tree<'a> {
             }
         }
         nodes.push(Node { parent: child.parent, word: child.word, sums: child.sums, paths });
-        let first = batch.lookups.len();
+        // Only a view whose distance is all the moves that are left, or one less, can cut a child off.
+        let (mut firsts, first) = ([0; 4], batch.lookups.len());
+        let rank = |lookup: &Lookup| (left - usize::from(lookup.distance)).min(2);
+        lookups.iter().for_each(|lookup| firsts[rank(lookup) + 1] += 1);
+        firsts[2] += firsts[1];
         batch.lookups.extend_from_slice(lookups);
-        batch.lookups[first..].sort_by_key(|lookup| !lookup.distance);
+        for lookup in lookups {
+            batch.lookups[first + firsts[rank(lookup)]] = *lookup;
+            firsts[rank(lookup)] += 1;
+        }
     }
 }
 

@@ -87,6 +87,17 @@ impl Rules {
 
     /// A position of a permutation puzzle.
     fn read_pieces(&self, text: &str) -> Result<Vec<Label>> {
+        // Most positions are plain scrambles, which need not be tried as lists first.
+        let first =
+            text.split_whitespace().next().filter(|word| word.starts_with(char::is_alphabetic));
+        let is_piece = |word: &str| {
+            word.char_indices().any(|(at, it)| self.names().has(&word[..at + it.len_utf8()]))
+        };
+        if first.is_some_and(|word| !is_piece(word))
+            && let Ok(labels) = self.scramble(text)
+        {
+            return Ok(labels);
+        }
         let names = self.names_in(text);
         let listed = names.clone().and_then(|names| self.labels_of(&names));
         let bare = text.lines().map(content).join("\n");
@@ -159,8 +170,11 @@ impl Rules {
             Vec::from_iter(turns.iter().copied().filter(|&turn| vocabulary.is_rotation(turn)));
         let held = vocabulary.product("", labels.len(), &rotations).power(-1);
         for (number, (turn, unit)) in (1..).zip(vocabulary.unrotated(&turns, held)) {
-            labels = moved(&labels, &unit.power(turn.turns));
-            if self.state(&labels).is_none() {
+            labels = match turn.turns {
+                1 => moved(&labels, &unit),
+                turns => moved(&labels, &unit.power(turns)),
+            };
+            if !self.is_legal(&labels) {
                 let word = vocabulary.generator(turn).name;
                 let problem = format!("move {number}, {word:?}, leads to an illegal position");
                 return Err(NotationError::Word { word, problem });

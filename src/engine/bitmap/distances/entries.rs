@@ -5,7 +5,7 @@
 //! so that fresh memory stands for positions that no ball has had.
 
 use super::{Coordinate, Numbering};
-use crate::engine::memory::prefetch;
+use crate::engine::memory::prefetch_far;
 
 /// The entries of one table.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ impl<'a> Distances<'a> {
 
     #[inline]
     pub fn prefetch(self, offset: usize) {
-        prefetch(self.words, offset / 64);
+        prefetch_far(self.words, offset / 64);
     }
 
     #[inline]

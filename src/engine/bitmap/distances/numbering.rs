@@ -1,13 +1,16 @@
 //! The coordinate of a position, and what a move does to a coordinate.
 
-use std::collections::HashMap;
 use std::ptr;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
+use itertools::Itertools;
 
 use crate::engine::bitmap::block::{Address, Block};
 use crate::engine::bitmap::block_graph::Links;
 use crate::engine::bitmap::layout::Layout;
 use crate::engine::bitmap::scatter::{BitOrder, Bits, RunOrder, RunShuffle};
+use crate::engine::memory::prefetch;
 use crate::puzzle::State;
 
 /// Where an illegal move leads.
@@ -27,9 +30,8 @@ pub struct Numbering {
     pub(super) layout: Arc<Layout>,
     block_words: usize,
     run_words: usize,
-    /// For each block, where its moves begin in `links`.
-    first_links: Vec<u32>,
-    /// For each move, its block, and where its table begins in `runs`.
+    most_moves: usize,
+    /// For each block, room for the most moves. A move has its block, and where its table begins in `runs`.
     links: Vec<(Block, u32)>,
     /// For each run of a table, its target, and where its orders begin in `words` and in `bits`.
     runs: Vec<[u32; 3]>,
@@ -46,7 +48,7 @@ impl Numbering {
             block_words: layout.block_words(),
             layout: layout.clone(),
             run_words,
-            first_links: Vec::new(),
+            most_moves: links.iter().map(Vec::len).fold(1, usize::max),
             links: Vec::new(),
             runs: Vec::new(),
             words: (0..run_words as u32).map(|word| 64 * word).collect(),
@@ -69,8 +71,9 @@ impl Numbering {
             let link = |link: Option<_>| {
                 link.map_or((NO_BLOCK, 0), |(to, table)| (to, table * runs as u32))
             };
-            numbering.first_links.push(numbering.links.len() as u32);
-            numbering.links.extend(own.into_iter().map(link));
+            numbering
+                .links
+                .extend(own.into_iter().pad_using(numbering.most_moves, |_| None).map(link));
         }
         numbering
     }
@@ -100,7 +103,7 @@ impl Numbering {
 
     /// How many words the array has.
     pub fn word_count(&self) -> usize {
-        self.first_links.len() * self.block_words
+        self.layout.blocks().len() * self.block_words
     }
 
     /// About the memory of the layout and the lists.
@@ -117,10 +120,21 @@ impl Numbering {
         Some(Coordinate { block, run: run as u32, within: (64 * word + bit) as u32 })
     }
 
+    /// Starts to load what [`Self::step`] reads first.
+    #[inline(always)]
+    pub fn prefetch(&self, at: Coordinate, number: usize) {
+        prefetch(&self.links, self.link(at, number));
+    }
+
+    #[inline(always)]
+    fn link(&self, at: Coordinate, number: usize) -> usize {
+        at.block as usize * self.most_moves + number
+    }
+
     /// The coordinate after the move with this number, unless the move is illegal.
-    #[inline]
+    #[inline(always)]
     pub fn step(&self, at: Coordinate, number: usize) -> Option<Coordinate> {
-        let (block, table) = self.links[self.first_links[at.block as usize] as usize + number];
+        let (block, table) = self.links[self.link(at, number)];
         if block == NO_BLOCK {
             return None;
         }

@@ -17,6 +17,8 @@ const SECONDS_PER_SWEPT_EDGE: f64 = 30e-9;
 /// Seconds for each run of a table, and for each word of an order, when they are made.
 const SECONDS_PER_RUN: f64 = 1e-7;
 const SECONDS_PER_ORDERED_WORD: f64 = 5e-8;
+/// Seconds to get a word of the array its entries: fresh memory, a pass for each sweep, and the cache.
+const SECONDS_PER_FILLED_WORD: f64 = 1e-7;
 /// Layouts are compared by their cost with this many sweeps.
 const USUAL_SWEEPS: f64 = 8.0;
 
@@ -85,7 +87,9 @@ impl TablePlan {
         let misses = (block_words / GOOD_WORDS[1]).max(1.0).sqrt();
         let per_word = (SECONDS_TO_SCATTER.0 + SECONDS_TO_SCATTER.1 / self.run_words) * misses;
         let per_edge = SECONDS_PER_SWEPT_EDGE + block_words * per_word;
-        self.set_up_seconds + sweeps * blocks * (self.model.degree() + 1.0) * per_edge
+        let per_block =
+            sweeps * (self.model.degree() + 1.0) * per_edge + block_words * SECONDS_PER_FILLED_WORD;
+        self.set_up_seconds + blocks * per_block
     }
 
     /// The bytes of `bits` bits for each position.

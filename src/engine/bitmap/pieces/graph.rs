@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
@@ -39,9 +40,9 @@ pub struct PieceLayout {
     /// The places, in the order in which open places are counted.
     order: Vec<usize>,
     start_labels: Vec<Label>,
-    keys: IndexSet<Key>,
+    keys: IndexSet<Key, RandomState>,
     /// The reordering of each table of the graph.
-    reorderings: IndexSet<Reordering>,
+    reorderings: IndexSet<Reordering, RandomState>,
     sizes: Sizes,
 }
 
@@ -55,8 +56,8 @@ impl PieceLayout {
             order: division.orbits.iter().flat_map(places).collect(),
             start_labels: model.starts()[0].labels.clone(),
             division,
-            keys: IndexSet::new(),
-            reorderings: IndexSet::new(),
+            keys: IndexSet::default(),
+            reorderings: IndexSet::default(),
             sizes: Sizes::empty(model),
         };
         for start in model.starts() {

@@ -9,7 +9,7 @@ use super::division::{Division, piece_count};
 use crate::engine::bitmap::allowance::Overhead;
 use crate::engine::bitmap::block_graph::BYTES_PER_EDGE;
 use crate::engine::bitmap::scatter::{RunMove, RunShuffle};
-use crate::puzzle::pieces::{Kind, Transfer};
+use crate::puzzle::pieces::Transfer;
 use crate::puzzle::{Label, Model, allocated, multinomial};
 
 /// The bytes that a block takes in the lists and the index, during the search for blocks.
@@ -53,11 +53,12 @@ impl Sizes {
     pub fn at_most(model: &Model, division: &Division) -> Self {
         let blocks = division.blocks(model).ceil();
         let edges = blocks * model.degree();
-        let outer: Vec<_> = division.outer.concat();
-        let open = [&outer[..], &division.inner].concat();
-        let reorderings = reorderings(model, division, &open).min(edges);
-        let [words, bits] =
-            [&outer, &division.inner].map(|kinds| self::reorderings(model, division, kinds));
+        let outer = Vec::from_iter(division.outer.iter().map(|kinds| piece_count(kinds)));
+        let (inner, mut open) = ([piece_count(&division.inner)], outer.clone());
+        open.iter_mut().take(1).for_each(|count| *count += inner[0]);
+        let [open, words, bits] =
+            [&open[..], &outer, &inner].map(|counts| reorderings(model, division, counts));
+        let reorderings = open.min(edges);
         let shuffles = reorderings * division.runs().min(words * bits);
         // The order of the words may also depend on the parity of the bits.
         let (word_orders, bit_orders) = (shuffles.min(2.0 * words), shuffles.min(bits));
@@ -88,9 +89,10 @@ impl Sizes {
     }
 }
 
-/// The most ways in which moves can reorder the pieces of some kinds among themselves.
-fn reorderings(model: &Model, division: &Division, kinds: &[Kind]) -> f64 {
-    let (pieces, places) = (piece_count(kinds), division.pieces.places.len());
+/// The most ways in which moves can reorder some pieces among themselves, given how many each of the division's
+/// orbits has.
+fn reorderings(model: &Model, division: &Division, counts: &[usize]) -> f64 {
+    let (pieces, places) = (counts.iter().sum::<usize>(), division.pieces.places.len());
     // A blank is never among these pieces. So a swap with a blank moves a single piece to another place in
     // their order.
     if model.blank().is_some() && model.changes().all(|changes| changes.len() == 2) {
@@ -100,6 +102,8 @@ fn reorderings(model: &Model, division: &Division, kinds: &[Kind]) -> f64 {
     let of_move = |changes: &[_]| multinomial([pieces, changes.len().min(places - pieces)]);
     let mut moves = HashSet::new();
     let of_moves: f64 = model.changes().filter(|&changes| moves.insert(changes)).map(of_move).sum();
-    let sides = model.piece_sets().iter().map(|set| set.orientations).max().unwrap_or(1);
-    of_moves.min(multinomial(vec![1; pieces]) * (sides as f64).powi(pieces as i32))
+    let of_orbit = |(&count, &orbit): (&usize, &usize)| {
+        multinomial(vec![1; count]) * (division.pieces.side_count(orbit) as f64).powi(count as i32)
+    };
+    of_moves.min(counts.iter().zip(&division.orbits).map(of_orbit).product())
 }

@@ -1,7 +1,8 @@
 //! The positions within a block, and what each reordering of its open places does to the positions.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::arrangements::{Arrangements, Reordering};
 use super::division::{Division, Parity, piece_count};
