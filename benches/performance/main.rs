@@ -5,6 +5,7 @@ mod measure;
 mod page;
 mod peers;
 mod plot;
+mod positions;
 mod row;
 mod workload;
 

@@ -63,11 +63,19 @@ fn line(row: &Row) -> String {
         forecast.map_or(String::new(), |forecast| seconds(forecast.cpu_seconds)),
         seconds(row.threads_seconds),
         peer.map_or(String::new(), |peer| peer.name.clone()),
-        peer.map_or(String::new(), |peer| format!("{:.0}", row.rate() / peer.rate)),
+        peer.map_or(String::new(), |peer| ratio(row.rate() / peer.rate)),
     ];
     format!("| {} |", cells.join(" | "))
 }
 
 fn seconds(seconds: f64) -> String {
-    format!("{seconds:.*} s", if seconds < 1.0 { 2 } else { 1 })
+    match seconds {
+        ..0.1 => format!("{:.0} ms", 1e3 * seconds),
+        ..1.0 => format!("{seconds:.2} s"),
+        _ => format!("{seconds:.1} s"),
+    }
+}
+
+fn ratio(ratio: f64) -> String {
+    format!("{ratio:.*}", usize::from(ratio < 10.0))
 }

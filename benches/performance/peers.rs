@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::Options;
 use crate::measure::{best, number, once};
-use crate::workload::find;
+use crate::workload::{Workload, find};
 
 /// How a peer does a workload.
 #[derive(Deserialize)]
@@ -16,6 +16,9 @@ use crate::workload::find;
 pub enum Peer {
     /// Counts the puzzle of a `file` in a folder of `--files`, to a `depth` that fits its memory.
     Twsearch { file: PathBuf, flags: String, depth: Option<usize> },
+    /// Solves the positions of the workload's own file.
+    #[serde(rename = "twsearch-solve")]
+    TwsearchSolve { flags: String },
     /// Solves positions of the 15 puzzle.
     Slidy,
 }
@@ -33,6 +36,7 @@ impl Peer {
     pub fn measure(
         &self,
         options: &Options,
+        workload: &Workload,
         input: &str,
         expected: &[u64],
     ) -> Result<Option<PeerTime>> {
@@ -42,6 +46,19 @@ impl Peer {
                 let mut command = Command::new(absolute(program)?);
                 command.args(["-t", "1", "-g"]).args(flags.split_whitespace()).arg(file);
                 twsearch(command, *depth, expected).map(Some)
+            }
+            (Self::TwsearchSolve { flags }, Some(program), _) => {
+                let (mut command, cache) = (Command::new(absolute(program)?), tempfile::tempdir()?);
+                command
+                    .args(["-t", "1", "-s", "--cachedir"])
+                    .arg(cache.path())
+                    .args(flags.split_whitespace());
+                let writes = if workload.cached { "always" } else { "never" };
+                command.args(["--writeprunetables", writes]).args(&workload.file);
+                if workload.cached {
+                    once(&mut command, input, |_| false)?;
+                }
+                twsearch_solve(command, input, expected).map(Some)
             }
             (Self::Slidy, _, Some(program)) => {
                 slidy(Command::new(absolute(program)?), input, expected).map(Some)
@@ -69,6 +86,15 @@ fn twsearch(mut command: Command, depth: Option<usize>, ours: &[u64]) -> Result<
         name: depth.map_or("twsearch".into(), |depth| format!("twsearch to depth {depth}")),
         rate: layers.iter().sum::<u64>() as f64 / run.cpu_seconds,
     })
+}
+
+/// twsearch prints each solution on a line that begins with a space.
+fn twsearch_solve(mut command: Command, scrambles: &str, ours: &[u64]) -> Result<PeerTime> {
+    let run = best(|| once(&mut command, scrambles, |_| false))?;
+    let solutions = run.lines.iter().filter(|line| line.starts_with(' '));
+    let lengths = solutions.map(|line| line.split_whitespace().count() as u64);
+    ensure!(lengths.eq(ours.iter().copied()), "twsearch finds other lengths");
+    Ok(PeerTime { name: "twsearch".into(), rate: ours.len() as f64 / run.cpu_seconds })
 }
 
 /// slidy prints each solution as directions, each with a count unless that is 1.

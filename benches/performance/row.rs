@@ -1,17 +1,15 @@
 //! Everything that is measured for one workload.
 
-use std::fs;
-use std::path::Path;
 use std::process::Command;
 use std::thread::available_parallelism;
 
 use anyhow::{Result, ensure};
-use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::Options;
 use crate::measure::{Measurement, best, number, once};
 use crate::peers::PeerTime;
+use crate::positions::Positions;
 use crate::workload::Workload;
 
 pub const SLIDECOUNT: &str = env!("CARGO_BIN_EXE_slidecount");
@@ -40,15 +38,17 @@ pub struct Forecast {
 impl Row {
     pub fn measure(workload: Workload, options: &Options) -> Result<Self> {
         let (cores, cache) = (available_parallelism()?.to_string(), tempfile::tempdir()?);
-        let input = workload.positions.as_deref().map(korf_positions).transpose()?;
+        let input = workload.positions.as_ref().map(Positions::text).transpose()?;
         let (is_count, input) = (input.is_none(), input.unwrap_or_default());
         let (verb, arguments) = (if is_count { "run" } else { "solve" }, workload.arguments()?);
         let run = |mut command: Command, verb: &str, threads: &str| {
             command.args(verb.split(' ')).args(&arguments).args(["--threads", threads]);
-            once(command.env("XDG_CACHE_HOME", cache.path()), &input, |_| false)
+            let empty = tempfile::tempdir()?;
+            let cache = if workload.cached { cache.path() } else { empty.path() };
+            once(command.env("XDG_CACHE_HOME", cache), &input, |_| false)
         };
         let alone = |verb, threads| run(Command::new(SLIDECOUNT), verb, threads);
-        if !is_count {
+        if workload.cached {
             // The first run builds the tables.
             alone(verb, &cores)?;
         }
@@ -66,7 +66,8 @@ impl Row {
         let ranks_seconds = (workload.ranks && cfg!(feature = "mpi"))
             .then(|| agreeing(best(|| run(mpirun(&cores), verb, "1"))?));
         let plan = is_count.then(|| alone("plan --json", "1")).transpose()?;
-        let peer = workload.peer.as_ref().map(|peer| peer.measure(options, &input, &expected));
+        let peer =
+            workload.peer.as_ref().map(|peer| peer.measure(options, &workload, &input, &expected));
         Ok(Self {
             positions: if is_count { expected.iter().sum() } else { expected.len() as u64 },
             threads_seconds,
@@ -88,17 +89,4 @@ fn mpirun(ranks: &str) -> Command {
     let mut command = Command::new("mpirun");
     command.args(["--oversubscribe", "--bind-to", "none", "-np", ranks, SLIDECOUNT]);
     command
-}
-
-/// Korf's positions, a line each, for the goal that has the blank last.
-///
-/// A line of the file has a number, a length and 16 tiles, for the goal with the blank first. Half a turn of
-/// the board, with tile t renamed 16 - t, gives the same problem for the other goal.
-fn korf_positions(file: &Path) -> Result<String> {
-    let position = |line: &str| {
-        let tiles = (2..18).rev().map(|index| Ok((16 - number(line, index)?) % 16));
-        let tiles = tiles.collect::<Result<Vec<_>>>()?;
-        Ok(tiles.chunks(4).map(|row| row.iter().join(" ")).join("/") + "\n")
-    };
-    fs::read_to_string(file)?.lines().map(position).collect()
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::Options;
 use crate::peers::Peer;
+use crate::positions::Positions;
 
 /// One command to time.
 #[derive(Deserialize)]
@@ -17,10 +18,12 @@ pub struct Workload {
     pub name: String,
     /// The arguments of `run`, or of `solve` if there are `positions`.
     arguments: String,
-    /// A puzzle file in a folder of `--files`.
-    file: Option<PathBuf>,
-    /// Korf's positions in a folder of `--files`.
-    pub positions: Option<PathBuf>,
+    /// A puzzle file in the project, or in a folder of `--files`.
+    pub file: Option<PathBuf>,
+    pub positions: Option<Positions>,
+    /// Whether a first run, which is not timed, builds the solver's tables.
+    #[serde(default)]
+    pub cached: bool,
     /// Whether to time MPI ranks beside threads.
     #[serde(default)]
     pub ranks: bool,
@@ -46,15 +49,22 @@ pub fn chosen(options: &Options) -> Result<Vec<Workload>> {
     let mut workloads = toml::from_str::<List>(include_str!("workloads.toml"))?.workload;
     workloads.retain_mut(|workload| {
         let is_chosen = workload.name.contains(word) || workload.group.contains(word);
-        let mut files = workload.file.iter_mut().chain(&mut workload.positions);
+        let korf = if let Some(Positions::Korf(file)) = &mut workload.positions {
+            Some(file)
+        } else {
+            None
+        };
+        let mut files = workload.file.iter_mut().chain(korf);
         is_chosen && files.all(|file| find(file, options).map(|found| *file = found).is_some())
     });
     Ok(workloads)
 }
 
-/// The absolute path of a file in one of the folders of `--files`.
+/// The absolute path of a file in one of the folders of `--files`, or in the project.
 pub fn find(file: &Path, options: &Options) -> Option<PathBuf> {
-    let found = options.files.iter().find_map(|folder| folder.join(file).canonicalize().ok());
+    let mut folders =
+        options.files.iter().map(PathBuf::as_path).chain([Path::new(env!("CARGO_MANIFEST_DIR"))]);
+    let found = folders.find_map(|folder| folder.join(file).canonicalize().ok());
     if found.is_none() {
         eprintln!("skipped: no folder of --files has {}", file.display());
     }

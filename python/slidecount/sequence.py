@@ -14,7 +14,7 @@ class Sequence:
     Args:
         puzzle: Gives the puzzle of n. The sequence ends where the function gives None.
         quantity: What each puzzle adds: "layers", "running-sums", "radius", "antipodes", "distance-sum",
-            "padded-layers", "reachable" or "reversal".
+            "padded-layers", "reachable", "reversal", "reversal-ways" or "nonempty-reversal-ways".
         name: The A-number, or any other name for the sequence's directory. The default is the function's name
             and the quantity.
         offset: The first n.

@@ -53,13 +53,13 @@ pub enum Method {
     Rows,
 }
 
-/// Which distance tables to use. Boxes of more than 32 cells have none.
+/// Which distance tables to use. Unbounded boards, and plain boxes of more than 32 cells, have none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum TablePolicy {
     /// Each size as soon as it is worth its cost.
     #[default]
     Auto,
-    /// Manhattan distance alone.
+    /// Only the bounds that need no table, such as Manhattan distance.
     None,
     /// Tables that take about a second to build, at most.
     Small,
@@ -83,9 +83,9 @@ pub(super) type Observer<'a> = &'a dyn Fn(Event);
 #[derive(Debug, Display)]
 pub enum Event {
     /// A table is about to be built.
-    #[display("building a table of {tiles} tiles ({})", ByteSize(*bytes))]
+    #[display("building a table of {tiles} pieces ({})", ByteSize(*bytes))]
     Building {
-        /// The tiles in the table's pattern.
+        /// The tiles or pieces in the table's pattern.
         tiles: u32,
         /// The table's size.
         bytes: u64,

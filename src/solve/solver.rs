@@ -157,7 +157,7 @@ fn on_box(problem: &Problem, path: &[Cell], at_least: usize) -> Result<Solution>
 
 /// About how many seconds and bytes it takes to solve one of the farthest positions of a permutation puzzle.
 pub(crate) fn expected_cost(puzzle: &Puzzle) -> (f64, f64) {
-    // Measured on LX, whose searches meet late.
-    let kept = puzzle.known_total().map_or(f64::INFINITY, |total| (total as f64).powf(0.85));
-    (kept * 1e-6, kept * 250.0)
+    // Measured on LX and LRX, whose bounds are weak. With less memory a search takes far longer.
+    let total = puzzle.known_total().map_or(f64::INFINITY, |total| total as f64);
+    (total * 6e-10, total / 16.0)
 }

@@ -59,7 +59,7 @@ fn each_entry_is_another_puzzle_with_credit_in_a_file_of_its_name() {
         let has_rest = known.sources.iter().any(|source| source.status == TermStatus::Elsewhere);
         assert!(entry.is_complete() || !has_rest, "{name} does not add up to n!/2");
     }
-    assert_eq!(catalogue::derived().len(), 22);
+    assert_eq!(catalogue::derived().len(), 24);
 }
 
 #[test]

@@ -2,6 +2,9 @@
 //!
 //! One sum is of the pieces' distances from home, which on a board is the Manhattan distance. The other is the
 //! number of [broken pairs](super::gaps). A node keeps its sums, and a move changes only a few terms.
+//!
+//! Identical pieces share their homes, and a gap deep among those takes several moves to fill. So such a home has a
+//! negative distance, and the sum is measured from that of the goal.
 
 use std::sync::OnceLock;
 
@@ -17,10 +20,12 @@ const LEAST_PART: f64 = 0.6;
 
 pub struct Bounds {
     model: Model,
+    /// For each slot, the slots from which one move brings a piece, and those to which one move takes it.
     sources: Vec<Vec<usize>>,
+    targets: Vec<Vec<usize>>,
     /// For each label, how far each slot is from one where a goal has the label. Most tiles of an unbounded board
     /// never move, so a label gets its distances when it needs them.
-    distances: Vec<OnceLock<Vec<u16>>>,
+    distances: Vec<OnceLock<Vec<i16>>>,
     gaps: Option<Gaps>,
     /// For each sum, the most that a move takes off, the mean bound of the samples, and whether it is in use.
     pub most: Sums,
@@ -32,9 +37,14 @@ impl Bounds {
     pub fn new(Graph { model, .. }: &Graph, samples: &[State]) -> Self {
         let gaps = Gaps::best(model, samples);
         let most_carried = model.changes().map(|all| carried(model, all).len()).fold(1, usize::max);
+        let (sources, mut targets) = (sources(model), vec![Vec::new(); model.slot_count()]);
+        for (slot, own) in sources.iter().enumerate() {
+            own.iter().for_each(|&source| targets[source].push(slot));
+        }
         let mut bounds = Self {
             model: model.clone(),
-            sources: sources(model),
+            sources,
+            targets,
             distances: vec![OnceLock::new(); model.label_count()],
             most: [most_carried as u32, gaps.as_ref().map_or(1, |gaps| gaps.most)],
             means: [f64::INFINITY, 0.0],
@@ -71,12 +81,17 @@ impl Bounds {
 
     pub fn of(&self, state: &State) -> Sums {
         let goal = &self.model.starts()[0].labels;
-        let strays = state.labels.iter().enumerate().filter(|&(slot, &label)| {
-            self.is_used[0] && label != goal[slot] && Some(label) != self.model.blank()
-        });
+        let distance = |slot: usize, label: Label| match Some(label) == self.model.blank() {
+            true => 0,
+            false => i32::from(self.distances(label.0)[slot]),
+        };
+        let strays =
+            (0..goal.len()).filter(|&slot| self.is_used[0] && state.labels[slot] != goal[slot]);
+        let sum: i32 = strays
+            .map(|slot| distance(slot, state.labels[slot]) - distance(slot, goal[slot]))
+            .sum();
         let gaps = self.gaps.as_ref().filter(|_| self.is_used[1]);
-        let distance = |(slot, label): (usize, &Label)| u32::from(self.distances(label.0)[slot]);
-        [strays.map(distance).sum(), gaps.map_or(0, |gaps| gaps.of(state))]
+        [sum as u32, gaps.map_or(0, |gaps| gaps.of(state))]
     }
 
     /// The sums after the move with this `number`, from the sums and the labels before it.
@@ -91,8 +106,9 @@ impl Bounds {
         if self.is_used[0] {
             for &(slot, source) in carried(&self.model, &step.changes) {
                 let distances = self.distances(labels[source.index()]);
-                distance = distance + u32::from(distances[slot.index()])
-                    - u32::from(distances[source.index()]);
+                distance = distance.wrapping_add_signed(
+                    (distances[slot.index()] - distances[source.index()]).into(),
+                );
             }
         }
         if let (Some(gaps), true) = (&self.gaps, self.is_used[1]) {
@@ -108,13 +124,20 @@ impl Bounds {
     }
 
     #[inline]
-    fn distances(&self, label: u16) -> &[u16] {
+    fn distances(&self, label: u16) -> &[i16] {
         self.distances[usize::from(label)].get_or_init(|| {
-            let is_home =
-                |&slot: &usize| self.model.starts().iter().any(|goal| goal.labels[slot].0 == label);
-            let homes = Vec::from_iter((0..self.sources.len()).filter(is_home));
+            let goals = self.model.starts();
+            let is_home = |&slot: &usize| goals.iter().any(|goal| goal.labels[slot].0 == label);
+            let (homes, others): (Vec<_>, Vec<_>) = (0..self.sources.len()).partition(is_home);
             // A piece is never in a slot from which no moves lead home.
-            distances(&self.sources, &homes).into_iter().map(|it| it.unwrap_or(0) as u16).collect()
+            let mut all = Vec::from_iter(
+                distances(&self.sources, &homes).into_iter().map(|it| it.unwrap_or(0) as i16),
+            );
+            if goals.len() == 1 && homes.len() > 1 {
+                let depths = distances(&self.targets, &others);
+                homes.into_iter().for_each(|home| all[home] = 1 - depths[home].unwrap_or(1) as i16);
+            }
+            all
         })
     }
 }

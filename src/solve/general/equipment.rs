@@ -171,7 +171,6 @@ impl Equipment {
         let Some((choice, size)) = choice.and_then(|(it, _)| Some((it, sizes.size(it)?))) else {
             return Ok(false);
         };
-        let t = std::time::Instant::now(); //DBG
         // The old tables make room. After a stop, the next search begins with the smallest again.
         (self.tables, self.entries, self.mean) = (Tables::default(), 1.0, 0.0);
         self.bounds.keep_beside(0.0);
@@ -183,20 +182,6 @@ impl Equipment {
         self.mean = bounds.iter().copied().map(f64::from).sum::<f64>() / bounds.len().max(1) as f64;
         (self.entries, self.entry_bits) = (choice.entries, tables.entry_bits());
         self.bounds.keep_beside(self.mean);
-        if std::env::var("D").is_ok() {
-            eprintln!(
-                "size {:e} x{} est {:.4} real {:?} mean {} views {} bits {} bytes {} planned {:e} at {seconds:.4}",
-                choice.entries,
-                size.0.len(),
-                size.seconds(2.0 + self.mean / 2.0, None),
-                t.elapsed(),
-                self.mean,
-                tables.views().len(),
-                self.entry_bits,
-                tables.bytes(),
-                size.bytes(4)
-            );
-        } //DBG
         self.tables = if choice.is_whole || self.bounds.is_helped_by(self.mean) {
             tables
         } else {

@@ -5,6 +5,8 @@
 //! for any choice of neighbours, so several choices are tried, and the one with the largest bounds is kept.
 //! A slot can also have the *wall* as its neighbour, like the last pancake on its plate.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use crate::puzzle::{Label, Mode, Model, State};
@@ -106,9 +108,10 @@ fn label(state: &State, slot: u16, label_count: usize) -> Label {
 /// The choices of neighbours, each with whether its pairs are ordered.
 fn choices(model: &Model, sources: &[Vec<u16>]) -> Vec<(Vec<Pair>, bool)> {
     let wall = model.slot_count() as u16;
-    // Every two slots in order count the inversions.
-    let mut choices = vec![((0..wall).array_combinations().collect(), true)];
+    let mut choices = Vec::new();
     for row in [Some((0..wall).collect()), row_from_moves(model, sources)].into_iter().flatten() {
+        // Every two slots in order count the inversions.
+        choices.push((row.iter().copied().array_combinations().collect(), true));
         let (first, last) = (row[0], row[row.len() - 1]);
         let ends = [
             &[][..],
@@ -127,17 +130,21 @@ fn choices(model: &Model, sources: &[Vec<u16>]) -> Vec<(Vec<Pair>, bool)> {
     choices
 }
 
-/// The slots in a row, however they are numbered: if the moves that swap two slots form a row, or else if the
-/// images of those swaps under all moves do.
+/// The slots in a row, however they are numbered. The row comes from the moves that swap two slots. With pancakes,
+/// the images of one swap under all moves form the row. With reversals, the swaps that the fewest moves part do.
 fn row_from_moves(model: &Model, sources: &[Vec<u16>]) -> Option<Vec<u16>> {
     let swaps = model.changes().filter_map(|changes| match *changes {
-        [(a, b), _] => Some([a.0, b.0]),
+        [(a, b), _] => Some([a.0.min(b.0), a.0.max(b.0)]),
         _ => None,
     });
-    let swaps = swaps.collect_vec();
-    let image = |(pair, sources): (&Pair, &Vec<u16>)| pair.map(|slot| sources[usize::from(slot)]);
-    let images = swaps.iter().cartesian_product(sources).map(image).take(MAX_WORK);
-    row_of(swaps.iter().copied(), model.slot_count()).or_else(|| row_of(images, model.slot_count()))
+    let (swaps, slots) = (BTreeSet::from_iter(swaps), model.slot_count());
+    (swaps.len() * sources.len() <= MAX_WORK).then_some(())?;
+    let images = |pair: Pair| sources.iter().map(move |it| pair.map(|slot| it[usize::from(slot)]));
+    let parted = |pair: &Pair| {
+        images(*pair).filter(|&[a, b]| !swaps.contains(&[a.min(b), a.max(b)])).count()
+    };
+    let closest = || swaps.iter().copied().sorted_by_cached_key(parted).take(slots - 1);
+    swaps.iter().find_map(|&swap| row_of(images(swap), slots)).or_else(|| row_of(closest(), slots))
 }
 
 /// The slots from one end to the other, if the pairs join all of them in a row.

@@ -3,13 +3,14 @@
 //! IDA* needs bounds, and cannot tell that a position has no solution. This search serves where the bounds are
 //! weak, and where theory does not say whether there is a solution.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use crate::job::Stop;
 use crate::puzzle::pieces::{Pieces, Transfer};
-use crate::puzzle::{Label, Mode, Move, State};
+use crate::puzzle::{Label, Mode, Model, Move, State};
 use crate::solve::error::Result;
 use crate::solve::{Direction, Rules, SolveError};
 
@@ -26,6 +27,19 @@ struct Step {
     number: usize,
     to: Mode,
     transfers: Vec<Transfer>,
+}
+
+impl Step {
+    /// Writes the position after the step to `child`, and says whether that position is legal.
+    fn apply(&self, key: &[u16], child: &mut Vec<u16>, pieces: &Pieces, model: &Model) -> bool {
+        key.clone_into(child);
+        child[key.len() - 1] = self.to.0;
+        for &Transfer { place, source, twist } in &self.transfers {
+            child[place] = pieces.turned(Label(key[source]), twist).0;
+        }
+        let shown = |(place, twist): (usize, _)| pieces.turned(Label(child[place]), twist);
+        model.forbidden().iter().all(|&(slot, label)| pieces.side(slot).map(shown) != Some(label))
+    }
 }
 
 /// The search from one end.
@@ -98,44 +112,39 @@ impl<'a> Meeting<'a> {
             } else if first.layer.is_empty() || second.layer.is_empty() {
                 return Err(SolveError::Unsolvable);
             }
-            let at_least = self.length() + 1;
+            let (at_least, kept) = (self.length() + 1, first.seen.len() + second.seen.len());
             let own = usize::from(second.layer.len() < first.layer.len());
-            self.sides[own].depth += 1;
-            let depth = self.sides[own].depth;
-            for parent in std::mem::take(&mut self.sides[own].layer) {
-                let kept = self.sides[0].seen.len() + self.sides[1].seen.len();
-                if kept > most.min(room) || stop.is_requested() {
-                    return Err(SolveError::Unfinished { at_least, is_full: kept > room });
+            let others = self.sides[1 - own].seen.len();
+            // The next layer will be about as much larger as the last one was.
+            let Side { seen, layer, .. } = &self.sides[own];
+            if kept + layer.len() * seen.len() / (seen.len() - layer.len()).max(1) > most {
+                return Err(SolveError::Unfinished { at_least, is_full: false });
+            }
+            let (Side { seen, layer, depth, steps }, mut child) =
+                (&mut self.sides[own], Vec::new());
+            *depth += 1;
+            for parent in std::mem::take(layer) {
+                let is_full = seen.len() + others > room;
+                if is_full || stop.is_requested() {
+                    return Err(SolveError::Unfinished { at_least, is_full });
                 }
-                let paths = self.sides[own].seen[&parent].1;
-                for (_, child) in self.children(own, &parent) {
-                    let Side { seen, layer, .. } = &mut self.sides[own];
-                    let entry = seen.entry(child).or_insert_with_key(|child| {
-                        layer.push(child.clone());
-                        (depth, 0)
-                    });
-                    entry.1 = entry.1.saturating_add(if entry.0 == depth { paths } else { 0 });
+                let paths = seen[&parent].1;
+                for step in &steps[usize::from(parent[parent.len() - 1])] {
+                    if !step.apply(&parent, &mut child, &self.pieces, self.rules.model()) {
+                        continue;
+                    }
+                    match seen.get_mut(&child[..]) {
+                        Some((found, sum)) if found == depth => *sum = sum.saturating_add(paths),
+                        Some(_) => {}
+                        None => {
+                            let key = Key::from(&child[..]);
+                            seen.insert(key.clone(), (*depth, paths));
+                            layer.push(key);
+                        }
+                    }
                 }
             }
         }
-    }
-
-    /// The legal positions one step of a side from `key`, each with its move's number.
-    fn children(&self, side: usize, key: &[u16]) -> Vec<(usize, Key)> {
-        let (pieces, mode) = (&self.pieces, key.len() - 1);
-        let child = |step: &Step| {
-            let mut child = key.to_vec();
-            child[mode] = step.to.0;
-            for &Transfer { place, source, twist } in &step.transfers {
-                child[place] = pieces.turned(Label(key[source]), twist).0;
-            }
-            let is_illegal = self.rules.model().forbidden().iter().any(|&(slot, label)| {
-                let shown = |(place, twist): (usize, _)| pieces.turned(Label(child[place]), twist);
-                pieces.side(slot).map(shown) == Some(label)
-            });
-            (!is_illegal).then(|| (step.number, child.into()))
-        };
-        self.sides[side].steps[usize::from(key[mode])].iter().filter_map(child).collect()
     }
 
     /// The length of a shortest solution.
@@ -173,10 +182,13 @@ impl<'a> Meeting<'a> {
     ) -> ControlFlow<B> {
         let seen = &self.sides[side].seen;
         let Some(nearer) = seen[key].0.checked_sub(1) else { return visit(key, moves) };
-        for (number, next) in self.children(1 - side, key) {
-            if seen.get(&next).is_some_and(|&(depth, _)| depth == nearer) {
-                moves.push(number);
-                self.walk(side, &next, moves, visit)?;
+        let mut next = Vec::new();
+        for step in &self.sides[1 - side].steps[usize::from(key[key.len() - 1])] {
+            step.apply(key, &mut next, &self.pieces, self.rules.model());
+            if let Some((next, _)) = seen.get_key_value(&next[..]).filter(|(_, it)| it.0 == nearer)
+            {
+                moves.push(step.number);
+                self.walk(side, next, moves, visit)?;
                 moves.pop();
             }
         }

@@ -21,7 +21,7 @@ use crate::solve::{Event, Problem, SolveError, Stopped};
 /// The two trees are compared at a limit whose round took at most this part of the last round.
 const COMPARED_PART: f64 = 1.0 / 16.0;
 /// Seconds for each move of the two-sided search.
-const SECONDS_PER_MET_MOVE: f64 = 2e-7;
+const SECONDS_PER_MET_MOVE: f64 = 1e-7;
 /// The two-sided search is first tried with this many positions, and then with this many times as many.
 const FIRST_MET: usize = 1 << 10;
 const MET_GROWTH: usize = 4;
@@ -208,16 +208,18 @@ impl<'a> Attempt<'a> {
         ))
     }
 
-    /// Gives the two-sided search the time of the next round, if that search can do what a round cannot.
+    /// Gives the two-sided search the time of the next round if there may be no solution, and several times as much
+    /// if the bounds are weak.
     fn meet(&mut self, seconds: f64) -> Result<Option<Meeting<'a>>> {
         let degree = self.equipment.graph.model.degree();
         let most = (seconds / SECONDS_PER_MET_MOVE / degree) as usize;
-        if most < FIRST_MET.max(self.met.saturating_mul(MET_GROWTH)) {
-            return Ok(None);
-        }
         // The side from the goal is worth as much as a bound of its own depth.
         let growth = self.equipment.words(Wanted::First).map_or(degree, |words| words.growth());
-        if self.is_decided && (most as f64).ln() <= self.equipment.mean_bound() * growth.ln() {
+        let is_faster = (most as f64).ln() > self.equipment.mean_bound() * growth.ln();
+        let most = if is_faster { most.saturating_mul(MET_GROWTH) } else { most };
+        if self.is_decided && !is_faster
+            || most < FIRST_MET.max(self.met.saturating_mul(MET_GROWTH))
+        {
             return Ok(None);
         }
         self.met = most;

@@ -134,29 +134,32 @@ fn a_puzzle_of_over_2_to_the_128_positions_needs_no_search_to_check() {
 }
 
 #[test]
-fn a_search_past_its_memory_is_a_request_that_cannot_fit() {
+fn a_check_past_its_memory_is_a_request_that_cannot_fit() {
     let sandbox = Sandbox::new();
     // Two blanks and a dead end leave `check` to search too.
     let puzzle = "--board 3x4 --fixed 0,1 --goal 1,2,3,4/5,6,7,8/9,10,0,0 --memory 20K";
     sandbox.write("two", "5 2 10 9/8 7 6 1/4 3 0 0\n1 2 3 4/5 6 7 8/9 0 10 0\n");
-    for (command, second) in
-        [("solve", "1 2.2>2.1"), ("solve --count", "1 1"), ("check", "solvable")]
-    {
-        let out = sandbox.exits(2, &format!("{command} --file two {puzzle}")).notes("--memory").out;
-        let lines = Vec::from_iter(out.lines());
-        assert!(lines[0].starts_with("unknown # the search needs more than its --memory"), "{out}");
-        assert_eq!(lines[1..], [second]);
-    }
+    let out = sandbox.exits(2, &format!("check --file two {puzzle}")).notes("--memory").out;
+    let lines = Vec::from_iter(out.lines());
+    assert!(lines[0].starts_with("unknown # the search needs more than its --memory"), "{out}");
+    assert_eq!(lines[1..], ["solvable"]);
+}
+
+#[test]
+fn a_solution_needs_next_to_no_memory_and_a_time_limit_leaves_a_bound() {
+    let sandbox = Sandbox::new();
     sandbox.run("run --family pancake --size 8 --sample 1 --dir it");
-    sandbox.exits(2, "verify it --solve --memory 20K").notes("--memory");
-    let draw = "export A080601 --format svg --position R,U,F,L,D,B";
-    sandbox.exits(2, &format!("{draw} --memory 20K")).notes("--memory");
-    sandbox.run(&format!("{draw} --memory 20M")).shows("move 6");
+    sandbox.run("verify it --solve --memory 20K");
+    sandbox.run("export A080601 --format svg --position R,U,F,L,D,B --memory 20K").shows("move 6");
+    let superflip = "U,R2,F,B,R,B2,R,U2,L,B2,R,U3,D3,R2,F,R3,L,B2,U2,F2";
+    let out = sandbox.exits(75, &format!("solve A080601 {superflip} --time-limit 0.3s")).out;
+    let bound = out.strip_prefix("unknown # stopped; a solution has at least ").unwrap();
+    assert!((4..=20).contains(&bound.split(' ').next().unwrap().parse().unwrap()), "{out}");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_table_quotes_a_distance_that_it_has_no_memory_to_find() {
+fn a_table_finds_its_distances_in_little_memory() {
     let sandbox = Sandbox::new();
     let mut limited = std::process::Command::new("sh");
     limited.args([
@@ -167,5 +170,5 @@ fn a_table_quotes_a_distance_that_it_has_no_memory_to_find() {
     let output = limited.current_dir(sandbox.path("")).output().unwrap();
     super::Printed::expecting(0, output)
         .shows("9 lx 9 42 computed now")
-        .shows("11 lx 11 67 quoted");
+        .shows("11 lx 11 67 computed now");
 }

@@ -17,7 +17,7 @@ use crate::puzzle::State;
 const NO_BLOCK: Block = Block::MAX;
 
 /// The place of one position in the array.
-#[derive(Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Coordinate {
     block: Block,
     run: u32,
