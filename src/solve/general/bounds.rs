@@ -3,8 +3,9 @@
 //! One sum is of the pieces' distances from home, which on a board is the Manhattan distance. The other is the
 //! number of [broken pairs](super::gaps). A node keeps its sums, and a move changes only a few terms.
 //!
-//! Identical pieces share their homes, and a gap deep among those takes several moves to fill. So such a home has a
-//! negative distance, and the sum is measured from that of the goal.
+//! Identical pieces share their homes. With the goal `a a a b b b`, the position `b a a a b b` has only one `a` away
+//! from home, and only by one place, yet three must move. So the homes of `a` count as -2, -1 and 0, by their
+//! distance from the other places, and the goal's own sum is subtracted.
 
 use std::sync::OnceLock;
 

@@ -3,12 +3,13 @@
 //! Each is built once the searches, with their next round, will have cost about as much as the building. So
 //! neither the searches nor the building can take many times what the best choice would have taken.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use super::automaton::{self, Wanted, automaton};
 use super::bounds::Bounds;
 use super::graph::Graph;
-use super::sizes::{Choice, Sizes};
+use super::sizes::{Choice, Size, Sizes};
 use super::tables::{Builder, Tables};
 use crate::engine::words::Words;
 use crate::job::{JobError, Stop};
@@ -42,16 +43,29 @@ pub struct Limits {
     pub memory: u64,
 }
 
+impl Limits {
+    fn table_memory(&self) -> u64 {
+        self.memory - self.memory / SEARCH_PART
+    }
+}
+
+/// The tables that were loaded last.
+#[derive(Clone, Copy)]
+struct Loaded {
+    /// The entries of the first table.
+    entries: f64,
+    /// The mean of the samples' bounds.
+    mean: f64,
+}
+
 pub struct Equipment {
     pub graph: Graph,
     pub bounds: Bounds,
     pub tables: Tables,
     limits: Limits,
     samples: Vec<State>,
-    sizes: Option<Sizes>,
-    /// How many entries the first table has, and the mean of the samples' bounds from the tables.
-    entries: f64,
-    mean: f64,
+    sizes: OnceCell<Sizes>,
+    loaded: Option<Loaded>,
     /// The size of an entry that the tables have needed.
     entry_bits: usize,
     /// For the first solution and for all, the automaton and the most words that it was allowed.
@@ -72,8 +86,7 @@ impl Equipment {
             limits,
             samples,
             sizes,
-            entries: 1.0,
-            mean: 0.0,
+            loaded: None,
             entry_bits: 4,
             automata,
             seconds: 0.0,
@@ -82,7 +95,7 @@ impl Equipment {
 
     /// The mean bound of a position far from the goal.
     pub fn mean_bound(&self) -> f64 {
-        self.mean.max(self.bounds.mean())
+        self.loaded.map_or(0.0, |it| it.mean).max(self.bounds.mean())
     }
 
     /// The memory that the tables leave.
@@ -139,54 +152,60 @@ impl Equipment {
         let seconds = stop
             .time_left()
             .map_or(seconds, |left| seconds.min(threads * left.as_secs_f64() / 2.0));
-        let is_first =
-            self.entries == 1.0 && self.load(seconds.min(FIRST_SECONDS), stop, observer)?;
-        Ok(self.load(seconds, stop, observer)? || is_first)
+        let has_first =
+            self.loaded.is_none() && self.load(seconds.min(FIRST_SECONDS), stop, observer)?;
+        Ok(self.load(seconds, stop, observer)? || has_first)
     }
 
-    /// Loads the largest tables that fit and take at most so many seconds, if they are much larger than the old.
-    fn load(&mut self, seconds: f64, stop: &Stop, observer: Observer) -> Result<bool, JobError> {
-        let memory = self.limits.memory - self.limits.memory / SEARCH_PART;
-        let (cache, entry_bits) = (self.limits.cache.as_deref(), self.entry_bits);
-        let sizes = &*self.sizes.get_or_insert_with(|| Sizes::new(&self.graph));
-        let priced = |choice: &Choice, seconds: f64| {
-            // Distances grow about as the logarithm of the entries.
-            let mean =
-                (self.entries > 1.0).then(|| self.mean * choice.entries.ln() / self.entries.ln());
-            let is_better = match choice.is_whole {
-                true => choice.entries > self.entries,
-                false => {
-                    choice.entries > LEAST_GROWTH * self.entries
-                        && mean.is_none_or(|it| self.bounds.is_helped_by(it))
-                }
-            };
-            (is_better && choice.least_seconds() <= seconds).then_some(())?;
-            let size = sizes.size(choice).filter(|size| size.bytes(entry_bits) <= memory as f64)?;
-            Some(size.seconds(2.0 + mean.unwrap_or(8.0) / 2.0, cache)).filter(|&own| own <= seconds)
+    /// Loads the largest tables that fit and take at most the `allowed` seconds. Returns whether there are any.
+    fn load(&mut self, allowed: f64, stop: &Stop, observer: Observer) -> Result<bool, JobError> {
+        let sizes = self.sizes.get_or_init(|| Sizes::new(&self.graph));
+        let largest = |allowed| {
+            sizes.choices.iter().rev().find_map(|it| Some((it, self.price(sizes, it, allowed)?)))
         };
-        let largest =
-            |seconds| sizes.choices.iter().rev().find_map(|it| Some((it, priced(it, seconds)?)));
         // An orientation may fill the spare bits of each word, and so cost next to nothing.
-        let choice = largest(seconds).and_then(|(_, own)| largest(own * LITTLE_MORE));
-        let Some((choice, size)) = choice.and_then(|(it, _)| Some((it, sizes.size(it)?))) else {
-            return Ok(false);
-        };
+        let best = largest(allowed).and_then(|(_, (_, seconds))| largest(seconds * LITTLE_MORE));
+        let Some((choice, (size, _))) = best else { return Ok(false) };
         // The old tables make room. After a stop, the next search begins with the smallest again.
-        (self.tables, self.entries, self.mean) = (Tables::default(), 1.0, 0.0);
+        (self.tables, self.loaded) = (Tables::default(), None);
         self.bounds.keep_beside(0.0);
-        let builder = Builder { cache, memory, entry_bits, stop, observer };
+        let (cache, memory) = (self.limits.cache.as_deref(), self.limits.table_memory());
+        let builder = Builder { cache, memory, entry_bits: self.entry_bits, stop, observer };
         let tables = Tables::load(size, &self.graph, &sizes.symmetries, &builder)?;
-        let bounds = Vec::from_iter(
-            self.samples.iter().filter_map(|state| Some(tables.look_up(state)?[0].distance)),
-        );
-        self.mean = bounds.iter().copied().map(f64::from).sum::<f64>() / bounds.len().max(1) as f64;
-        (self.entries, self.entry_bits) = (choice.entries, tables.entry_bits());
-        self.bounds.keep_beside(self.mean);
-        self.tables = if choice.is_whole || self.bounds.is_helped_by(self.mean) {
-            tables
-        } else {
-            Tables::default()
-        };
+        let bound = |state| Some(f64::from(tables.look_up(state)?[0].distance));
+        let bounds = Vec::from_iter(self.samples.iter().filter_map(bound));
+        let mean = bounds.iter().sum::<f64>() / bounds.len().max(1) as f64;
+        (self.loaded, self.entry_bits) =
+            (Some(Loaded { entries: choice.entries, mean }), tables.entry_bits());
+        self.bounds.keep_beside(mean);
+        if choice.is_whole || self.bounds.is_helped_by(mean) {
+            self.tables = tables;
+        }
         Ok(true)
+    }
+
+    /// The tables of a choice and their seconds, if they are much better than the present ones, fit the memory, and
+    /// take at most the `allowed` seconds.
+    fn price<'a>(
+        &self,
+        sizes: &Sizes,
+        choice: &'a Choice,
+        allowed: f64,
+    ) -> Option<(&'a Size, f64)> {
+        // Distances grow about as the logarithm of the entries.
+        let mean = self.loaded.map(|it| it.mean * choice.entries.ln() / it.entries.ln());
+        let growth = choice.entries / self.loaded.map_or(1.0, |it| it.entries);
+        let is_better = match choice.is_whole {
+            true => growth > 1.0,
+            false => {
+                growth > LEAST_GROWTH && mean.is_none_or(|mean| self.bounds.is_helped_by(mean))
+            }
+        };
+        (is_better && choice.least_seconds() <= allowed).then_some(())?;
+        let (size, cache) = (sizes.size(choice)?, self.limits.cache.as_deref());
+        // The sweeps before about half of the mean distance find most blocks empty.
+        let seconds = size.seconds(mean.map(|mean| 2.0 + mean / 2.0), cache);
+        let fits = size.bytes(self.entry_bits, cache) <= self.limits.table_memory() as f64;
+        (fits && seconds <= allowed).then_some((size, seconds))
     }
 }

@@ -31,6 +31,8 @@ pub struct Round<'a> {
     /// The bytes that the batches may take.
     pub memory: u64,
     pub expected_seconds: f64,
+    /// The work after which a thread gives the round up, as if it were stopped.
+    pub most_seconds: f64,
     pub stop: &'a Stop,
 }
 
@@ -102,7 +104,7 @@ impl Round<'_> {
             // A count needs no paths, so a batch is done with once its nodes are expanded.
             earlier.iter_mut().filter(|it| it.is_expanded()).for_each(|it| *it = Batch::default());
             let kept: usize = earlier.iter().map(|batch| batch.nodes.len()).sum();
-            (room.saturating_sub(kept) / 2).clamp(BATCH_NODES.0, u32::MAX as usize / 2)
+            (room.saturating_sub(kept) / 2).clamp(1, u32::MAX as usize / 2)
         };
         let mut count = 0_u128;
         let _ = self.descend_alone::<()>(root, &size, &mut |batches, goal| {
@@ -116,7 +118,7 @@ impl Round<'_> {
         let batches = threads * (self.limit + 1);
         let useful = self.expected_seconds / batches as f64 / SECONDS_PER_BATCH_NODE;
         let room = self.memory as usize / self.tree.node_bytes() / batches;
-        (useful as usize).min(room).clamp(BATCH_NODES.0, BATCH_NODES.1)
+        (useful as usize).clamp(BATCH_NODES.0, BATCH_NODES.1).min(room).max(1)
     }
 
     fn descend_alone<T>(
@@ -180,10 +182,10 @@ impl Round<'_> {
         let [.., parents, batch] = batches else { return Ok(()) };
         batch.clear();
         while !parents.is_expanded() && batch.nodes.len() < size {
-            if should_stop() {
+            if should_stop() || worker.seconds > self.most_seconds {
                 return Err(Stopped);
             }
-            self.tree.expand(parents, size.min(BATCH_NODES.1), left, batch, worker);
+            self.tree.expand(parents, size - batch.nodes.len() / 2, left, batch, worker);
         }
         Ok(())
     }

@@ -20,6 +20,8 @@ use crate::solve::{Event, Problem, SolveError, Stopped};
 
 /// The two trees are compared at a limit whose round took at most this part of the last round.
 const COMPARED_PART: f64 = 1.0 / 16.0;
+/// A round may take this many times as long as expected, or this many seconds.
+const OVERRUN: (f64, f64) = (8.0, 1e-3);
 /// Seconds for each move of the two-sided search.
 const SECONDS_PER_MET_MOVE: f64 = 1e-7;
 /// The two-sided search is first tried with this many positions, and then with this many times as many.
@@ -82,6 +84,7 @@ impl Search {
         }
         let mut attempt = Attempt {
             roots: [state.clone()].into_iter().chain(equipment.graph.inverse(&state)).collect(),
+            parity: equipment.graph.parity(&state),
             equipment,
             problem,
             is_decided: verdict.is_some(),
@@ -89,7 +92,7 @@ impl Search {
             stop,
             at_least: 0,
             rounds: Vec::new(),
-            met: 0,
+            next_meeting: Some(FIRST_MET),
         };
         match attempt.run(observer) {
             Ok(found) => Ok(Proof { equipment: attempt.equipment, state, stop, found }),
@@ -123,7 +126,17 @@ fn round<'a>(
         tables,
     );
     let root = tree.root(state, tables.look_up(state).ok_or(SolveError::Unsolvable)?);
-    Ok((Round { tree, limit, memory: equipment.spare_memory(), expected_seconds, stop }, root))
+    Ok((
+        Round {
+            tree,
+            limit,
+            memory: equipment.spare_memory(),
+            expected_seconds,
+            most_seconds: f64::INFINITY,
+            stop,
+        },
+        root,
+    ))
 }
 
 /// What is known of one problem.
@@ -132,6 +145,8 @@ struct Attempt<'a> {
     problem: &'a Problem,
     /// The position, and perhaps its inverse.
     roots: Vec<State>,
+    /// The parity of every solution's length, if that is fixed.
+    parity: Option<usize>,
     /// Whether there is known to be a solution.
     is_decided: bool,
     purpose: Purpose,
@@ -139,26 +154,32 @@ struct Attempt<'a> {
     at_least: usize,
     /// The limit and the time of each round with the present tables.
     rounds: Vec<(usize, f64)>,
-    /// The positions that the two-sided search was last allowed.
-    met: usize,
+    /// The fewest positions that are worth another two-sided search, unless one has filled the memory.
+    next_meeting: Option<usize>,
 }
 
 impl<'a> Attempt<'a> {
     fn run(&mut self, observer: Observer) -> Result<Found<'a>> {
         let (mut expected, mut growth) = (0.0, self.equipment.graph.model.degree().max(2.0));
+        self.raise_to_bounds()?;
         loop {
             if self.equipment.grow_tables(expected, self.stop, observer)? {
+                self.raise_to_bounds()?;
                 self.rounds.clear();
                 expected /= growth;
             }
             self.equipment.grow_automaton(Wanted::First, expected, self.stop)?;
-            self.raise_to_bounds()?;
             observer(Event::Bounds { at_least: self.at_least, best: None });
             if let Some(meeting) = self.meet(expected)? {
                 return Ok(Found::Meeting(meeting.into()));
             }
+            self.at_least += self.parity.map_or(0, |parity| (self.at_least + parity) % 2);
             let (root, limit) = (self.choose_root()?, self.at_least);
-            let Outcome { path, seconds, next_limit } = self.search(root, limit, expected)?;
+            let Some(Outcome { path, seconds, next_limit }) = self.search(root, limit, expected)?
+            else {
+                expected = most_seconds(expected);
+                continue;
+            };
             if let Some(path) = path {
                 let path = if root == 0 { path } else { self.equipment.graph.undone(&path) };
                 return Ok(Found::Path(path, expected.max(seconds)));
@@ -174,27 +195,29 @@ impl<'a> Attempt<'a> {
     }
 
     fn raise_to_bounds(&mut self) -> Result<()> {
-        let Equipment { graph, bounds, tables, .. } = &*self.equipment;
+        let Equipment { bounds, tables, .. } = &*self.equipment;
         for root in &self.roots {
             let lookups = tables.look_up(root).ok_or(SolveError::Unsolvable)?;
             let of_tables = lookups.first().map_or(0, |lookup| lookup.distance.into());
             self.at_least = self.at_least.max(of_tables).max(bounds.bound(bounds.of(root)));
             self.is_decided |= tables.are_exact(&lookups);
         }
-        self.at_least +=
-            graph.parity(&self.roots[0]).map_or(0, |parity| (self.at_least + parity) % 2);
         Ok(())
     }
 
-    fn search(&mut self, root: usize, limit: usize, expected: f64) -> Result<Outcome> {
+    /// A round, unless it takes far longer than `expected`. Larger tables are then due first.
+    fn search(&mut self, root: usize, limit: usize, expected: f64) -> Result<Option<Outcome>> {
         let (round, root) = round(
             self.equipment,
             (&self.roots[root], Wanted::First),
             (limit, expected),
             self.stop,
         )?;
-        let outcome = round.first(root)?;
-        self.equipment.seconds += outcome.seconds;
+        let outcome = Round { most_seconds: most_seconds(expected), ..round }.first(root).ok();
+        if outcome.is_none() {
+            Stopped::check(self.stop)?;
+        }
+        self.equipment.seconds += outcome.as_ref().map_or(most_seconds(expected), |it| it.seconds);
         Ok(outcome)
     }
 
@@ -203,37 +226,44 @@ impl<'a> Attempt<'a> {
         let last = self.rounds.last().map_or(0.0, |&(_, seconds)| seconds);
         let early = self.rounds.iter().rfind(|&&(_, seconds)| seconds <= COMPARED_PART * last);
         let Some(&(limit, seconds)) = early.filter(|_| self.roots.len() > 1) else { return Ok(0) };
-        Ok(usize::from(
-            self.search(1, limit, seconds)?.seconds < self.search(0, limit, seconds)?.seconds,
-        ))
+        let mut cost = |root| {
+            Ok::<_, SolveError>(
+                self.search(root, limit, seconds)?.map_or(f64::INFINITY, |it| it.seconds),
+            )
+        };
+        Ok(usize::from(cost(1)? < cost(0)?))
     }
 
     /// Gives the two-sided search the time of the next round if there may be no solution, and several times as much
     /// if the bounds are weak.
     fn meet(&mut self, seconds: f64) -> Result<Option<Meeting<'a>>> {
         let degree = self.equipment.graph.model.degree();
-        let most = (seconds / SECONDS_PER_MET_MOVE / degree) as usize;
+        let in_equal_time = seconds / SECONDS_PER_MET_MOVE / degree;
         // The side from the goal is worth as much as a bound of its own depth.
         let growth = self.equipment.words(Wanted::First).map_or(degree, |words| words.growth());
-        let is_faster = (most as f64).ln() > self.equipment.mean_bound() * growth.ln();
-        let most = if is_faster { most.saturating_mul(MET_GROWTH) } else { most };
-        if self.is_decided && !is_faster
-            || most < FIRST_MET.max(self.met.saturating_mul(MET_GROWTH))
-        {
+        let are_bounds_weak = in_equal_time > growth.powf(self.equipment.mean_bound());
+        let positions =
+            (in_equal_time as usize).saturating_mul(if are_bounds_weak { MET_GROWTH } else { 1 });
+        let is_due = self.next_meeting.is_some_and(|least| positions >= least);
+        if !is_due || (self.is_decided && !are_bounds_weak) {
             return Ok(None);
         }
-        self.met = most;
         let question = (&*self.problem.rules, &self.roots[0], self.problem.direction);
-        match Meeting::find(question, most, self.equipment.spare_memory(), self.stop) {
+        match Meeting::find(question, positions, self.equipment.spare_memory(), self.stop) {
             Err(SolveError::Unfinished { at_least, is_full }) => {
                 self.at_least = self.at_least.max(at_least);
-                self.met = if is_full { usize::MAX } else { most };
+                self.next_meeting = (!is_full).then(|| positions.saturating_mul(MET_GROWTH));
                 let error = SolveError::Unfinished { at_least: self.at_least, is_full };
                 if is_full && self.purpose == Purpose::Check { Err(error) } else { Ok(None) }
             }
             meeting => meeting.map(Some),
         }
     }
+}
+
+/// The work after which a round that was `expected` to take so many seconds is given up.
+fn most_seconds(expected: f64) -> f64 {
+    (OVERRUN.0 * expected).max(OVERRUN.1)
 }
 
 impl Proof<'_> {

@@ -55,19 +55,26 @@ pub struct Size(pub Vec<Planned>);
 
 impl Size {
     /// The time to build the tables that the cache lacks with so many `sweeps`, and to load the others.
-    pub fn seconds(&self, sweeps: f64, cache: Option<&Path>) -> f64 {
+    pub fn seconds(&self, sweeps: Option<f64>, cache: Option<&Path>) -> f64 {
         let seconds = |table: &Planned| match table.path(cache).is_some_and(|path| path.exists()) {
             true => table.plan.set_up_seconds + table.plan.bytes(4) * SECONDS_PER_LOADED_BYTE,
-            false => table.plan.seconds(sweeps),
+            false => sweeps.map_or(table.plan.usual_seconds(), |it| table.plan.seconds(it)),
         };
         self.0.iter().map(seconds).sum()
     }
 
-    /// The memory to build the tables, one after the other, with entries of this size.
-    pub fn bytes(&self, entry_bits: usize) -> f64 {
-        let plans = || self.0.iter().map(|table| &table.plan);
-        let sweeps = plans().map(|plan| plan.bytes(2)).fold(0.0, f64::max);
-        sweeps + plans().map(|plan| plan.bytes(entry_bits) + plan.set_up_bytes()).sum::<f64>()
+    /// The memory to build the tables, one after the other, with entries of this size. A cached table may have
+    /// larger entries.
+    pub fn bytes(&self, entry_bits: usize, cache: Option<&Path>) -> f64 {
+        let kept = |table: &Planned| {
+            let cached = table
+                .path(cache)
+                .and_then(|path| path.metadata().ok())
+                .map_or(0, |file| file.len());
+            table.plan.bytes(entry_bits).max(cached as f64) + table.plan.set_up_bytes()
+        };
+        let sweeps = self.0.iter().map(|table| table.plan.bytes(2)).fold(0.0, f64::max);
+        sweeps + self.0.iter().map(kept).sum::<f64>()
     }
 }
 

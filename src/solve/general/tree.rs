@@ -42,8 +42,9 @@ pub struct Batch {
     lookups: Vec<Lookup>,
     /// The numbers of the nodes, by their rows.
     numbers: HashTable<u32>,
-    /// How many of the nodes have been expanded.
-    pub expanded: usize,
+    /// How many of the nodes have been expanded, and how many moves of the next node have been tried.
+    expanded: usize,
+    tried: usize,
 }
 
 impl Batch {
@@ -52,7 +53,7 @@ impl Batch {
         self.rows.clear();
         self.lookups.clear();
         self.numbers.clear();
-        self.expanded = 0;
+        (self.expanded, self.tried) = (0, 0);
     }
 
     pub fn is_expanded(&self) -> bool {
@@ -150,8 +151,8 @@ impl<'a> Tree<'a> {
         &batch.rows[node * self.width..][..self.width]
     }
 
-    /// Expands the next few `parents`, at most `most`. Adds to `batch` their children that may be `left` moves
-    /// from a goal.
+    /// Tries the next moves of the `parents`. Adds to `batch` at most `most` children that may be `left` moves from
+    /// a goal.
     pub fn expand(
         &self,
         parents: &mut Batch,
@@ -186,18 +187,21 @@ impl<'a> Tree<'a> {
         left: usize,
         worker: &mut Worker,
     ) -> usize {
-        let (mut tried, end) = (0, parents.nodes.len().min(parents.expanded + most));
+        let (mut tried, most) = (0, most.min(CHILDREN));
         let (allowed, mut least) =
             (self.bounds.most.map(|most| most as usize * left), [u32::MAX; 2]);
         worker.children.clear();
-        while worker.children.len() < CHILDREN && parents.expanded < end && tried < 64 * CHILDREN {
+        while worker.children.len() < most && !parents.is_expanded() && tried < 64 * CHILDREN {
             let (parent, row) =
                 (&parents.nodes[parents.expanded], self.row(parents, parents.expanded));
             let mode = Mode(row[self.width - 1]);
             let (moves, first) = (self.model.moves(mode), self.first_steps[mode.index()]);
             let words = self.words.after(parent.word);
+            let mut words = words.start + parents.tried as Word..words.end;
             tried += words.len();
-            for word in words {
+            while worker.children.len() < most
+                && let Some(word) = words.next()
+            {
                 let number = self.words.last_move(word);
                 let sums = self.bounds.after(parent.sums, row, number, &moves[number]);
                 match [0, 1].into_iter().find(|&at| sums[at] as usize > allowed[at]) {
@@ -210,7 +214,11 @@ impl<'a> Tree<'a> {
                     }),
                 }
             }
-            parents.expanded += 1;
+            tried -= words.len();
+            (parents.expanded, parents.tried) = match words.len() {
+                0 => (parents.expanded + 1, 0),
+                rest => (parents.expanded, self.words.after(parent.word).len() - rest),
+            };
         }
         for (sum, most) in least.into_iter().zip(self.bounds.most).filter(|it| it.0 < u32::MAX) {
             worker.least_excess = worker.least_excess.min(sum.div_ceil(most) as usize - left);
@@ -302,11 +310,11 @@ impl<'a> Tree<'a> {
             }
         }
         nodes.push(Node { parent: child.parent, word: child.word, sums: child.sums, paths });
-        // Only a view whose distance is all the moves that are left, or one less, can cut a child off.
-        let (mut firsts, first) = ([0; 4], batch.lookups.len());
+        // Only a view whose distance is all the moves that are left, or one less, can cut a child off. A counting
+        // sort puts those two ranks first.
         let rank = |lookup: &Lookup| (left - usize::from(lookup.distance)).min(2);
-        lookups.iter().for_each(|lookup| firsts[rank(lookup) + 1] += 1);
-        firsts[2] += firsts[1];
+        let count = |wanted| lookups.iter().filter(|it| rank(it) == wanted).count();
+        let (mut firsts, first) = ([0, count(0), lookups.len() - count(2)], batch.lookups.len());
         batch.lookups.extend_from_slice(lookups);
         for lookup in lookups {
             batch.lookups[first + firsts[rank(lookup)]] = *lookup;

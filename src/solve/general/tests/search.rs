@@ -280,3 +280,15 @@ fn any_number_of_threads_finds_the_same_solution() {
     assert_eq!(solve(1), solve(3));
     assert!(solve(2).starts_with("11 "));
 }
+
+#[test]
+fn a_round_that_outgrows_its_forecast_is_given_up() {
+    let puzzle = from_flags("--board 4x4 --metric multi --start 1,2,1,2,1,2,1,2,2,0,2,1,1,0,0,2");
+    let (problem, bounds) =
+        (Problem::new(&puzzle, "2 0 2 2 2 0 1 2 1 1 2 1 2 0 1 1").unwrap(), Mutex::new(Vec::new()));
+    let note = |event: Event| bounds.lock().unwrap().push(event.to_string());
+    let mut solver =
+        Solver::without_cache(Options { tables: TablePolicy::None, ..Options::default() });
+    assert_eq!(solver.distance(&problem, &Stop::new(), &note).unwrap(), 11);
+    assert!(!bounds.lock().unwrap().iter().all_unique(), "no round was given up");
+}
