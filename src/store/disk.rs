@@ -55,19 +55,6 @@ pub trait Disk: Send + Sync {
         file.write_all(bytes)
     }
 
-    /// Gives a new file its length, and the disk for it where the file system can promise that.
-    fn allocate(&self, file: &File, bytes: u64) -> io::Result<()> {
-        match fs4::FileExt::allocate(file, bytes) {
-            Err(error) if error.kind() == io::ErrorKind::Unsupported => file.set_len(bytes),
-            other => other,
-        }
-    }
-
-    /// Overwrites part of a file that [`Disk::allocate`] has sized.
-    fn write_at(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-        file.write_all_at(bytes, offset)
-    }
-
     /// Makes a file's contents, or a directory's entries, survive a power cut.
     fn sync(&self, path: &Path) -> io::Result<()> {
         File::open(path)?.sync_all()

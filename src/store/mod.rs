@@ -7,6 +7,7 @@
 //! Only "not found" means that a file is missing. Any other error ends the work.
 
 mod budget;
+mod direct;
 mod disk;
 mod engine_state;
 mod envelope;
@@ -20,12 +21,12 @@ mod rank_dir;
 mod rank_files;
 mod reader;
 mod run_dir;
-mod scratch;
 mod sealed;
 #[cfg(test)]
 mod tests;
 mod writer;
 
+pub(crate) use direct::{DirectWriter, Extent};
 pub(crate) use disk::{Disk, RealDisk};
 pub(crate) use engine_state::EngineState;
 use error::Result;
@@ -40,6 +41,5 @@ pub(crate) use rank_dir::RankDir;
 pub(crate) use rank_files::Store;
 pub(crate) use reader::SealedReader;
 pub use run_dir::RunDirectory;
-pub(crate) use scratch::{ScratchFile, SegmentChecksum};
 pub(crate) use sealed::{FileName, FrameOffset, SealedFile};
 pub(crate) use writer::{Compression, SealedWriter};

@@ -93,6 +93,10 @@ impl SealedReader {
         StoreError::Damaged { path: self.path.clone(), name: self.expected.name.clone(), reason }
     }
 
+    pub(super) fn file(&self) -> &File {
+        &self.file
+    }
+
     /// Reads bytes as they are on disk, unchecked: a copy's reader checks them.
     pub(crate) fn read_raw(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
         self.disk.read_at(&self.file, bytes, offset).map_err(|error| match error.kind() {

@@ -56,9 +56,6 @@ impl SealedWriter<'_> {
         records: u64,
         compression: Compression,
     ) -> Result<FrameOffset> {
-        if plain.len() > MAX_FRAME_BYTES {
-            return Err(StoreError::at(&self.path)(io::Error::other("a frame is too long")));
-        }
         let offset = self.so_far.bytes;
         ENCODER.with_borrow_mut(|(context, frame)| {
             frame.clear();
@@ -76,14 +73,32 @@ impl SealedWriter<'_> {
                 frame.truncate(HEADER_BYTES);
                 frame.extend_from_slice(plain);
             }
-            let stored = &frame[HEADER_BYTES..];
-            let header = Header::new(&self.so_far.name, offset, stored, plain.len());
-            frame[..HEADER_BYTES].copy_from_slice(&header.to_bytes());
-            self.so_far.hash = header.chain(self.so_far.hash);
-            self.so_far.records += records;
+            let header = self.add_frame(offset, &frame[HEADER_BYTES..], plain.len(), records)?;
+            frame[..HEADER_BYTES].copy_from_slice(&header);
             self.append(frame)
         })?;
         Ok(offset)
+    }
+
+    /// Counts a frame that is about to be appended at `offset`, and returns its header.
+    pub(super) fn add_frame(
+        &mut self,
+        offset: FrameOffset,
+        stored: &[u8],
+        plain: usize,
+        records: u64,
+    ) -> Result<[u8; HEADER_BYTES]> {
+        if plain > MAX_FRAME_BYTES {
+            return Err(StoreError::at(&self.path)(io::Error::other("a frame is too long")));
+        }
+        let header = Header::new(&self.so_far.name, offset, stored, plain);
+        self.so_far.hash = header.chain(self.so_far.hash);
+        self.so_far.records += records;
+        Ok(header.to_bytes())
+    }
+
+    pub(super) fn file(&self) -> &File {
+        &self.file
     }
 
     /// The length of the file so far, which is where the next frame will start.

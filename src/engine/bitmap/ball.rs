@@ -2,20 +2,25 @@
 
 use std::sync::Arc;
 
-use super::array::{Array, Staging};
+use super::array::Array;
 use super::block::Block;
 use super::loader::Loader;
+use super::packing::pack;
 use super::snapshot::{BlockFile, BlockWriter};
+use super::stored::StoredBlocks;
 use super::table::{BlockTable, Count};
 use crate::job::{JobError, TaskContext};
 use crate::store::Store;
 
-/// The ball of radius `depth`, and the side of the array that the next ball is written to.
+/// The ball of radius `depth`. In memory, the array also has the side that the next ball is written to.
 #[derive(Clone)]
 pub struct Ball {
     pub array: Arc<Array>,
     pub table: Arc<BlockTable>,
-    pub loader: Arc<Loader>,
+    /// After a resume in memory, the blocks that may not be in the array yet.
+    pub loader: Option<Arc<Loader>>,
+    /// On disk, this rank's blocks.
+    pub stored: Option<Arc<StoredBlocks>>,
     pub depth: usize,
 }
 
@@ -23,21 +28,22 @@ impl Ball {
     /// The ball of radius 0, with no positions yet.
     pub fn empty(array: Array) -> Self {
         let table = Arc::new(BlockTable::new(&array.layout));
-        Self { array: Arc::new(array), table, loader: Arc::default(), depth: 0 }
+        Self { array: Arc::new(array), table, loader: None, stored: None, depth: 0 }
     }
 
-    /// Puts the starts into an empty ball.
-    pub fn add_starts(&mut self) -> Result<(), JobError> {
-        let Self { array, table, .. } = self;
+    /// Puts the starts into an empty ball. Returns the blocks that have starts, with their words.
+    pub fn add_starts(&mut self) -> Vec<(Count, Vec<u64>)> {
+        let (array, mut blocks) = (&self.array, Vec::new());
         for starts in array.layout.starts().chunk_by(|a, b| a.block == b.block) {
             let (block, mut words) = (starts[0].block, vec![0; array.layout.block_words()]);
             starts.iter().for_each(|start| words[start.word] |= 1 << start.bit);
             if array.holds(0, block) {
-                array.write(0, (block, starts.len() as u32), &words, &mut Staging::default())?;
+                array.merge(0, block, &[&words]);
             }
-            Arc::make_mut(table).update([(block, starts.len() as u32)]);
+            blocks.push(((block, starts.len() as u32), words));
         }
-        Ok(())
+        Arc::make_mut(&mut self.table).update(blocks.iter().map(|&(count, _)| count));
+        blocks
     }
 
     /// Becomes the next ball, after a sweep that has computed blocks with these `counts`.
@@ -48,26 +54,48 @@ impl Ball {
         self.depth += 1;
     }
 
-    /// Gets a block of the ball of radius `depth` ready to be read from the array.
+    /// Whether this rank has a block of the ball of radius `depth` that is neither empty nor full.
+    pub fn holds(&self, depth: usize, block: Block) -> bool {
+        self.array.holds(depth, block)
+            || self.stored.as_ref().is_some_and(|it| it.has(depth, block))
+    }
+
+    /// Brings a block of the ball of radius `depth` into the array, if a resume has left it in the snapshot.
     pub fn fetch(&self, depth: usize, block: Block, store: &Store) -> Result<(), JobError> {
-        self.loader.load(&self.array, depth, block, store)?;
-        self.array.prefetch(depth, block);
+        self.loader.as_ref().map_or(Ok(()), |loader| loader.load(&self.array, depth, block, store))
+    }
+
+    /// Appends the packed form of a block of the ball of radius `depth`.
+    pub fn pack(
+        &self,
+        depth: usize,
+        (block, count): Count,
+        store: &Store,
+        bytes: &mut Vec<u8>,
+    ) -> Result<(), JobError> {
+        if let Some(stored) = &self.stored {
+            return stored.read((depth, block), store, |packed| {
+                bytes.extend_from_slice(packed);
+                Some(())
+            });
+        }
+        self.fetch(depth, block, store)?;
+        pack(&self.array.layout, self.array.resident(depth, block).words(), count, bytes);
         Ok(())
     }
 
     /// Loads into both sides each of `blocks` that is still only in the snapshot.
     pub fn load(&self, blocks: &[Block], context: TaskContext) -> Result<(), JobError> {
-        let load = |side, block| self.loader.load(&self.array, side, block, context.store);
         for &block in blocks {
             context.stop.check()?;
-            load(0, block)?;
-            load(1, block)?;
+            self.fetch(0, block, context.store)?;
+            self.fetch(1, block, context.store)?;
         }
         Ok(())
     }
 
-    /// Writes `blocks` to a file. Each block comes from the ball of radius `depth`, or from the other side if
-    /// that ball's side lacks the block.
+    /// Writes `blocks` from memory to a file. Each block comes from the ball of radius `depth`, or from the other
+    /// side if that ball's side lacks the block.
     pub fn save(
         &self,
         depth: usize,
@@ -75,19 +103,19 @@ impl Ball {
         context: TaskContext,
     ) -> Result<BlockFile, JobError> {
         let layout = &self.array.layout;
-        let is_stored = |&&(_, count): &&Count| count < layout.capacity();
         let (mut writer, mut packed) = (BlockWriter::new(context.store, depth)?, Vec::new());
-        for (at, count) in blocks.iter().enumerate() {
+        for &(block, count) in blocks {
             context.stop.check()?;
-            // Fetching one block ahead keeps the disk busy, and takes little memory.
-            for &(block, _) in blocks[at..].iter().take(2).filter(is_stored) {
-                self.fetch(layout.depth_with(block, depth), block, context.store)?;
-            }
             packed.clear();
-            if is_stored(&count) {
-                self.array.pack(layout.depth_with(count.0, depth), *count, &mut packed)?;
+            if count < layout.capacity() {
+                self.pack(
+                    layout.depth_with(block, depth),
+                    (block, count),
+                    context.store,
+                    &mut packed,
+                )?;
             }
-            writer.add(*count, &packed)?;
+            writer.add((block, count), &packed)?;
         }
         writer.finish()
     }

@@ -5,20 +5,20 @@
 
 use super::allowance::{Allowance, Overhead};
 use super::cosets::Cosets;
-use super::footprint::{Footprint, room_for_array};
+use super::footprint::{Footprint, PEAK_PART, kept_bytes};
 use super::layout::{Layout, Shape, check_counts_positions, smaller_cosets};
-use super::packing::max_bytes;
 use super::pieces::{Division, Parity, Sizes};
 use super::tuning::Tuning;
 use crate::engine::{Estimate, Workload};
 use crate::job::{JobError, Stop};
 use crate::puzzle::Model;
-use crate::store::ScratchFile;
 
-/// Seconds for each word of each block that is read or written. A packed block takes twice as long.
+/// Seconds for each word of each block that is read or written.
 const SECONDS_PER_WORD: f64 = 0.5e-9;
-/// Seconds for each byte that passes to or from the kernel and is checked.
-const SECONDS_PER_DISK_BYTE: f64 = 1.4e-9;
+/// Seconds for each byte that passes to or from the disk, and is packed and checked.
+const SECONDS_PER_DISK_BYTE: f64 = 0.12e-9;
+/// How fast the words that are neither empty nor full dwindle away from the middle of a search.
+const MIXED_POWER: f64 = 0.5;
 /// The size of a packed block that is empty or full, relative to a plain one.
 const LEAST_PACKED: f64 = 1.0 / 64.0;
 /// Seconds for each word that is scattered, and for each run.
@@ -57,25 +57,63 @@ pub fn estimate(workload: &Workload) -> Result<Estimate, JobError> {
     Ok(cost)
 }
 
-/// The words that all sweeps of a run pass over, unpacked and packed.
+/// What the sweeps of a run pass over.
 struct Swept {
+    /// The words of all sweeps, unpacked.
     words: f64,
-    packed: f64,
+    /// The bytes of each ball in files.
+    balls: Vec<f64>,
 }
 
 impl Swept {
-    /// `words_of` gives the words of one sweep, from its depth and its layer. The array has `bits`.
-    fn new(layers: &[f64], mut words_of: impl FnMut(usize, f64) -> f64, bits: f64) -> Self {
-        let (mut ball, mut swept) = (0.0, Self { words: 0.0, packed: 0.0 });
+    /// `words_of` gives the words of one sweep, from its depth and its layer. The puzzle has `total` positions, and
+    /// a side has `side_words`.
+    fn new(
+        layers: &[f64],
+        mut words_of: impl FnMut(usize, f64) -> f64,
+        total: f64,
+        side_words: f64,
+    ) -> Self {
+        let (mut ball, mut swept) = (0.0, Self { words: 0.0, balls: Vec::new() });
         for (depth, &size) in layers.iter().enumerate() {
             let words = words_of(depth, size);
             ball += size;
             // A word that is neither empty nor full has a position inside the ball and one outside.
-            let mixed = ball.min(bits - ball).max(0.0) / 2.0;
+            let part = ball.min(total - ball).max(0.0) / total;
+            let mixed = (part * total / 2.0)
+                .min(side_words * PEAK_PART * (4.0 * part * (1.0 - part)).powf(MIXED_POWER));
             swept.words += words;
-            swept.packed += words.min(words * LEAST_PACKED + mixed);
+            swept.balls.push(8.0 * words.min(words * LEAST_PACKED + mixed));
         }
         swept
+    }
+
+    /// The cost of a run whose sweeps take so many seconds in memory, with an array of `bytes`.
+    fn estimate(&self, seconds: f64, bytes: f64, footprint: &Footprint) -> Estimate {
+        let largest = self.balls.iter().copied().fold(0.0, f64::max);
+        let mut cost = Estimate {
+            cpu_seconds: seconds,
+            serial_seconds: 0.0,
+            fresh_bytes: footprint.block_bytes as f64,
+            disk_traffic: 0.0,
+            memory: footprint.memory as f64,
+            // A snapshot is kept until the next snapshot is complete.
+            disk: largest * if seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 },
+        };
+        if !footprint.is_resident {
+            let written: f64 = self.balls.iter().sum();
+            // A block is read again for its distant neighbours, unless the cache has much of the ball.
+            let reads =
+                1.0 + (largest / (footprint.block_bytes as f64 + 1.0)).log(4.0).clamp(0.0, 3.0);
+            let peak = |balls: &[f64]| {
+                let all = balls.iter().sum::<f64>();
+                if all <= kept_bytes(bytes) { all } else { all - balls[0] }
+            };
+            cost.disk_traffic = written * (1.0 + reads);
+            cost.cpu_seconds += cost.disk_traffic * SECONDS_PER_DISK_BYTE;
+            cost.disk = self.balls.windows(3).map(peak).fold(largest, f64::max);
+        }
+        cost
     }
 }
 
@@ -84,41 +122,20 @@ fn of_box(
     layout: &Layout,
     allowance: &Allowance,
 ) -> Result<Estimate, JobError> {
-    let (model, tuning) = (workload.model, Tuning::default());
     let reach = layout.reach(Some(workload.layers.len().saturating_sub(1) as u32));
-    let reached = reach.concat();
-    let footprint = Footprint::new(layout, &reached, &tuning, allowance)?;
-    let [even, odd] = &footprint.sides;
-    let blocks = (even.blocks.len() + odd.blocks.len()) as f64;
-    let on_side = blocks / 2.0 / reached.len() as f64;
-    let block_words = layout.block_words() as f64;
-    let mut near = 0.0;
-    let swept = Swept::new(
-        workload.layers,
-        |depth, size| {
-            near += reach.get(depth).map_or(0, Vec::len) as f64 * on_side;
-            size.min(near) * block_words
-        },
-        blocks * f64::from(layout.capacity()),
-    );
-    let reads = model.degree();
-    let spilled = (even.spilled() + odd.spilled()) as f64 / blocks;
-    let disk_traffic = 8.0 * swept.packed * spilled * (1.0 + reads / 2.0);
-    let cpu_seconds = swept.words * (reads + 1.0) * (1.0 + spilled) * SECONDS_PER_WORD
-        + disk_traffic * SECONDS_PER_DISK_BYTE;
-    let side_words = blocks / 2.0 * block_words;
-    let snapshot =
-        8.0 * side_words.min(side_words * LEAST_PACKED + workload.layers.iter().sum::<f64>());
-    // A snapshot is kept until the next snapshot is complete.
-    let snapshots = if cpu_seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 };
-    Ok(Estimate {
-        cpu_seconds,
-        serial_seconds: 0.0,
-        fresh_bytes: footprint.memory as f64,
-        disk_traffic,
-        memory: footprint.memory as f64,
-        disk: footprint.disk as f64 + snapshots * snapshot,
-    })
+    let bytes = layout.array_bytes(reach.iter().map(Vec::len).sum());
+    let footprint = Footprint::new(layout.overhead(), bytes, u64::MAX, allowance)?;
+    let (on_side, block_words) =
+        (if layout.alternates { 0.5 } else { 1.0 }, layout.block_words() as f64);
+    let (blocks, mut near) = (layout.blocks().len() as f64, 0.0);
+    let words_of = |depth, size: f64| {
+        near += reach.get(depth).map_or(0, Vec::len) as f64 * on_side;
+        size.min(near) * block_words
+    };
+    let total = blocks * f64::from(layout.capacity());
+    let swept = Swept::new(workload.layers, words_of, total, blocks * on_side * block_words);
+    let seconds = swept.words * (workload.model.degree() + 1.0) * SECONDS_PER_WORD;
+    Ok(swept.estimate(seconds, bytes as f64, &footprint))
 }
 
 /// The sizes of a layout other than a box's. Finding the blocks of such a layout would take too long.
@@ -160,35 +177,15 @@ impl Outline {
 }
 
 fn of_outline(workload: &Workload, outline: Outline, allowance: &Allowance) -> Estimate {
-    let (degree, side) = (workload.model.degree(), outline.side_bytes);
-    let (overhead, block_words) = (allowance.bytes(outline.overhead), outline.overhead.block_words);
-    let words = |_, size: f64| (size * block_words).min(side / 8.0);
-    let swept = Swept::new(workload.layers, words, 16.0 * side);
-    let room =
-        room_for_array((2.0 * side) as u64, allowance.memory.saturating_sub(overhead as u64));
-    let block_bytes = 8.0 * block_words;
-    let resident = match room as f64 {
-        room if room >= 2.0 * side => 2.0 * side,
-        // Each side keeps a whole number of blocks.
-        room => ((room / block_bytes).floor() - 1.0).max(0.0) * block_bytes,
-    };
-    let spilled_blocks = ((2.0 * side - resident) / block_bytes).ceil() as u64;
-    let scratch = ScratchFile::size(spilled_blocks, max_bytes(block_words as usize));
-    let spilled = 1.0 - resident / (2.0 * side);
-    let disk_traffic = 8.0 * swept.packed * spilled * (1.0 + degree / 2.0);
-    let cpu_seconds = swept.words
-        * (degree + 1.0)
-        * (SECONDS_TO_SCATTER.0 + SECONDS_TO_SCATTER.1 / outline.run_words)
-        + outline.set_up_seconds
-        + disk_traffic * SECONDS_PER_DISK_BYTE;
-    let snapshots = if cpu_seconds < SHORT_RUN_SECONDS { 1.0 } else { 2.0 };
-    let snapshot = side.min(side * LEAST_PACKED + 8.0 * workload.layers.iter().sum::<f64>());
-    Estimate {
-        cpu_seconds,
-        serial_seconds: 0.0,
-        fresh_bytes: resident,
-        disk_traffic,
-        memory: resident + overhead,
-        disk: scratch as f64 + snapshots * snapshot,
-    }
+    let (model, side) = (workload.model, outline.side_bytes);
+    let words = |_, size: f64| (size * outline.overhead.block_words).min(side / 8.0);
+    let total = model.total().map_or(16.0 * side, |total| total as f64);
+    let swept = Swept::new(workload.layers, words, total, side / 8.0);
+    let per_word = SECONDS_TO_SCATTER.0 + SECONDS_TO_SCATTER.1 / outline.run_words;
+    let seconds = swept.words * (model.degree() + 1.0) * per_word + outline.set_up_seconds;
+    // The overhead is an upper bound, so it is priced even where it passes the budget.
+    let memory = (allowance.bytes(outline.overhead) as u64).max(allowance.memory + 1);
+    let over_budget = Footprint { is_resident: false, block_bytes: 0, memory };
+    let footprint = Footprint::new(outline.overhead, (2.0 * side) as u64, u64::MAX, allowance);
+    swept.estimate(seconds, 2.0 * side, &footprint.unwrap_or(over_budget))
 }

@@ -51,7 +51,7 @@ fn remote_sources(ball: &Ball, blocks: &[Block], most: usize) -> (usize, BTreeSe
     let (mut served, mut wanted) = (0, BTreeSet::new());
     while served < blocks.len() && wanted.len() <= most {
         let sources = ball.table.sources(&ball.array.layout, blocks[served]);
-        wanted.extend(sources.into_iter().filter(|&at| !ball.array.holds(ball.depth, at)));
+        wanted.extend(sources.into_iter().filter(|&at| !ball.holds(ball.depth, at)));
         served += 1;
     }
     (served, wanted)
@@ -89,14 +89,13 @@ fn request(
 /// A record for each block that `request` lists, and a checksum.
 fn answer(ball: &Ball, request: &[u8], store: &Store) -> Result<Vec<u8>, JobError> {
     let blocks = || request.as_chunks().0.iter().copied().map(Block::from_le_bytes);
-    if let Some(block) = blocks().find(|&block| !ball.array.holds(ball.depth, block)) {
+    if let Some(block) = blocks().find(|&block| !ball.holds(ball.depth, block)) {
         return Err(JobError::Failed(format!("a rank asked the wrong owner for block {block}")));
     }
-    blocks().try_for_each(|block| ball.fetch(ball.depth, block, store))?;
     let mut message = Vec::new();
     for block in blocks() {
         let count = (block, ball.table.count(block));
-        add_record(&mut message, block, |bytes| ball.array.pack(ball.depth, count, bytes))?;
+        add_record(&mut message, block, |bytes| ball.pack(ball.depth, count, store, bytes))?;
     }
     message.extend(xxh3_64(&message).to_le_bytes());
     Ok(message)

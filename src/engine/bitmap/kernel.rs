@@ -5,6 +5,7 @@
 
 use std::{array, mem};
 
+use super::packing::{Staging, add_packed, unpack};
 use super::shuffle::{BIT_STRIDES, BitSwap, Shuffle};
 
 const LINE_BYTES: usize = 64;
@@ -45,6 +46,21 @@ impl Union {
                 false => combine(target, source, shuffle, |old, new| old | new),
             },
         );
+    }
+
+    /// Adds the positions of a packed block, reordered by `shuffle`; `None` if `packed` is malformed.
+    pub fn add_packed(
+        &mut self,
+        packed: &[u8],
+        shuffle: Shuffle,
+        staging: &mut Staging,
+    ) -> Option<()> {
+        let target = &mut self.buffer[self.start..][..self.length];
+        match shuffle {
+            Shuffle::None if mem::take(&mut self.is_empty) => unpack(packed, target),
+            Shuffle::None => add_packed(packed, target),
+            _ => staging.unpack(self.length, packed).map(|words| self.add(words, shuffle)),
+        }
     }
 
     /// The words of the union; none if nothing was added.

@@ -160,6 +160,11 @@ impl Layout {
         8 * self.block_words as u64
     }
 
+    /// The bytes of both sides of some blocks.
+    pub fn array_bytes(&self, blocks: usize) -> u64 {
+        blocks as u64 * self.block_bytes() * if self.alternates { 1 } else { 2 }
+    }
+
     /// The positions in a full block.
     pub fn capacity(&self) -> u32 {
         (self.block_words * self.word_bits) as u32

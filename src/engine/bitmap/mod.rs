@@ -33,6 +33,7 @@ mod scatter;
 mod schedule;
 mod shuffle;
 mod snapshot;
+mod stored;
 mod sweep;
 mod table;
 #[cfg(test)]

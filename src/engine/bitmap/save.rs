@@ -9,7 +9,7 @@ use super::snapshot::{BlockFile, Snapshot};
 use super::table::Count;
 
 /// A save writes at most about this many files for each ball, since the manifest lists every file.
-const MAX_FILES: usize = 4096;
+pub const MAX_FILES: usize = 4096;
 
 /// The radius of a ball, and the ball's blocks that one file is to hold.
 pub type Batch = (usize, Vec<Count>);

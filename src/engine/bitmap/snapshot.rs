@@ -1,13 +1,14 @@
 //! Snapshots: what this engine's checkpoints hold, and the format of their files.
 //!
-//! The array is overwritten as the search goes, and may reach the disk in any order. So the array is never
-//! read after a restart. A snapshot has the newest complete ball, and the blocks of the next ball that have
-//! been computed. A sweep rebuilds the rest.
+//! A snapshot has the newest complete ball, and the blocks of the next ball that have been computed. A sweep
+//! rebuilds the rest. A search in memory writes a snapshot when one is due. In a search on disk, the snapshot's
+//! files are the only copy of the array, and each task of a sweep adds one.
 //!
 //! A file has one frame for each block that is not full, with the packed block. The last frame is the file's
 //! index.
 
 use std::collections::BTreeSet;
+use std::mem::{replace, take};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,10 @@ use super::packing::{records, unpack};
 use super::table::Count;
 use crate::job::{JobError, TaskContext};
 use crate::puzzle::{Label, Layer};
-use crate::store::{Compression, FrameOffset, SealedFile, SealedWriter, Store};
+use crate::store::{DirectWriter, FrameOffset, SealedFile, Store};
+
+/// How much a save from memory writes at once. The budget has no room set aside for this.
+const BUFFER_BYTES: usize = 512 << 10;
 
 /// What a checkpoint keeps.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -36,7 +40,7 @@ pub struct Snapshot {
     pub shape: Shape,
     /// The layers up to the radius of the ball.
     pub layers: Vec<Layer>,
-    /// Whether `ball` has the other side too. Listing the next layer's positions needs that side.
+    /// Whether `ball` or `last_ball` has the other side too. Listing the next layer's positions needs that side.
     pub has_both_sides: bool,
     /// The listed positions of the last layer, and of the next layer.
     pub listed: [BTreeSet<Index>; 2],
@@ -46,6 +50,9 @@ pub struct Snapshot {
     /// The computed blocks of the next ball. If a file is lost, only its own blocks are computed again.
     #[serde(default)]
     pub next_ball: Vec<BlockFile>,
+    /// All of the ball before the newest, or nothing. It makes good a lost file of `ball`.
+    #[serde(default)]
+    pub last_ball: Vec<BlockFile>,
 }
 
 impl Snapshot {
@@ -54,7 +61,33 @@ impl Snapshot {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &BlockFile> {
-        self.ball.iter().chain(&self.next_ball)
+        self.ball.iter().chain(&self.next_ball).chain(&self.last_ball)
+    }
+
+    /// What is left of the snapshot with only its intact files, if a search can go on from that. A search that
+    /// `is_sampling` cannot do without the other side.
+    pub fn repaired(
+        mut self,
+        is_intact: impl Fn(&BlockFile) -> bool,
+        is_sampling: bool,
+    ) -> Option<Self> {
+        self.next_ball.retain(&is_intact);
+        let [has_ball, has_last] =
+            [&self.ball, &self.last_ball].map(|files| files.iter().all(&is_intact));
+        if has_ball && has_last {
+            return Some(self);
+        } else if is_sampling && self.has_both_sides {
+            return None;
+        }
+        let last_ball = take(&mut self.last_ball);
+        if !has_ball {
+            (has_last && !last_ball.is_empty()).then_some(())?;
+            self.next_ball = replace(&mut self.ball, last_ball);
+            self.next_ball.retain(is_intact);
+            self.layers.pop();
+            self.listed = [BTreeSet::new(), take(&mut self.listed[0])];
+        }
+        Some(Self { has_both_sides: false, ..self })
     }
 }
 
@@ -109,20 +142,26 @@ impl BlockFile {
 
 /// A [`BlockFile`] being written.
 pub struct BlockWriter<'a> {
-    file: SealedWriter<'a>,
+    file: DirectWriter<'a>,
     index: Vec<IndexEntry>,
 }
 
 impl<'a> BlockWriter<'a> {
     pub fn new(store: &'a Store, depth: usize) -> Result<Self, JobError> {
-        Ok(Self { file: store.create(&format!("ball-{depth}"))?, index: Vec::new() })
+        Self::with_buffer(store, depth, BUFFER_BYTES)
+    }
+
+    /// A writer that writes so many bytes at once.
+    pub fn with_buffer(store: &'a Store, depth: usize, bytes: usize) -> Result<Self, JobError> {
+        let file = DirectWriter::new(store.create(&format!("ball-{depth}"))?, bytes)?;
+        Ok(Self { file, index: Vec::new() })
     }
 
     /// Appends a block. Blocks must come in ascending order. A full block has no bytes.
     pub fn add(&mut self, count: Count, packed: &[u8]) -> Result<(), JobError> {
         self.index.push((count, self.file.bytes()));
         if !packed.is_empty() {
-            self.file.write_frame(packed, 1, Compression::None)?;
+            self.file.write_frame(packed, 1)?;
         }
         Ok(())
     }
@@ -130,9 +169,10 @@ impl<'a> BlockWriter<'a> {
     pub fn finish(mut self) -> Result<BlockFile, JobError> {
         let frame = postcard::to_stdvec(&self.index)
             .map_err(|error| JobError::Failed(format!("an index cannot be encoded: {error}")))?;
-        let index = Some(self.file.write_frame(&frame, 0, Compression::None)?);
+        let index = Some(self.file.bytes());
+        self.file.write_frame(&frame, 0)?;
         let ends = [self.index.first(), self.index.last()];
         let [first, last] = ends.map(|entry| entry.map_or(0, |&((block, _), _)| block));
-        Ok(BlockFile { first, last, file: self.file.seal(), index })
+        Ok(BlockFile { first, last, file: self.file.seal()?, index })
     }
 }

@@ -10,16 +10,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 use std::{array, iter, mem};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::array::{Resident, Staging, malformed};
+use super::array::Resident;
 use super::ball::Ball;
 use super::block::{Block, Edge, Index};
 use super::exchange::RemoteBlocks;
 use super::kernel::Union;
 use super::merge::MAX_INPUTS;
-use super::packing::set_bits;
+use super::packing::{Staging, pack, set_bits};
 use super::shuffle::Shuffle;
+use super::snapshot::{BlockFile, BlockWriter};
+use super::stored::StoredBlocks;
 use super::table::Count;
 use crate::job::{JobError, Sampler, TaskContext};
 use crate::store::Store;
@@ -53,6 +56,7 @@ pub struct Buffers {
     carries: Vec<Union>,
     plain: Vec<Block>,
     staging: Staging,
+    packed: Vec<u8>,
     /// Whether this worker has done a task. The first task ignores the deadline, so that every round makes
     /// progress.
     has_worked: bool,
@@ -74,81 +78,127 @@ struct Inputs<'a> {
     plain: Option<&'a mut Vec<Block>>,
 }
 
+/// What it takes to read a block that is not in the array.
+struct Source<'a> {
+    store: Option<&'a Store>,
+    staging: &'a mut Staging,
+}
+
 impl Sweep {
-    /// Computes `blocks`. A task never stops halfway, so that the array always matches the counts.
+    /// Whether a task that begins now should leave its blocks to the next round.
+    pub fn is_late(&self, buffers: &mut Buffers) -> bool {
+        let is_past = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        mem::replace(&mut buffers.has_worked, true) && is_past
+    }
+
+    /// Computes `blocks` in memory. A task never stops halfway, so that the array always matches the counts.
     pub fn compute(
         &self,
         blocks: &[Block],
         buffers: &mut Buffers,
-        TaskContext { store, sampler, .. }: TaskContext,
+        context: TaskContext,
     ) -> Result<Computed, JobError> {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if mem::replace(&mut buffers.has_worked, true) && is_late {
-            return Ok(Computed::default());
+        if self.ball.loader.is_some() {
+            self.fetch_inputs(blocks, context.store)?;
         }
-        if self.ball.array.is_spilled() || !self.ball.loader.is_empty() {
-            self.fetch_inputs(blocks, store)?;
-        }
-        self.compute_fetched(blocks, buffers, Some(sampler).filter(|it| it.is_on()))
+        self.compute_in_memory(blocks, buffers, Some(context))
     }
 
     /// Computes `blocks`, whose inputs are all in the array or among the remote blocks.
-    pub fn compute_fetched(
+    pub fn compute_in_memory(
         &self,
         blocks: &[Block],
         buffers: &mut Buffers,
-        sampler: Option<&Sampler>,
+        context: Option<TaskContext>,
     ) -> Result<Computed, JobError> {
-        buffers.carries.resize_with(self.ball.array.layout.longest_move(), Union::default);
-        let mut computed = Computed::default();
+        let (Ball { array, table, depth, .. }, mut computed) = (&self.ball, Computed::default());
         for &block in blocks {
-            let is_listing = self.found.load(Relaxed) < self.most_listed;
-            let (count, is_written) =
-                self.unite(block, is_listing || sampler.is_some(), buffers)?;
-            let gain = count.checked_sub(self.ball.table.count(block));
-            let gain = u64::from(gain.ok_or_else(|| lost_positions(self.ball.depth + 1))?);
-            let (words, staging) = (buffers.union.words(), &mut buffers.staging);
-            computed.counts.push((block, count));
-            if gain > 0
-                && is_listing
-                && self.found.fetch_add(gain, Relaxed) + gain <= self.most_listed
-            {
-                self.list_new(block, words, staging, &mut |index| computed.listed.push(index))?;
-            }
-            if let Some(sampler) = sampler {
-                self.sample((block, gain), words, staging, sampler)?;
-            }
-            let layout = &self.ball.array.layout;
+            let (count, is_written) = self.compute_block(block, buffers, context, &mut computed)?;
             // Unless sides alternate, the side being written has an older copy of a changed block.
-            let is_outdated = !layout.alternates && self.ball.table.has_changed(block);
-            if !is_written && (gain > 0 || is_outdated) && count < layout.capacity() {
-                self.ball.array.write(self.ball.depth + 1, (block, count), words, staging)?;
+            let is_outdated = !array.layout.alternates && table.has_changed(block);
+            if !is_written
+                && (count > table.count(block) || is_outdated)
+                && count < array.layout.capacity()
+            {
+                array.merge(depth + 1, block, &[buffers.union.words()]);
             }
         }
         Ok(computed)
     }
 
+    /// Computes `blocks` into a new file. At a stop, the file ends with the blocks so far.
+    pub fn compute_on_disk(
+        &self,
+        stored: &StoredBlocks,
+        blocks: &[Block],
+        buffers: &mut Buffers,
+        context: TaskContext,
+    ) -> Result<(Computed, BlockFile), JobError> {
+        let (layout, mut computed) = (&self.ball.array.layout, Computed::default());
+        let mut writer =
+            BlockWriter::with_buffer(context.store, self.ball.depth + 1, stored.transfer_bytes())?;
+        for &block in blocks.iter().take_while_inclusive(|_| !context.stop.is_requested()) {
+            let (count, _) = self.compute_block(block, buffers, Some(context), &mut computed)?;
+            buffers.packed.clear();
+            if count < layout.capacity() {
+                pack(layout, buffers.union.words(), count, &mut buffers.packed);
+            }
+            writer.add((block, count), &buffers.packed)?;
+        }
+        Ok((computed, writer.finish()?))
+    }
+
+    /// Adds a block of the next ball to `computed`. Returns what [`Self::unite`] does.
+    fn compute_block(
+        &self,
+        block: Block,
+        buffers: &mut Buffers,
+        context: Option<TaskContext>,
+        computed: &mut Computed,
+    ) -> Result<(u32, bool), JobError> {
+        let (store, sampler) =
+            (context.map(|it| it.store), context.map(|it| it.sampler).filter(|it| it.is_on()));
+        let is_listing = self.found.load(Relaxed) < self.most_listed;
+        let (count, is_written) =
+            self.unite(block, is_listing || sampler.is_some(), store, buffers)?;
+        let gain = count.checked_sub(self.ball.table.count(block));
+        let gain = u64::from(gain.ok_or_else(|| lost_positions(self.ball.depth + 1))?);
+        let (words, source) =
+            (buffers.union.words(), &mut Source { store, staging: &mut buffers.staging });
+        computed.counts.push((block, count));
+        if gain > 0 && is_listing && self.found.fetch_add(gain, Relaxed) + gain <= self.most_listed
+        {
+            self.list_new(block, words, source, &mut |index| computed.listed.push(index))?;
+        }
+        if let Some(sampler) = sampler {
+            self.sample((block, gain), words, source, sampler)?;
+        }
+        Ok((count, is_written))
+    }
+
     /// Counts a block of the next ball, and says whether the block was also written to the array. Writing
-    /// while counting is quickest. An unwritten block is left in the union, which stays empty if a neighbour
-    /// is full.
+    /// while counting is quickest. An unwritten block is left in the union, which stays empty if the block or
+    /// a neighbour is full.
     fn unite(
         &self,
         block: Block,
         must_keep_old: bool,
+        store: Option<&Store>,
         Buffers { union, carries, plain, staging, .. }: &mut Buffers,
     ) -> Result<(u32, bool), JobError> {
-        let layout = &self.ball.array.layout;
+        let (layout, source) = (&self.ball.array.layout, &mut Source { store, staging });
+        carries.resize_with(layout.longest_move(), Union::default);
         union.clear(layout.block_words());
-        if layout.predecessors(block).any(|next| self.ball.table.is_full(next)) {
+        if layout.predecessors(block).chain([block]).any(|next| self.ball.table.is_full(next)) {
             return Ok((layout.capacity(), false));
         }
-        let may_merge = !must_keep_old && self.ball.array.is_resident(self.ball.depth + 1, block);
+        let may_merge = !must_keep_old && self.ball.array.holds(self.ball.depth + 1, block);
         plain.clear();
         let mut inputs = Inputs { union, plain: may_merge.then_some(plain) };
         if self.needs_last_version(block) {
-            self.add(&mut inputs, self.last_depth(), block, Shuffle::None, staging)?;
+            self.add(&mut inputs, self.last_depth(), block, Shuffle::None, source)?;
         }
-        layout.for_each_ray(block, |ray| self.gather(&mut inputs, ray, carries, staging))?;
+        layout.for_each_ray(block, |ray| self.gather(&mut inputs, ray, carries, source))?;
         Ok((if may_merge { self.merge(block, union, plain) } else { union.count() }, may_merge))
     }
 
@@ -158,23 +208,23 @@ impl Sweep {
         inputs: &mut Inputs,
         ray: &[Edge],
         carries: &mut [Union],
-        staging: &mut Staging,
+        source: &mut Source,
     ) -> Result<(), JobError> {
         let [edge, beyond @ ..] = ray else { return Ok(()) };
         let is_last = !beyond.iter().any(|edge| self.ball.table.has_changed(edge.block));
         if is_last || matches!(edge.shuffle, Shuffle::None) {
             if self.ball.table.has_changed(edge.block) {
-                self.add(inputs, self.ball.depth, edge.block, edge.shuffle, staging)?;
+                self.add(inputs, self.ball.depth, edge.block, edge.shuffle, source)?;
             }
-            return self.gather(inputs, beyond, carries, staging);
+            return self.gather(inputs, beyond, carries, source);
         }
         let (carry, carries) = carries.split_at_mut(1);
         let mut carried = Inputs { union: &mut carry[0], plain: None };
         carried.union.clear(self.ball.array.layout.block_words());
         if self.ball.table.has_changed(edge.block) {
-            self.add(&mut carried, self.ball.depth, edge.block, Shuffle::None, staging)?;
+            self.add(&mut carried, self.ball.depth, edge.block, Shuffle::None, source)?;
         }
-        self.gather(&mut carried, beyond, carries, staging)?;
+        self.gather(&mut carried, beyond, carries, source)?;
         inputs.union.add(carried.union.words(), edge.shuffle);
         Ok(())
     }
@@ -187,23 +237,39 @@ impl Sweep {
         depth: usize,
         block: Block,
         shuffle: Shuffle,
-        staging: &mut Staging,
+        source: &mut Source,
     ) -> Result<(), JobError> {
         if let (Some(plain), Shuffle::None) = (plain, shuffle)
             && plain.len() + 1 < MAX_INPUTS
             && depth == self.ball.depth
-            && self.ball.array.is_resident(depth, block)
+            && self.ball.array.holds(depth, block)
         {
             plain.push(block);
             return Ok(());
         }
-        let add = |words: &[u64]| union.add(words, shuffle);
         if self.ball.array.holds(depth, block) {
-            return self.ball.array.read(depth, block, staging, add);
+            union.add(self.ball.array.resident(depth, block).words(), shuffle);
+            return Ok(());
         }
-        let packed = self.remote.get(&block);
-        let words = packed.and_then(|packed| staging.unpack(&self.ball.array.layout, packed));
-        words.map(add).ok_or_else(|| malformed(block))
+        self.read_packed((depth, block), source.store, |packed| {
+            union.add_packed(packed, shuffle, source.staging)
+        })
+    }
+
+    /// Lends `reader` a block that is not in the array: from this rank's files, or from another rank.
+    fn read_packed(
+        &self,
+        (depth, block): (usize, Block),
+        store: Option<&Store>,
+        reader: impl FnOnce(&[u8]) -> Option<()>,
+    ) -> Result<(), JobError> {
+        match (&self.ball.stored, store) {
+            (Some(stored), Some(store)) if stored.has(depth, block) => {
+                stored.read((depth, block), store, reader)
+            }
+            _ => (self.remote.get(&block).and_then(|packed| reader(packed)))
+                .ok_or_else(|| JobError::Failed(format!("block {block} is missing or malformed"))),
+        }
     }
 
     /// Stores the union of `union` and the blocks `plain` as `block`, and counts its positions.
@@ -221,7 +287,7 @@ impl Sweep {
         &self,
         block: Block,
         words: &[u64],
-        staging: &mut Staging,
+        source: &mut Source,
         visit: &mut dyn FnMut(Index),
     ) -> Result<(), JobError> {
         let layout = &self.ball.array.layout;
@@ -233,10 +299,16 @@ impl Sweep {
             (words, []) => differences(words, iter::repeat(0), &mut list),
             (words, old) => differences(words, old.iter().copied(), &mut list),
         };
-        if self.ball.table.is_stored(block) {
-            return self.ball.array.read(self.last_depth(), block, staging, compare);
+        let depth = self.last_depth();
+        if !self.ball.table.is_stored(block) {
+            compare(&[]);
+        } else if self.ball.array.holds(depth, block) {
+            compare(self.ball.array.resident(depth, block).words());
+        } else {
+            let reader =
+                |packed: &[u8]| source.staging.unpack(layout.block_words(), packed).map(compare);
+            self.read_packed((depth, block), source.store, reader)?;
         }
-        compare(&[]);
         Ok(())
     }
 
@@ -245,7 +317,7 @@ impl Sweep {
         &self,
         (block, gain): (Block, u64),
         words: &[u64],
-        staging: &mut Staging,
+        source: &mut Source,
         sampler: &Sampler,
     ) -> Result<(), JobError> {
         let (depth, mut number) = (self.ball.depth + 1, 0);
@@ -254,7 +326,7 @@ impl Sweep {
             return Ok(());
         }
         drawn.sort_by(|a, b| b.cmp(a));
-        self.list_new(block, words, staging, &mut |index| {
+        self.list_new(block, words, source, &mut |index| {
             if let Some((_, key)) = drawn.pop_if(|next| next.0 == number) {
                 self.ball
                     .array
@@ -284,8 +356,7 @@ impl Sweep {
         for &block in blocks {
             let sources = self.ball.table.sources(&self.ball.array.layout, block);
             // A version that stayed in the snapshot would later be loaded over the new version.
-            let may_be_unloaded = !self.ball.loader.is_empty() && self.ball.table.is_stored(block);
-            if may_be_unloaded || !sources.is_empty() && self.needs_last_version(block) {
+            if self.ball.table.is_stored(block) {
                 wanted.push((self.last_depth(), block));
             }
             wanted.extend(sources.into_iter().map(|source| (self.ball.depth, source)));

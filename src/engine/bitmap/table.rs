@@ -1,5 +1,7 @@
 //! A count for each block, which every rank keeps, so that a sweep can skip most blocks.
 
+use itertools::Itertools;
+
 use super::block::Block;
 use super::layout::Layout;
 
@@ -73,12 +75,22 @@ impl BlockTable {
         layout.blocks().filter(|&block| is_due[block as usize] && !self.is_full(block)).collect()
     }
 
+    /// Has the next sweep make its whole ball from the ball of radius `depth` alone. Returns the blocks of the next
+    /// ball that are not empty, in order.
+    pub fn renew_all(&mut self, layout: &Layout, depth: usize) -> Vec<Block> {
+        self.has_changed = self.counts.iter().map(|&count| count > 0).collect();
+        let full = layout
+            .blocks()
+            .filter(|&block| self.is_full(block) && layout.is_on_side(block, depth + 1));
+        self.due(layout, depth).into_iter().merge(full).collect()
+    }
+
     /// The neighbours that must be read to compute a block. If a changed neighbour is full, the block is full
     /// too, and nothing is read.
     pub fn sources(&self, layout: &Layout, block: Block) -> Vec<Block> {
         let mut sources: Vec<_> =
             layout.predecessors(block).filter(|&at| self.has_changed(at)).collect();
-        if sources.iter().any(|&source| self.is_full(source)) {
+        if self.is_full(block) || sources.iter().any(|&source| self.is_full(source)) {
             sources.clear();
         }
         sources

@@ -16,6 +16,9 @@ pub struct Tuning {
     pub file_bytes: u64,
     /// The most bytes of the array to keep in memory, even if the budget allows more.
     pub resident_bytes: u64,
+    /// On disk, the most bytes that the files may take if the last ball is kept among them. `None` chooses by the
+    /// array's size.
+    pub kept_bytes: Option<u64>,
     /// The most bytes of other ranks' blocks to hold at once. A lower limit makes more rounds.
     pub remote_bytes: u64,
 }
@@ -35,6 +38,7 @@ impl Default for Tuning {
             task_bytes: None,
             file_bytes: 128 << 20,
             resident_bytes: u64::MAX,
+            kept_bytes: None,
             remote_bytes: 256 << 20,
         }
     }

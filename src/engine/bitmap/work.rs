@@ -21,7 +21,7 @@ pub enum StepWork {
 #[derive(Serialize, Deserialize)]
 pub enum Outcome {
     Upgraded(BlockFile),
-    Swept(Computed),
+    Swept(Computed, Option<BlockFile>),
     Loaded,
     Saved(BlockFile),
 }
@@ -40,8 +40,16 @@ impl Work for StepWork {
             Self::Upgrade(ball, files) => {
                 files[task].upgrade(&ball.array.layout, ball.depth, context).map(Outcome::Upgraded)
             }
+            Self::Sweep(sweep, _) if sweep.is_late(buffers) => {
+                Ok(Outcome::Swept(Computed::default(), None))
+            }
+            Self::Sweep(sweep, blocks) if let Some(stored) = &sweep.ball.stored => {
+                let (computed, file) =
+                    sweep.compute_on_disk(stored, &blocks[task], buffers, context)?;
+                Ok(Outcome::Swept(computed, Some(file)))
+            }
             Self::Sweep(sweep, blocks) => {
-                sweep.compute(&blocks[task], buffers, context).map(Outcome::Swept)
+                Ok(Outcome::Swept(sweep.compute(&blocks[task], buffers, context)?, None))
             }
             Self::Load(ball, blocks) => ball.load(&blocks[task], context).map(|()| Outcome::Loaded),
             Self::Save(ball, batches) => {

@@ -22,8 +22,9 @@ impl Numbering {
     /// if the distances need that and the sweeps stay within `memory` bytes.
     pub fn fill(&self, entry_bits: usize, memory: u64, stop: &Stop) -> Result<MmapMut, JobError> {
         let mut table = map_memory((8 * self.word_count() * entry_bits) as u64)?;
-        let mut ball = Ball::empty(Array::in_memory(self.layout.clone())?);
-        ball.add_starts()?;
+        let mut ball =
+            Ball::empty(Array::new(self.layout.clone(), &Vec::from_iter(self.layout.blocks()))?);
+        ball.add_starts();
         let (mut size, mut last_layer) = (0, 0);
         while (ball.depth as u64) < largest(entry_bits) {
             record_ball(&ball, bytemuck::cast_slice_mut(&mut table), entry_bits);
@@ -54,7 +55,7 @@ fn sweep(ball: &mut Ball, stop: &Stop) -> Result<u64, JobError> {
     let tasks = due.par_chunks(TASK_WORDS.div_ceil(ball.array.layout.block_words()));
     let counts = tasks.map_init(Buffers::default, |buffers, blocks| {
         stop.check()?;
-        Ok(sweep.compute_fetched(blocks, buffers, None)?.counts)
+        Ok(sweep.compute_in_memory(blocks, buffers, None)?.counts)
     });
     let counts = counts.collect::<Result<Vec<_>, JobError>>()?.concat();
     drop(sweep);

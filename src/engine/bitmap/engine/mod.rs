@@ -1,5 +1,6 @@
 //! The order of the steps: sweep, and save when it is time.
 
+mod on_disk;
 mod opening;
 mod resuming;
 mod saving;
@@ -17,6 +18,7 @@ use super::owners::Owners;
 use super::save::Save;
 use super::schedule::Schedule;
 use super::snapshot::{SavedState, Snapshot};
+use super::stored::ExtentCache;
 use super::tuning::Tuning;
 use super::work::{Outcome, StepWork};
 use crate::job::{Engine, Job, JobError, Saved, Step, Task};
@@ -26,6 +28,11 @@ use crate::store::SealedFile;
 /// The bitmap engine.
 pub struct Bitmap {
     ball: Ball,
+    /// Whether the blocks are only in the snapshot's files.
+    is_on_disk: bool,
+    cache: Arc<ExtentCache>,
+    /// See [`Tuning::kept_bytes`].
+    kept_bytes: u64,
     layers: Vec<Layer>,
     /// The positions of the last layer, if all of them were listed.
     listed: BTreeSet<Index>,
@@ -75,20 +82,21 @@ impl Engine for Bitmap {
         match (&self.phase, &self.state.snapshot) {
             (Phase::Resuming, Some(snapshot)) => {
                 self.place_files(job, snapshot)?;
-                match self.upgrade_step(snapshot) {
-                    None => self.resume(job, &snapshot.clone())?,
-                    step => return Ok(step),
+                if let step @ Some(_) = self.upgrade_step(snapshot) {
+                    return Ok(step);
+                } else if self.is_on_disk && self.make_room(job)? > 0 {
+                    return Ok(Some(self.checkpoint_step()));
                 }
+                let snapshot = self.state.snapshot.clone();
+                snapshot.map_or(Ok(()), |snapshot| self.resume(job, &snapshot))?;
             }
-            (Phase::Loading, _) => {
-                (self.ball.loader, self.phase) = (Arc::default(), Phase::Sweeping)
-            }
+            (Phase::Loading, _) => (self.ball.loader, self.phase) = (None, Phase::Sweeping),
             _ => {}
         }
         self.schedule.end_save();
         let is_deep_enough = |depth| job.settings.depth.is_some_and(|goal| depth >= goal as usize);
         if !is_deep_enough(self.ball.depth) && self.next.remaining().is_empty() {
-            self.end_sweep(job)?;
+            let dropped = self.end_sweep(job)?;
             if self.layers[self.ball.depth].is_empty() {
                 self.replace_snapshot(job, None);
                 return Ok(None);
@@ -96,6 +104,8 @@ impl Engine for Bitmap {
             if matches!(self.phase, Phase::FirstSweep) && !is_deep_enough(self.ball.depth) {
                 self.phase = Phase::Loading;
                 return Ok(Some(self.load_step()));
+            } else if dropped >= self.tuning.file_bytes {
+                return Ok(Some(self.checkpoint_step()));
             }
         }
         if is_deep_enough(self.ball.depth) {
@@ -112,7 +122,14 @@ impl Engine for Bitmap {
 
     fn record(&mut self, job: &Job, task: usize, outcome: Outcome) -> Result<(), JobError> {
         match outcome {
-            Outcome::Swept(computed) => self.next.record(computed),
+            Outcome::Swept(computed, file) => {
+                self.next.record(computed);
+                self.state
+                    .snapshot
+                    .iter_mut()
+                    .zip(file)
+                    .for_each(|(it, file)| it.next_ball.push(file));
+            }
             Outcome::Saved(file) => self.record_saved(job, task, file),
             Outcome::Upgraded(file) => self.record_upgrade(job, task, file),
             Outcome::Loaded => {}
@@ -129,7 +146,12 @@ impl Engine for Bitmap {
     }
 
     fn state(&self) -> SavedState {
-        self.state.clone()
+        let mut state = self.state.clone();
+        let is_current = self.is_on_disk && !matches!(self.phase, Phase::Resuming);
+        if let Some(snapshot) = state.snapshot.as_mut().filter(|_| is_current) {
+            snapshot.listed[1] = self.next.listed.clone();
+        }
+        state
     }
 
     fn files(&self) -> Vec<SealedFile> {
@@ -145,6 +167,14 @@ impl Bitmap {
 
     fn step(&self, action: &str, work: StepWork, tasks: Vec<Task>) -> Step<StepWork> {
         Step::new(format!("depth {}: {action}", self.ball.depth), work, tasks)
+    }
+
+    /// A step with no tasks, for a checkpoint on disk, where there is nothing to save.
+    fn checkpoint_step(&self) -> Step<StepWork> {
+        Step {
+            checkpoint_after: true,
+            ..self.step("saving", StepWork::Save(self.ball.clone(), Vec::new()), Vec::new())
+        }
     }
 
     /// Cuts `blocks`, which are in order, into a list for each task.

@@ -1,13 +1,15 @@
 //! Resuming from a snapshot.
 //!
-//! The first sweep loads only the blocks that it needs. The rest of the snapshot is loaded when that sweep
-//! has ended, before a new snapshot replaces the files.
+//! In memory, the first sweep loads only the blocks that it needs. The rest of the snapshot is loaded when that
+//! sweep has ended, before a new snapshot replaces the files.
 
 use std::sync::Arc;
 
 use super::{Bitmap, Phase};
+use crate::engine::bitmap::block::Block;
 use crate::engine::bitmap::loader::Loader;
 use crate::engine::bitmap::snapshot::Snapshot;
+use crate::engine::bitmap::stored::StoredBlocks;
 use crate::engine::bitmap::sweep::Computed;
 use crate::engine::bitmap::work::StepWork;
 use crate::job::{Job, JobError, Step};
@@ -22,8 +24,10 @@ impl Bitmap {
         job.place_files(&wanted)
     }
 
+    /// Reads the indexes of the snapshot, and goes on with its sweep.
     pub(super) fn resume(&mut self, job: &Job, snapshot: &Snapshot) -> Result<(), JobError> {
-        let (loader, own) = Loader::new(job, snapshot, &self.ball.array, &self.owners)?;
+        let (stored, own) =
+            StoredBlocks::open(job, snapshot, (self.layout(), &self.owners), self.cache.clone())?;
         let mut counts = Vec::new();
         for [of_ball, of_next] in job.cluster.gather(own)? {
             Arc::make_mut(&mut self.ball.table).update(of_ball);
@@ -40,7 +44,16 @@ impl Bitmap {
         self.next.record(Computed { counts, listed: Vec::new() });
         [self.listed, self.next.listed] = snapshot.listed.clone();
         self.saved_counts = self.next.counts.clone();
-        (self.ball.loader, self.phase) = (Arc::new(loader), Phase::FirstSweep);
+        if self.is_on_disk {
+            (self.ball.stored, self.phase) = (Some(stored.into()), Phase::Sweeping);
+        } else {
+            let count = |side, block: Block| match self.next.counts[block as usize] {
+                count if count > 0 && side != self.ball.depth % 2 => count,
+                _ => self.ball.table.count(block),
+            };
+            (self.ball.loader, self.phase) =
+                (Some(Loader::new(stored, count).into()), Phase::FirstSweep);
+        }
         Ok(())
     }
 

@@ -20,6 +20,10 @@ impl Bitmap {
         let is_saved = saved_depth == self.ball.depth && self.saved_counts == self.next.counts;
         if is_saved || matches!(self.phase, Phase::Resuming) {
             return None;
+        } else if self.is_on_disk {
+            self.schedule.begin_save();
+            self.saved_counts = self.next.counts.clone();
+            return Some(self.checkpoint_step());
         }
         let save = self.save.take().unwrap_or_else(|| self.begin_save(job));
         let batches = self.save.insert(save).batches.clone();
@@ -42,20 +46,31 @@ impl Bitmap {
 
     fn begin_save(&mut self, job: &Job) -> Save {
         self.schedule.begin_save();
-        let is_small = self.layers[self.ball.depth].total() <= SMALL_LAYER;
-        let snapshot = Snapshot {
-            shape: self.layout().shape,
-            layers: self.layers.clone(),
-            has_both_sides: self.layout().alternates
-                && (job.sampler.is_on() || self.is_nearly_over(job).unwrap_or(is_small)),
-            listed: [self.listed.clone(), self.next.listed.clone()],
-            ball: Vec::new(),
-            next_ball: Vec::new(),
-        };
+        let snapshot = self.empty_snapshot(job);
         let (last, counts) =
             (self.state.snapshot.as_ref(), [&self.next.counts, &self.saved_counts]);
         let counts = counts.map(Vec::as_slice);
         Save::new(snapshot, last, &self.ball, counts, &self.owners, self.tuning.file_bytes)
+    }
+
+    /// A snapshot of the newest ball, with no files yet.
+    pub(super) fn empty_snapshot(&self, job: &Job) -> Snapshot {
+        Snapshot {
+            shape: self.layout().shape,
+            layers: self.layers.clone(),
+            has_both_sides: self.has_both_sides && self.needs_both_sides(job),
+            listed: [self.listed.clone(), self.next.listed.clone()],
+            ball: Vec::new(),
+            next_ball: Vec::new(),
+            last_ball: Vec::new(),
+        }
+    }
+
+    /// Whether the next sweep must tell its new positions from those of the other side.
+    pub(super) fn needs_both_sides(&self, job: &Job) -> bool {
+        let is_small = self.layers[self.ball.depth].total() <= SMALL_LAYER;
+        self.layout().alternates
+            && (job.sampler.is_on() || self.is_nearly_over(job).unwrap_or(is_small))
     }
 
     fn end_save_if_complete(&mut self, job: &Job) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use super::Bitmap;
+use crate::engine::bitmap::ball::Ball;
 use crate::engine::bitmap::block::{Block, Index};
 use crate::engine::bitmap::exchange::next_round;
 use crate::engine::bitmap::sweep::{Computed, Sweep, lost_positions};
@@ -46,8 +47,13 @@ impl Bitmap {
     pub(super) fn begin_sweep(&mut self, job: &Job) {
         // Only the last layer is worth listing, and only if old positions can be told from new ones.
         let will_list = self.has_both_sides && self.is_nearly_over(job).unwrap_or(true);
+        let Ball { array, table, depth, .. } = &mut self.ball;
+        let due = match self.is_on_disk {
+            true => Arc::make_mut(table).renew_all(&array.layout, *depth),
+            false => table.due(&array.layout, *depth),
+        };
         self.next = NextBall {
-            due: self.ball.table.due(self.layout(), self.ball.depth),
+            due,
             counts: vec![0; self.layout().blocks().len()],
             listed: BTreeSet::new(),
             most_listed: if will_list { self.most_listed } else { 0 },
@@ -73,7 +79,8 @@ impl Bitmap {
         })
     }
 
-    pub(super) fn end_sweep(&mut self, job: &Job) -> Result<(), JobError> {
+    /// Takes in the next ball. Returns the bytes of files that a checkpoint would now free.
+    pub(super) fn end_sweep(&mut self, job: &Job) -> Result<u64, JobError> {
         let NextBall { counts, listed, .. } = mem::take(&mut self.next);
         self.ball.grow((0..).zip(counts));
         let depth = self.ball.depth;
@@ -87,8 +94,9 @@ impl Bitmap {
         self.layers.push(layer);
         self.has_both_sides = true;
         self.schedule.end_sweep();
+        let dropped = if self.is_on_disk { self.end_files(job)? } else { 0 };
         self.begin_sweep(job);
-        Ok(())
+        Ok(dropped)
     }
 
     /// The positions of the ball of radius `depth` that are in no layer yet; `None` if the ball has fewer

@@ -153,7 +153,7 @@ fn the_published_tables_up_to_twelve_cells_are_reproduced() {
 
 #[test]
 fn a_board_that_cannot_fit_is_refused_with_its_size_and_another_engine() {
-    for (board, size) in [("3x3x3", "7e26 bytes"), ("4x4", "1.4 TB"), ("plane", "no end")] {
+    for (board, size) in [("3x3x3", "7e26 bytes"), ("4x4", "920.6 GB"), ("plane", "no end")] {
         let dir = tempdir().unwrap();
         let mut settings = settings(board.parse().unwrap(), dir.path());
         settings.depth = (board == "plane").then_some(3);
@@ -176,7 +176,7 @@ fn the_estimate_knows_where_the_array_goes() {
         |board: &str, memory| estimate_for(&board.parse::<Puzzle>().unwrap().model(true), memory);
     let (roomy, cramped) = (price("2x7", 8 << 30).unwrap(), price("2x7", 2 << 30).unwrap());
     assert!((5.8e9..5.9e9).contains(&roomy.memory) && roomy.disk_traffic == 0.0);
-    assert!(cramped.memory < 2e9 && cramped.disk > roomy.disk + 4e9 && cramped.disk_traffic > 0.0);
+    assert!(cramped.memory < 2e9 && cramped.disk > roomy.disk + 1e9 && cramped.disk_traffic > 0.0);
     assert!(matches!(price("3x3x3", 8 << 30), Err(JobError::Unfit(_))));
 }
 

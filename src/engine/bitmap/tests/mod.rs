@@ -24,6 +24,7 @@ fn fine_grained(resident_bytes: u64) -> Tuning {
         task_bytes: Some(256),
         file_bytes: 256,
         resident_bytes,
+        kept_bytes: None,
         remote_bytes: 256,
     }
 }

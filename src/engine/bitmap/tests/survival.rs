@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread;
 use std::time::Duration;
 
@@ -17,6 +16,7 @@ use crate::engine::bitmap::{Bitmap, Tuning};
 use crate::job::{JobError, Observer, Progress, Settings, Stop, drive};
 use crate::puzzle::{Layer, Metric, Puzzle};
 use crate::store::{Disk, Manifest, RealDisk, RunDirectory};
+use itertools::Itertools;
 use tempfile::tempdir;
 
 use super::counts::{farthest, run, settings};
@@ -134,7 +134,12 @@ fn stops_inside_layers_keep_their_files_while_ranks_and_memory_change() {
         let mut trial = trial(puzzle.clone(), depth, Tuning::default());
         let (mut manifest, mut stops_inside) = (Manifest::new(trial.identity.clone()), 0);
         while !manifest.finished {
-            trial.tuning = many_tasks([0, 1000, u64::MAX][rng.usize(..3)]);
+            let kept_bytes = rng.bool().then_some(0);
+            trial.tuning = Tuning {
+                kept_bytes,
+                task_bytes: Some(32),
+                ..many_tasks([0, 1000, u64::MAX][rng.usize(..3)])
+            };
             trial.checkpoint_every = Duration::from_secs([0, 300][rng.usize(..2)]);
             let (depth, saved) = (manifest.layers.len(), files_of_next_ball(&manifest));
             manifest = some_steps(&trial, root.path(), rng.usize(1..=3), rng.usize(1..=4));
@@ -246,13 +251,15 @@ fn a_stop_saves_the_newest_layer_and_loses_no_antipode() {
     }
 }
 
-/// Calls `act` before each write to the array, with the write's number and the file.
+/// Calls `act` before each file of the array is begun, with the file's number and its path.
 struct WriteHook<F>(AtomicUsize, F);
 
-impl<F: Fn(usize, &File) + Send + Sync> Disk for WriteHook<F> {
-    fn write_at(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-        self.1(self.0.fetch_add(1, Relaxed), file);
-        RealDisk.write_at(file, bytes, offset)
+impl<F: Fn(usize, &Path) + Send + Sync> Disk for WriteHook<F> {
+    fn create(&self, path: &Path) -> io::Result<File> {
+        if path.to_string_lossy().contains("ball-") {
+            self.1(self.0.fetch_add(1, Relaxed), path);
+        }
+        RealDisk.create(path)
     }
 
     fn sync(&self, _: &Path) -> io::Result<()> {
@@ -263,12 +270,13 @@ impl<F: Fn(usize, &File) + Send + Sync> Disk for WriteHook<F> {
 #[test]
 fn a_stop_inside_the_last_sweeps_loses_no_antipode() {
     let puzzle = puzzle("2x2x2", "0,0,0", &[], Metric::Single);
-    let (expected, tuning) = (farthest(&puzzle), Tuning { file_bytes: 1 << 20, ..fine_grained(0) });
+    let (expected, tuning) =
+        (farthest(&puzzle), Tuning { task_bytes: Some(1), file_bytes: 1 << 20, ..fine_grained(0) });
     let attempt = |cue: usize| {
         let (dir, stop) = (tempdir().unwrap(), Stop::new());
         let mut settings = settings(puzzle.clone(), dir.path());
         settings.stop = stop.clone();
-        let disk = Arc::new(WriteHook(AtomicUsize::new(0), move |write, _: &File| {
+        let disk = Arc::new(WriteHook(AtomicUsize::new(0), move |write, _: &Path| {
             if write == cue {
                 stop.request();
                 // Long enough for the driver to see it before the sweep is over.
@@ -283,36 +291,106 @@ fn a_stop_inside_the_last_sweeps_loses_no_antipode() {
         disk.0.load(Relaxed)
     };
     let writes = attempt(usize::MAX);
-    (1..8).for_each(|back| _ = attempt(writes - back * back * back));
+    (1..=12).for_each(|back| _ = attempt(writes - back));
 }
 
-#[test]
-fn an_array_that_is_damaged_or_cut_while_in_use_is_rebuilt() {
-    let harms: [fn(&File); 2] = [
-        |file| file.set_len(0).unwrap(),
-        |file| file.write_all_at(&vec![1; file.metadata().unwrap().len() as usize], 0).unwrap(),
-    ];
-    for harm in harms {
-        let trial = trial(puzzle("2x4", "0,0", &[], Metric::Single), None, fine_grained(0));
-        let (root, mut notes) = (tempdir().unwrap(), Notes::default());
-        let mut settings = trial.settings(root.path());
-        let hook = move |write, file: &File| _ = (write == 500).then(|| harm(file));
-        settings.file_system = Arc::new(WriteHook(AtomicUsize::new(0), hook));
-        trial.assert_right(trial.run(&settings, &mut notes), "with a damaged array");
-        assert!(matches!(&notes.0[..], [note] if note.contains("is damaged")), "{:?}", notes.0);
+/// Notes what a run says, and the first depth that a sweep works on after the first note.
+#[derive(Default)]
+struct Repair(Vec<String>, Option<usize>);
+
+impl Observer for Repair {
+    fn note(&mut self, text: &str) {
+        self.0.push(text.into());
+    }
+
+    fn progress(&mut self, progress: &Progress) {
+        let depth = progress.step.strip_prefix("depth ").and_then(|depth| depth.parse().ok());
+        self.1 = self.1.or(depth.filter(|_| !self.0.is_empty()));
     }
 }
 
 #[test]
-fn a_resume_without_room_for_the_array_waits_for_disk() {
-    let (dir, tuning) = (tempdir().unwrap(), fine_grained(0));
-    let mut settings = settings("2x4".parse().unwrap(), dir.path());
-    settings.depth = Some(5);
-    run(&settings, &tuning).unwrap();
-    (settings.depth, settings.disk) = (None, Some(100_000));
+fn a_file_that_is_damaged_while_in_use_is_made_again_from_the_last_ball_if_that_is_kept() {
+    let harms: [fn(&Path); 3] = [
+        |path| fs::remove_file(path).unwrap(),
+        |path| fs::write(path, b"cut").unwrap(),
+        |path| {
+            let mut bytes = fs::read(path).unwrap();
+            bytes[20] ^= 1;
+            fs::write(path, bytes).unwrap();
+        },
+    ];
+    for (harm, metric) in harms.into_iter().cartesian_product([Metric::Single, Metric::Multi]) {
+        for (kept_bytes, redone) in [(None, 12), (Some(0), 1)] {
+            let tuning = Tuning { kept_bytes, ..many_tasks(0) };
+            let mut trial = trial(puzzle("3x3", "0,0", &[], metric), Some(14), tuning);
+            trial.threads = 1;
+            let (root, mut repair, is_done) =
+                (tempdir().unwrap(), Repair::default(), AtomicBool::new(false));
+            let mut settings = trial.settings(root.path());
+            let hook = move |_, path: &Path| {
+                if path.to_string_lossy().contains("ball-13_") && !is_done.swap(true, Relaxed) {
+                    let files =
+                        fs::read_dir(path.parent().unwrap()).unwrap().map(|it| it.unwrap().path());
+                    let files = files.filter(|it| it.to_string_lossy().contains("ball-12_"));
+                    harm(&files.max_by_key(|it| it.metadata().unwrap().len()).unwrap());
+                }
+            };
+            settings.file_system = Arc::new(WriteHook(AtomicUsize::new(0), hook));
+            trial.assert_right(
+                drive::<Bitmap>(&settings, &trial.tuning, &Cluster::alone(), &mut repair),
+                "after damage",
+            );
+            assert!(
+                matches!(&repair.0[..], [note] if note.contains("is damaged")),
+                "{:?}",
+                repair.0
+            );
+            assert_eq!(repair.1, Some(redone), "{metric}");
+        }
+    }
+}
+
+/// Remembers the most disk that a run has reported.
+#[derive(Default)]
+struct Peak(u64);
+
+impl Observer for Peak {
+    fn progress(&mut self, progress: &Progress) {
+        self.0 = self.0.max(progress.disk_used);
+    }
+}
+
+#[test]
+fn a_search_on_disk_takes_under_a_bit_a_position_and_waits_if_it_has_less() {
+    let tuning = Tuning {
+        resident_bytes: 4 << 20,
+        kept_bytes: Some(0),
+        file_bytes: 1 << 20,
+        ..Tuning::default()
+    };
+    let (dir, puzzle, mut peak) =
+        (tempdir().unwrap(), "3x4".parse::<Puzzle>().unwrap(), Peak::default());
+    let whole = drive::<Bitmap>(
+        &settings(puzzle.clone(), &dir.path().join("whole")),
+        &tuning,
+        &Cluster::alone(),
+        &mut peak,
+    );
+    let bits = 8.0 * peak.0 as f64 / puzzle.known_total().unwrap() as f64;
+    assert!((0.5..0.9).contains(&bits), "{bits} bits a position");
+
+    let mut settings = settings(puzzle, &dir.path().join("cramped"));
+    (settings.depth, settings.disk) = (Some(53), Some(peak.0 / 2));
     assert_eq!(run(&settings, &tuning).unwrap_err().kind(), FaultKind::NoDisk);
-    settings.disk = None;
-    assert!(run(&settings, &tuning).unwrap().exhausted);
+    let run_dir = RunDirectory::open(&settings.dir).unwrap();
+    assert!(run_dir.manifest().layers.len() > 20 && !run_dir.manifest().files.is_empty());
+    drop(run_dir);
+    (settings.depth, settings.disk) = (None, None);
+    let mut notes = Notes::default();
+    let resumed = drive::<Bitmap>(&settings, &tuning, &Cluster::alone(), &mut notes).unwrap();
+    assert_eq!((resumed.layers, notes.0), (whole.unwrap().layers, vec![]));
+    assert_eq!(antipodes(&RunDirectory::open(&settings.dir).unwrap()).map(|all| all.len()), Ok(18));
 }
 
 /// Far from the end, as here, a snapshot holds only one side.

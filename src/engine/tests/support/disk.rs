@@ -144,16 +144,6 @@ impl Disk for FaultyDisk {
         }
     }
 
-    fn allocate(&self, file: &File, bytes: u64) -> io::Result<()> {
-        let _journal = self.begin(true)?;
-        RealDisk.allocate(file, bytes)
-    }
-
-    fn write_at(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-        let _journal = self.begin(true)?;
-        RealDisk.write_at(file, bytes, offset)
-    }
-
     fn sync(&self, path: &Path) -> io::Result<()> {
         let mut journal = self.begin(false)?;
         if path.is_dir() {

@@ -281,14 +281,16 @@ fn any_number_of_threads_finds_the_same_solution() {
     assert!(solve(2).starts_with("11 "));
 }
 
+/// The search from both ends raises the limit far, and a round of that limit with no tables would never end.
 #[test]
 fn a_round_that_outgrows_its_forecast_is_given_up() {
-    let puzzle = from_flags("--board 4x4 --metric multi --start 1,2,1,2,1,2,1,2,2,0,2,1,1,0,0,2");
-    let (problem, bounds) =
-        (Problem::new(&puzzle, "2 0 2 2 2 0 1 2 1 1 2 1 2 0 1 1").unwrap(), Mutex::new(Vec::new()));
-    let note = |event: Event| bounds.lock().unwrap().push(event.to_string());
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("edges"), "1 2\n1 5\n3 8\n1 4\n6 8\n1 3\n4 10\n4 7\n3 6\n2 4\n8 9")
+        .unwrap();
+    let flags =
+        format!("--edges {} --start 1,1,0,1,1,0,2,2,0,2", dir.path().join("edges").display());
+    let problem = Problem::new(&from_flags(&flags), "1 1 1 0 1 2 0 2 2 0").unwrap();
     let mut solver =
         Solver::without_cache(Options { tables: TablePolicy::None, ..Options::default() });
-    assert_eq!(solver.distance(&problem, &Stop::new(), &note).unwrap(), 11);
-    assert!(!bounds.lock().unwrap().iter().all_unique(), "no round was given up");
+    assert_eq!(solver.distance(&problem, &Stop::new(), &|_| {}).unwrap(), 31);
 }
