@@ -51,6 +51,11 @@ impl EngineKind {
         }
     }
 
+    /// Whether the engine's files shrink alike at every depth, so that a short trial shows the disk of a long run.
+    pub(crate) fn has_steady_compression(self) -> bool {
+        self == Self::Frontier
+    }
+
     /// Whether the engine counts on two routes that confirm each other. It then never forms a position,
     /// and must know its last depth from the start.
     pub(crate) fn has_routes(self) -> bool {

@@ -102,7 +102,8 @@ impl Planner {
             let both =
                 |&(depth, real): &(u32, f64)| Some([self.seconds_of(&estimate(depth)?), real]);
             let pace = Pace::of(&Vec::from_iter(trials.iter().filter_map(both)));
-            let pace = estimate(depth).map_or(pace, |it| pace.with_disk(&it, trial.bytes_written));
+            let of_trial = estimate(depth).filter(|_| engine.has_steady_compression());
+            let pace = of_trial.map_or(pace, |it| pace.with_disk(&it, trial.bytes_written));
             self.paces.insert(engine, pace);
         }
     }
