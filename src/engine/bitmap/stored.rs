@@ -141,7 +141,8 @@ impl StoredBlocks {
     /// Lists a block, whose frame is empty if the block is full.
     fn add(&mut self, key: (usize, Block), file: &Arc<SealedFile>, frame: Range<FrameOffset>) {
         if frame.is_empty() {
-            return drop(self.locations.remove(&key));
+            self.locations.remove(&key);
+            return;
         }
         let has_room = |(own, frames, _): &Listed| {
             Arc::ptr_eq(own, file) && frame.end - frames.start <= self.cache.extent_bytes as u64
