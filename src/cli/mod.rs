@@ -62,6 +62,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Extend(extend::Args),
     Run(run::Args),
@@ -94,13 +95,13 @@ pub fn main() -> ExitCode {
 /// signals of the process.
 pub fn run_command(words: &[OsString]) -> u8 {
     signals::survive_file_size_limit();
-    let command = Cli::try_parse_from(words).map(|cli| cli.command);
+    let command = Cli::try_parse_from(words).ok().map(|cli| cli.command);
     let is_collective = matches!(
         command,
-        Ok(Command::Extend(_) | Command::Run(_) | Command::Resume(_) | Command::Plan(_))
+        Some(Command::Extend(_) | Command::Run(_) | Command::Resume(_) | Command::Plan(_))
     );
     let handled = match is_collective {
-        true => signals::exit_on_early_signals(!matches!(command, Ok(Command::Plan(_)))),
+        true => signals::exit_on_early_signals(!matches!(command, Some(Command::Plan(_)))),
         false => Ok(()),
     };
     let cluster = match handled.and_then(|()| ranks::join(is_collective)) {
@@ -111,7 +112,7 @@ pub fn run_command(words: &[OsString]) -> u8 {
     let stop = signals::STOP.clone();
     let control = &mut Control { cluster, stop, observer: Box::new(console) };
     let outcome = ranks::check_builds(&control.cluster)
-        .and_then(|()| parse(words, &control.cluster))
+        .and_then(|()| command.ok_or_else(|| explain_usage(words, &control.cluster)))
         .and_then(|command| dispatch(command, control, console));
     let outcome = ranks::agree(&control.cluster, outcome);
     signals::keep_outcome();
@@ -119,12 +120,21 @@ pub fn run_command(words: &[OsString]) -> u8 {
     report(outcome, console) as u8
 }
 
-fn parse(words: &[OsString], cluster: &Cluster) -> Result<Command> {
-    Cli::try_parse_from(words).map(|cli| cli.command).map_err(|error| {
-        if cluster.rank() == 0 {
-            let _ = error.print();
-        }
-        Failure::quiet(if error.use_stderr() { Exit::BadRequest } else { Exit::Done })
+/// Prints the help, the version or the error that the words lead to.
+fn explain_usage(words: &[OsString], cluster: &Cluster) -> Failure {
+    // A subcommand is built only when it is named, but the list in the help needs each one's description.
+    let whole = Cli::command().mut_subcommands(|mut subcommand| {
+        subcommand.build();
+        subcommand
+    });
+    let error = whole.try_get_matches_from(words).err();
+    if let Some(error) = error.as_ref().filter(|_| cluster.rank() == 0) {
+        let _ = error.print();
+    }
+    Failure::quiet(if error.is_none_or(|it| it.use_stderr()) {
+        Exit::BadRequest
+    } else {
+        Exit::Done
     })
 }
 

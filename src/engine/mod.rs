@@ -12,6 +12,7 @@ mod listing;
 pub mod memory;
 mod product;
 mod reference;
+pub mod rows;
 pub mod simd;
 pub mod small;
 #[cfg(test)]

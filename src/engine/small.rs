@@ -5,39 +5,11 @@
 
 use std::iter;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use xxhash_rust::xxh3::xxh3_64;
-
+use super::rows::{ENTRY_BYTES, Rows};
 use crate::puzzle::{Layer, Mode, Model};
 
 /// The most slots of a puzzle. Each slot takes a byte of every position.
 const MAX_SLOTS: usize = 128;
-/// What a position takes in the hash table, at most, while the table grows.
-const ENTRY_BYTES: usize = 20;
-
-/// All positions so far, in the order in which they were found.
-struct Positions {
-    /// For each position, a byte for each slot and then two for the mode.
-    rows: Vec<u8>,
-    width: usize,
-    /// The numbers of the positions.
-    table: HashTable<u32>,
-}
-
-impl Positions {
-    /// Adds a position unless it is there already. Returns whether it is new.
-    fn insert(&mut self, row: &[u8]) -> bool {
-        let (rows, width, number) = (&self.rows, self.width, self.table.len() as u32);
-        let row_of = |&number: &u32| &rows[number as usize * width..][..width];
-        let entry =
-            self.table.entry(xxh3_64(row), |it| row_of(it) == row, |it| xxh3_64(row_of(it)));
-        let Entry::Vacant(vacant) = entry else { return false };
-        vacant.insert(number);
-        self.rows.extend_from_slice(row);
-        true
-    }
-}
 
 /// The layers of a model, and then empty ones for ever. The layers end early where the positions would take
 /// more than `bytes`, or the search more than `most_moves`. There are none for a large model or for classes.
@@ -53,17 +25,18 @@ pub fn search(
     }
     let width = slots + 2;
     let most_positions = (bytes / (3 * width + ENTRY_BYTES)).min(u32::MAX as usize);
-    let mut positions = Positions { rows: Vec::new(), width, table: HashTable::new() };
+    // A position has a byte for each slot, and then two for the mode.
+    let mut positions = Rows::default();
     let (mut parent, mut child, mut expanded) = (vec![0; width], vec![0; width], None);
     Some(iter::from_fn(move || {
-        let (mut by_mode, found) = (vec![0; model.mode_count()], positions.table.len());
+        let (mut by_mode, found) = (vec![0; model.mode_count()], positions.len());
         for start in model.starts().iter().filter(|_| expanded.is_none()) {
             let labels = start.labels.iter().map(|label| label.0 as u8);
             let row = Vec::from_iter(labels.chain(start.mode.0.to_le_bytes()));
             by_mode[start.mode.index()] += u64::from(positions.insert(&row));
         }
         for number in expanded.replace(found).unwrap_or(0)..found {
-            parent.copy_from_slice(&positions.rows[number * width..][..width]);
+            parent.copy_from_slice(positions.get(number, width));
             let moves = model.moves(Mode(u16::from_le_bytes([parent[slots], parent[slots + 1]])));
             most_moves = most_moves.checked_sub(moves.len() as u64)?;
             for step in moves {
@@ -78,7 +51,7 @@ pub fn search(
                     .all(|(slot, label)| u16::from(child[slot.index()]) != label.0);
                 by_mode[step.to.index()] += u64::from(is_legal && positions.insert(&child));
             }
-            most_positions.checked_sub(positions.table.len())?;
+            most_positions.checked_sub(positions.len())?;
         }
         Some(by_mode.into())
     }))

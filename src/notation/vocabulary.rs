@@ -160,15 +160,17 @@ impl Vocabulary {
         turns: &[Turn],
         mut held: Generator,
     ) -> impl Iterator<Item = (Turn, Cow<'_, Generator>)> {
-        let mut back = held.power(-1);
+        // What undoes the rotation, if there is one.
+        let undo = |held: &Generator| (!held.is_identity()).then(|| held.power(-1));
+        let mut back = undo(&held);
         turns.iter().filter_map(move |&turn| {
             if !self.is_rotation(turn) {
                 let unit = &self.0[turn.index].generator;
-                let rotated = (!held.is_identity()).then(|| held.then(unit).then(&back));
+                let rotated = back.as_ref().map(|back| held.then(unit).then(back));
                 return Some((turn, rotated.map_or(Cow::Borrowed(unit), Cow::Owned)));
             }
             held = held.then(&self.generator(turn));
-            back = held.power(-1);
+            back = undo(&held);
             None
         })
     }

@@ -164,6 +164,14 @@ impl Puzzle {
         Model { classes: self.classes, uses_symmetry: use_symmetry, ..model }
     }
 
+    /// A model that may lack the total, which for a permutation puzzle takes longer than a small search.
+    pub(crate) fn bare_model(&self) -> Model {
+        match &self.kind {
+            Kind::Permutation(permutation) if self.classes.is_none() => permutation.bare_model(),
+            _ => self.model(false),
+        }
+    }
+
     /// The symmetries of this puzzle, whose `model` is at hand. A permutation puzzle's model takes long to make.
     pub(crate) fn symmetries(&self, model: &Model) -> SymmetryGroup {
         match &self.kind {

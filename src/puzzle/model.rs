@@ -183,6 +183,11 @@ impl Model {
         self.total
     }
 
+    /// The model with this total.
+    pub(crate) fn with_total(self, total: Option<u128>) -> Self {
+        Self { total, ..self }
+    }
+
     /// The last layer that the model gets right, if the model is cut from an unbounded puzzle.
     pub fn max_depth(&self) -> Option<u32> {
         self.max_depth

@@ -62,7 +62,8 @@ impl Names {
 
     /// Whether some tile or piece has this name.
     pub fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|(_, own)| own == name.trim_end_matches(":0"))
+        let name = name.trim_end_matches(":0");
+        self.names.iter().any(|(_, own)| own == name)
     }
 
     /// How many names a state has.
@@ -91,6 +92,10 @@ impl Names {
         let (expected, found) = (self.places.len(), names.len());
         if found > expected || found < expected && self.rest.is_none() {
             return Err(NameError::Length { expected, found });
+        }
+        // Most texts that are tried as states fail at once, and need no map.
+        if let Some(unknown) = names.first().filter(|name| !self.has(name)) {
+            return Err(NameError::Unknown(unknown.clone()));
         }
         let keys = self.names.iter().map(|(set, name)| (*set, name.as_str()));
         let by_name: HashMap<_, _> = keys.zip((0..).map(Label)).collect();

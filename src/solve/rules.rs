@@ -96,7 +96,7 @@ impl Rules {
 
     fn model_and_blanks(&self) -> &(Model, Vec<Vec<Cell>>) {
         let blanks = || self.puzzle.sliding().map_or(vec![Vec::new()], SlidingPuzzle::modes);
-        self.model.get_or_init(|| (self.puzzle.model(false), blanks()))
+        self.model.get_or_init(|| (self.puzzle.bare_model(), blanks()))
     }
 
     /// The state with these labels, unless its blanks lie where none can be, or it is illegal.

@@ -7,6 +7,15 @@ use crate::puzzle::{
 impl PermutationPuzzle {
     /// The puzzle as engines see it, with its symmetries or with the identity alone.
     pub(crate) fn model(&self, use_symmetry: bool) -> Model {
+        let mut model = Model { total: self.known_total(), ..self.bare_model() };
+        if use_symmetry {
+            model.symmetries = automorphisms::find(&model, &[Vec::new()]).into();
+        }
+        model
+    }
+
+    /// The model with no symmetries and no total.
+    pub(crate) fn bare_model(&self) -> Model {
         let ((_, pieces), piece_sets) = (self.labels(), self.piece_sets());
         let step = |generator: &Generator| {
             let changes = (0..).map(Slot).zip(generator.sources.iter().copied().map(Slot));
@@ -23,11 +32,6 @@ impl PermutationPuzzle {
         }
         let moves = vec![self.moves().iter().map(step).collect()];
         let starts = self.starts().into_iter().map(|labels| State { mode: Mode(0), labels });
-        let bare = Model::new(starts.collect(), moves);
-        let mut model = Model { piece_sets, forbidden, total: self.known_total(), ..bare };
-        if use_symmetry {
-            model.symmetries = automorphisms::find(&model, &[Vec::new()]).into();
-        }
-        model
+        Model { piece_sets, forbidden, ..Model::new(starts.collect(), moves) }
     }
 }

@@ -9,16 +9,17 @@ use std::path::PathBuf;
 use super::automaton::{self, Wanted, automaton};
 use super::bounds::Bounds;
 use super::graph::Graph;
+use super::meeting::{Meeting, Met, Paths, Turn};
 use super::sizes::{Choice, Size, Sizes};
 use super::tables::{Builder, Tables};
 use crate::engine::words::Words;
 use crate::job::{JobError, Stop};
 use crate::puzzle::State;
-use crate::solve::TablePolicy;
 use crate::solve::options::Observer;
+use crate::solve::{SolveError, TablePolicy};
 
-/// Searches that take less time than this get no tables.
-const TABLES_FROM_SECONDS: f64 = 3e-4;
+/// Searches that take less time than this get no tables, since planning them takes as long.
+const TABLES_FROM_SECONDS: f64 = 1.5e-3;
 /// The first tables take at most this long. They show how large the distances are.
 const FIRST_SECONDS: f64 = 0.02;
 /// The time for building that `--tables small` and `--tables large` allow.
@@ -70,6 +71,7 @@ pub struct Equipment {
     entry_bits: usize,
     /// For the first solution and for all, the automaton and the most words that it was allowed.
     automata: [Option<(Words, usize)>; 2],
+    meeting: Option<Meeting>,
     /// The time that the searches have taken.
     pub seconds: f64,
 }
@@ -89,6 +91,7 @@ impl Equipment {
             loaded: None,
             entry_bits: 4,
             automata,
+            meeting: None,
             seconds: 0.0,
         }
     }
@@ -98,9 +101,41 @@ impl Equipment {
         self.loaded.map_or(0.0, |it| it.mean).max(self.bounds.mean())
     }
 
-    /// The memory that the tables leave.
+    /// The memory that the tables and the two-sided search leave.
     pub fn spare_memory(&self) -> u64 {
-        self.limits.memory.saturating_sub(self.tables.bytes())
+        let met = self.meeting.as_ref().map_or(0, Meeting::bytes);
+        self.limits.memory.saturating_sub(self.tables.bytes() + met)
+    }
+
+    /// The time that the two-sided search may have before any round: what the first tables would cost.
+    pub fn head_start(&self) -> f64 {
+        if self.limits.policy == TablePolicy::Auto { TABLES_FROM_SECONDS } else { 0.0 }
+    }
+
+    /// How many positions the two-sided search has kept around the goals.
+    pub fn kept_positions(&self) -> usize {
+        self.meeting.as_ref().map_or(0, Meeting::kept)
+    }
+
+    /// A two-sided search that may add so many `positions`.
+    pub fn meet(
+        &mut self,
+        state: &State,
+        positions: usize,
+        stop: &Stop,
+    ) -> Result<Met, SolveError> {
+        let memory = self.limits.table_memory().saturating_sub(self.tables.bytes());
+        let meeting = self.meeting.get_or_insert_with(|| Meeting::new(&self.graph));
+        meeting.find(
+            &self.graph,
+            state,
+            Turn { positions, memory, stop, seconds: &mut self.seconds },
+        )
+    }
+
+    /// The shortest solutions that the last [`Self::meet`] found.
+    pub fn paths<'a>(&'a self, met: &'a Met) -> Result<Paths<'a>, SolveError> {
+        self.meeting.as_ref().and_then(|it| it.paths(met)).ok_or(SolveError::FailedReplay)
     }
 
     /// The automaton, after [`Self::grow_automaton`].
@@ -167,7 +202,7 @@ impl Equipment {
         let best = largest(allowed).and_then(|(_, (_, seconds))| largest(seconds * LITTLE_MORE));
         let Some((choice, (size, _))) = best else { return Ok(false) };
         // The old tables make room. After a stop, the next search begins with the smallest again.
-        (self.tables, self.loaded) = (Tables::default(), None);
+        (self.tables, self.loaded, self.meeting) = Default::default();
         self.bounds.keep_beside(0.0);
         let (cache, memory) = (self.limits.cache.as_deref(), self.limits.table_memory());
         let builder = Builder { cache, memory, entry_bits: self.entry_bits, stop, observer };

@@ -5,11 +5,13 @@
 //! down the distances.
 
 mod automaton;
+mod ball;
 mod bounds;
 mod equipment;
 mod gaps;
 mod graph;
 mod group;
+mod keys;
 mod meeting;
 mod patterns;
 mod round;

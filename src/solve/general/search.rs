@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::automaton::Wanted;
 use super::equipment::{Equipment, Limits};
 use super::graph::Graph;
-use super::meeting::{Meeting, Visit};
+use super::meeting::{Met, seconds_per_move};
 use super::round::{Outcome, Round};
 use super::tree::{Batch, Tree};
 use crate::job::{JobError, Stop};
@@ -22,11 +22,12 @@ use crate::solve::{Event, Problem, SolveError, Stopped};
 const COMPARED_PART: f64 = 1.0 / 16.0;
 /// A round may take this many times as long as expected, or this many seconds.
 const OVERRUN: (f64, f64) = (8.0, 1e-3);
-/// Seconds for each move of the two-sided search.
-const SECONDS_PER_MET_MOVE: f64 = 1e-7;
 /// The two-sided search is first tried with this many positions, and then with this many times as many.
 const FIRST_MET: usize = 1 << 10;
 const MET_GROWTH: usize = 4;
+
+/// Receives the position that a solution begins in, and the numbers of its moves.
+type Visit<'a, T> = &'a mut dyn FnMut(&[Label], &[usize]) -> ControlFlow<T>;
 
 /// Why a position is searched.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,13 +48,13 @@ pub struct Proof<'a> {
     equipment: &'a mut Equipment,
     state: State,
     stop: &'a Stop,
-    found: Found<'a>,
+    found: Found,
 }
 
-enum Found<'a> {
+enum Found {
     /// A shortest path, and the time that a whole round of its length may take.
     Path(Vec<usize>, f64),
-    Meeting(Box<Meeting<'a>>),
+    Met(Met),
 }
 
 impl Search {
@@ -63,7 +64,7 @@ impl Search {
 
     pub fn prove<'a>(
         &'a mut self,
-        problem: &'a Problem,
+        problem: &Problem,
         purpose: Purpose,
         stop: &'a Stop,
         observer: Observer,
@@ -86,7 +87,6 @@ impl Search {
             roots: [state.clone()].into_iter().chain(equipment.graph.inverse(&state)).collect(),
             parity: equipment.graph.parity(&state),
             equipment,
-            problem,
             is_decided: verdict.is_some(),
             purpose,
             stop,
@@ -142,7 +142,6 @@ fn round<'a>(
 /// What is known of one problem.
 struct Attempt<'a> {
     equipment: &'a mut Equipment,
-    problem: &'a Problem,
     /// The position, and perhaps its inverse.
     roots: Vec<State>,
     /// The parity of every solution's length, if that is fixed.
@@ -158,8 +157,8 @@ struct Attempt<'a> {
     next_meeting: Option<usize>,
 }
 
-impl<'a> Attempt<'a> {
-    fn run(&mut self, observer: Observer) -> Result<Found<'a>> {
+impl Attempt<'_> {
+    fn run(&mut self, observer: Observer) -> Result<Found> {
         let (mut expected, mut growth) = (0.0, self.equipment.graph.model.degree().max(2.0));
         self.raise_to_bounds()?;
         loop {
@@ -170,8 +169,8 @@ impl<'a> Attempt<'a> {
             }
             self.equipment.grow_automaton(Wanted::First, expected, self.stop)?;
             observer(Event::Bounds { at_least: self.at_least, best: None });
-            if let Some(meeting) = self.meet(expected)? {
-                return Ok(Found::Meeting(meeting.into()));
+            if let Some(met) = self.meet(expected.max(self.equipment.head_start()))? {
+                return Ok(Found::Met(met));
             }
             self.at_least += self.parity.map_or(0, |parity| (self.at_least + parity) % 2);
             let (root, limit) = (self.choose_root()?, self.at_least);
@@ -236,27 +235,28 @@ impl<'a> Attempt<'a> {
 
     /// Gives the two-sided search the time of the next round if there may be no solution, and several times as much
     /// if the bounds are weak.
-    fn meet(&mut self, seconds: f64) -> Result<Option<Meeting<'a>>> {
+    fn meet(&mut self, seconds: f64) -> Result<Option<Met>> {
         let degree = self.equipment.graph.model.degree();
-        let in_equal_time = seconds / SECONDS_PER_MET_MOVE / degree;
+        let kept = self.equipment.kept_positions();
+        let in_equal_time = seconds / seconds_per_move(kept) / degree;
         // The side from the goal is worth as much as a bound of its own depth.
         let growth = self.equipment.words(Wanted::First).map_or(degree, |words| words.growth());
-        let are_bounds_weak = in_equal_time > growth.powf(self.equipment.mean_bound());
+        let are_bounds_weak =
+            in_equal_time + kept as f64 > growth.powf(self.equipment.mean_bound());
         let positions =
             (in_equal_time as usize).saturating_mul(if are_bounds_weak { MET_GROWTH } else { 1 });
         let is_due = self.next_meeting.is_some_and(|least| positions >= least);
         if !is_due || (self.is_decided && !are_bounds_weak) {
             return Ok(None);
         }
-        let question = (&*self.problem.rules, &self.roots[0], self.problem.direction);
-        match Meeting::find(question, positions, self.equipment.spare_memory(), self.stop) {
+        match self.equipment.meet(&self.roots[0], positions, self.stop) {
             Err(SolveError::Unfinished { at_least, is_full }) => {
                 self.at_least = self.at_least.max(at_least);
                 self.next_meeting = (!is_full).then(|| positions.saturating_mul(MET_GROWTH));
                 let error = SolveError::Unfinished { at_least: self.at_least, is_full };
                 if is_full && self.purpose == Purpose::Check { Err(error) } else { Ok(None) }
             }
-            meeting => meeting.map(Some),
+            met => met.map(Some),
         }
     }
 }
@@ -270,37 +270,39 @@ impl Proof<'_> {
     pub fn length(&self) -> usize {
         match &self.found {
             Found::Path(path, _) => path.len(),
-            Found::Meeting(meeting) => meeting.length(),
+            Found::Met(met) => met.length(),
         }
     }
 
     /// One shortest solution: the position that it begins in, and its moves' numbers.
     pub fn first(&self) -> Option<(Vec<Label>, Vec<usize>)> {
-        match &self.found {
-            Found::Path(path, _) => Some(self.equipment.graph.as_played(&self.state, path)),
-            Found::Meeting(meeting) => meeting
-                .for_each(&mut |first, moves| ControlFlow::Break((first.to_vec(), moves.to_vec())))
-                .break_value(),
-        }
+        let path = match &self.found {
+            Found::Path(path, _) => path.clone(),
+            Found::Met(met) => self.equipment.paths(met).ok()?.first()?,
+        };
+        Some(self.equipment.graph.as_played(&self.state, &path))
     }
 
     /// Hands `visit` each shortest solution, in the form of [`Self::first`].
-    pub fn for_each<T>(&mut self, visit: Visit<[Label], T>) -> Result<ControlFlow<T>> {
-        if let Found::Meeting(meeting) = &self.found {
-            return Ok(meeting.for_each(visit));
+    pub fn for_each<T>(&mut self, visit: Visit<T>) -> Result<ControlFlow<T>> {
+        let mut play = |Proof { equipment, state, .. }: &Self, path: &[usize]| {
+            let (first, moves) = equipment.graph.as_played(state, path);
+            visit(&first, &moves)
+        };
+        match &self.found {
+            Found::Met(met) => {
+                Ok(self.equipment.paths(met)?.for_each(&mut |path| play(self, path)))
+            }
+            Found::Path(..) => {
+                self.last_round(|proof, round, root| round.all(root, &mut |path| play(proof, path)))
+            }
         }
-        self.last_round(|Proof { equipment, state, .. }, round, root| {
-            round.all(root, &mut |path| {
-                let (first, moves) = equipment.graph.as_played(state, path);
-                visit(&first, &moves)
-            })
-        })
     }
 
     /// How many shortest solutions there are.
     pub fn count(&mut self) -> Result<u128> {
         let count = match &self.found {
-            Found::Meeting(meeting) => meeting.count(),
+            Found::Met(met) => self.equipment.paths(met)?.count(),
             Found::Path(..) => self.last_round(|_, round, root| round.count(root))?,
         };
         if count < u128::MAX { Ok(count) } else { Err(SolveError::TooManySolutions) }

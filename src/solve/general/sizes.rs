@@ -109,6 +109,7 @@ impl Sizes {
     pub fn new(graph: &Graph) -> Self {
         let model =
             if graph.model.is_directed() { graph.model.reversed().0 } else { graph.model.clone() };
+        let model = model.with_total(graph.rules.puzzle().known_total());
         let (kinds, total) = (Kinds::new(graph), model.total().map(|total| total as f64));
         let choice = |first: Pattern| {
             let is_whole = first.labels.iter().all_unique();

@@ -1,5 +1,7 @@
 //! The positions of any puzzle: a name for each cell or place, cycles, or a scramble.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use winnow::Parser;
 
@@ -14,8 +16,9 @@ impl Rules {
     /// The label in each slot of a position as people write it.
     pub fn read(&self, text: &str) -> Result<Vec<Label>> {
         // A start may give a piece any name, even one with a bracket.
-        let plain = Vec::from_iter(text.split_whitespace().map(String::from));
-        let labels = match self.labels_of(&plain).ok().filter(|_| !plain.is_empty()) {
+        let plain = || Vec::from_iter(text.split_whitespace().map(String::from));
+        let is_named = text.split_whitespace().next().is_some_and(|first| self.names().has(first));
+        let labels = match is_named.then(|| self.labels_of(&plain()).ok()).flatten() {
             Some(labels) => labels,
             None if self.model().blank().is_some() => self.read_cells(text)?,
             None => self.read_pieces(text)?,
@@ -155,7 +158,7 @@ impl Rules {
                 "{point} is repeated, or is no place: the cycles count {range}"
             ))
         })?;
-        Ok(moved(start, &Generator { name: String::new(), sources }.power(exponent)))
+        Ok(moved(start, &Generator { name: String::new(), sources }.power(exponent)).collect())
     }
 
     /// The position that some moves make of the start, as the puzzle is held after any rotations.
@@ -169,11 +172,12 @@ impl Rules {
         let rotations =
             Vec::from_iter(turns.iter().copied().filter(|&turn| vocabulary.is_rotation(turn)));
         let held = vocabulary.product("", labels.len(), &rotations).power(-1);
+        let mut before = labels.clone();
         for (number, (turn, unit)) in (1..).zip(vocabulary.unrotated(&turns, held)) {
-            labels = match turn.turns {
-                1 => moved(&labels, &unit),
-                turns => moved(&labels, &unit.power(turns)),
-            };
+            std::mem::swap(&mut labels, &mut before);
+            let generator = if turn.turns == 1 { unit } else { Cow::Owned(unit.power(turn.turns)) };
+            labels.clear();
+            labels.extend(moved(&before, &generator));
             if !self.is_legal(&labels) {
                 let word = vocabulary.generator(turn).name;
                 let problem = format!("move {number}, {word:?}, leads to an illegal position");
@@ -184,6 +188,6 @@ impl Rules {
     }
 }
 
-fn moved(labels: &[Label], generator: &Generator) -> Vec<Label> {
-    generator.sources.iter().map(|&source| labels[usize::from(source)]).collect()
+fn moved(labels: &[Label], generator: &Generator) -> impl Iterator<Item = Label> {
+    generator.sources.iter().map(|&source| labels[usize::from(source)])
 }

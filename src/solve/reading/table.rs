@@ -7,6 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use derive_more::Display;
+
 use super::error::Positions;
 use super::file::Line;
 use super::titles::words;
@@ -39,7 +41,8 @@ impl Layout {
         }
         let mut all = Vec::new();
         for separator in ['\t', '|', ';', ',', ' '] {
-            let width = fields(first, separator).len();
+            let own = fields(first, separator);
+            let width = own.len();
             let has_headings = heading.is_some_and(|it| fields(it, separator).len() == width);
             let single = (0..width.min(4 * MOST_BESIDE)).map(|column| column..column + 1);
             let beside = (0..=MOST_BESIDE)
@@ -50,9 +53,11 @@ impl Layout {
             let several =
                 several.filter(|it| it.len() > 1 && 2 * it.len() > width && shows_columns);
             let layouts = single.chain(several).filter(|it| it.len() < width);
-            all.extend(layouts.map(|columns| Self { separator, width, columns, has_headings }));
+            let layouts = layouts.map(|columns| Self { separator, width, columns, has_headings });
+            all.extend(
+                layouts.filter(|it| it.text_among(&own).is_ok_and(|text| read(&text).is_ok())),
+            );
         }
-        all.retain(|layout| layout.text(first).is_ok_and(|text| read(&text).is_ok()));
         all.sort_by_cached_key(|layout| Reverse(layout.size(first)));
         all
     }
@@ -108,7 +113,7 @@ impl Layout {
 
     fn positions<T>(&self, rows: &[Line], read: Read<T>) -> Positions<T> {
         let one = |&(line, row): &Line| {
-            let text = self.text(row).map_err(|problem| LineError::at(line, problem))?;
+            let text = self.text(row).map_err(|misfit| LineError::at(line, misfit))?;
             read(&text).map_err(|error| LineError::at(line, error))
         };
         rows.iter().map(one).collect()
@@ -119,35 +124,53 @@ impl Layout {
     }
 
     /// The position in a row, if the row has this layout.
-    fn text(&self, row: &str) -> Result<String, String> {
+    fn text<'a>(&self, row: &'a str) -> Result<String, Misfit<'a>> {
+        self.text_among(&fields(row, self.separator))
+    }
+
+    fn text_among<'a>(&self, fields: &[&'a str]) -> Result<String, Misfit<'a>> {
         let Self { separator, width, columns, has_headings } = self;
-        let fields = fields(row, *separator);
         if fields.len() != *width {
-            let found = fields.len();
-            return Err(format!("this row has {found} columns, but the first has {width}"));
+            return Err(Misfit::Width { found: fields.len(), first: *width });
+        }
+        // Among words that spaces part, a short one is a move or a tile, and no position.
+        let takes_text = *has_headings
+            && (*separator != ' ' || self.is_evident() && fields[columns.start].len() > 3);
+        let mut others = fields[..columns.start].iter().chain(&fields[columns.end..]);
+        if let Some(field) = others.find(|field| !takes_text && !is_number(field)) {
+            return Err(Misfit::NoNumber(field));
         }
         let text = fields[columns.clone()].join(&separator.to_string());
-        // Among words that spaces part, a short one is a move or a tile, and no position.
-        let takes_text =
-            *has_headings && (*separator != ' ' || self.is_evident() && text.len() > 3);
-        let mut others = fields[..columns.start].iter().chain(&fields[columns.end..]);
         let goes_on =
             |end: usize| (0..end - columns.len()).any(|start| are_tiles(&fields[start..end]));
         let may_be_amount = *separator == ' '
             && !has_headings
             && (columns.end < *width || self.is_evident() || text.starts_with('('))
             && has_moves(&text);
-        match others.find(|field| !takes_text && !is_number(field)) {
-            Some(field) => Err(format!("{field:?} is no number, and its column has no heading")),
-            None if may_be_amount => Err("a number stands apart from its move".into()),
-            None if is_one_cell(&text) => Err(format!("{text:?} is no position")),
-            None if !self.is_evident() && (columns.end + 1..=*width).any(goes_on) => {
-                Err("the next column may hold a tile; give --board, or set the position apart"
-                    .into())
+        match text {
+            _ if may_be_amount => Err(Misfit::Amount),
+            text if is_one_cell(&text) => Err(Misfit::NoPosition(text)),
+            _ if !self.is_evident() && (columns.end + 1..=*width).any(goes_on) => {
+                Err(Misfit::NextTile)
             }
-            None => Ok(text),
+            text => Ok(text),
         }
     }
+}
+
+/// Why a row lacks a layout.
+#[derive(Display)]
+enum Misfit<'a> {
+    #[display("this row has {found} columns, but the first has {first}")]
+    Width { found: usize, first: usize },
+    #[display("{_0:?} is no number, and its column has no heading")]
+    NoNumber(&'a str),
+    #[display("a number stands apart from its move")]
+    Amount,
+    #[display("{_0:?} is no position")]
+    NoPosition(String),
+    #[display("the next column may hold a tile; give --board, or set the position apart")]
+    NextTile,
 }
 
 /// Whether a text has a word that may be a move.
@@ -173,9 +196,11 @@ fn are_tiles(fields: &[&str]) -> bool {
 /// Whether a field is empty, or a number such as `7`, `1.5e3` or `276,361,933`.
 fn is_number(field: &str) -> bool {
     let field = field.trim_matches('"');
-    let has_thousands = field.split(',').skip(1).all(|group| group.len() == 3);
+    let has_thousands = || field.split(',').skip(1).all(|group| group.len() == 3);
     field.is_empty()
-        || has_thousands && field.replace(',', "").parse::<f64>().is_ok_and(f64::is_finite)
+        || !field.starts_with(char::is_alphabetic)
+            && has_thousands()
+            && field.replace(',', "").parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 /// The fields of a line. A separator in quotes or brackets parts nothing.
