@@ -8,6 +8,7 @@ use super::tally::{self, Answer, json_answer};
 use super::{Console, Exit, Failure, Result, stop_on_signals};
 use crate::config::Positions;
 use crate::error::refuse;
+use crate::job::last_thread_pool;
 use crate::solve::{Event, Method, Notation, Options, Problem, Solution, SolveError, Solver};
 
 const EXAMPLES: &str = "\
@@ -58,7 +59,8 @@ impl Args {
         }
         stop_on_signals()?;
         let solve = |index, problem: &Problem| self.solve(&mut solver, index, problem, console);
-        self.options.pool()?.install(|| tally::each(&problems, (console, self.json), solve))
+        last_thread_pool(self.options.thread_count())?
+            .install(|| tally::each(&problems, (console, self.json), solve))
     }
 
     fn solve(

@@ -2,7 +2,6 @@
 
 use bytemuck::Pod;
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// What a row takes in the hash table, at most, while the table grows.
@@ -37,11 +36,13 @@ impl<T: Pod + Eq> Rows<T> {
     /// Adds a row unless it is there already. Returns whether it is new.
     #[inline(always)]
     pub fn insert(&mut self, row: &[T]) -> bool {
+        // The table's `entry` is not inlined, and so would compare rows of any width.
+        if self.find(row).is_some() {
+            return false;
+        }
         let (values, number) = (&self.values, self.len() as u32);
         let row_of = |&number: &u32| &values[number as usize * row.len()..][..row.len()];
-        let entry = self.numbers.entry(hash(row), |it| row_of(it) == row, |it| hash(row_of(it)));
-        let Entry::Vacant(vacant) = entry else { return false };
-        vacant.insert(number);
+        self.numbers.insert_unique(hash(row), number, |it| hash(row_of(it)));
         self.values.extend_from_slice(row);
         true
     }

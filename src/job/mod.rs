@@ -31,4 +31,4 @@ pub use machine::Machine;
 pub use observer::{Control, Observer, Progress, Silent};
 pub(crate) use sampler::Sampler;
 pub use stop::Stop;
-pub(crate) use threads::thread_pool;
+pub(crate) use threads::{last_thread_pool, thread_pool};

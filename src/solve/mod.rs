@@ -19,6 +19,7 @@ mod branches;
 mod cache;
 mod error;
 mod general;
+mod limits;
 mod options;
 mod problem;
 pub(crate) mod reading;

@@ -38,7 +38,13 @@ pub struct Options {
 impl Options {
     /// The threads that the options ask for.
     pub fn pool(&self) -> Result<ThreadPool, JobError> {
-        thread_pool(Machine::with_threads().threads_for(self.threads))
+        thread_pool(self.thread_count())
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads
+            .filter(|&asked| asked == 1)
+            .unwrap_or_else(|| Machine::with_threads().threads_for(self.threads))
     }
 }
 

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use super::boxes::{self, Homes};
 use super::error::Result;
-use super::general::{self, Limits, Purpose};
+use super::general::{self, Purpose};
+use super::limits::Limits;
 use super::options::Observer;
 use super::replay::Replay;
 use super::{Method, Options, Problem, Solution, Solvability, SolveError, Stopped};
-use crate::job::{Machine, Stop};
+use crate::job::Stop;
 use crate::puzzle::{Cell, Label, Puzzle};
 
 /// A shortest solution of one position. For several positions, a [`Solver`] keeps its tables.
@@ -47,9 +48,8 @@ impl Solver {
         Options { method, time_limit, tables, memory, .. }: Options,
         cache: Option<PathBuf>,
     ) -> Self {
-        let memory = Machine::with_memory().memory_for(memory);
-        let general = general::Search::new(Limits { policy: tables, cache: cache.clone(), memory });
-        let boxes = boxes::Search::new(tables, cache, memory);
+        let limits = Limits::new(tables, cache, memory);
+        let (boxes, general) = (boxes::Search::new(limits.clone()), general::Search::new(limits));
         Self { method, time_limit: time_limit.unwrap_or(Duration::MAX), boxes, general }
     }
 
@@ -58,12 +58,13 @@ impl Solver {
         if let Some(homes) = Homes::of(problem) {
             return Ok(homes.parity());
         }
+        let memory = self.general.limits.memory();
         let mut search = general::Search::new(self.general.limits.clone());
         let by_search = || match search.prove(problem, Purpose::Check, stop, &|_| {}) {
             Err(SolveError::Unsolvable) => Ok(false),
             proof => proof.map(|_| true),
         };
-        let by_theory = problem.rules.is_solvable(&problem.labels, self.boxes.memory, stop);
+        let by_theory = problem.rules.is_solvable(&problem.labels, memory, stop);
         Ok(Solvability { is_solvable: by_theory.map_or_else(by_search, Ok)?, reason: None })
     }
 

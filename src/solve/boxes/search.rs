@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::attempt::Attempt;
 use super::heuristic::{Heuristic, Manhattan};
@@ -17,6 +17,7 @@ use super::{Homes, deepening};
 use crate::job::Stop;
 use crate::puzzle::{Cell, Metric, Shape};
 use crate::solve::error::Result;
+use crate::solve::limits::Limits;
 use crate::solve::{Event, SolveError, TablePolicy};
 
 /// The table entries that can be built in the time that a search takes for one position.
@@ -26,10 +27,7 @@ const ENTRIES_LOADED_PER_NODE: u64 = 2000;
 
 /// Searches position after position, keeping its tables.
 pub struct Search {
-    policy: TablePolicy,
-    cache: Option<PathBuf>,
-    /// The bytes that building tables, or a beam search, may take.
-    pub memory: u64,
+    limits: Limits,
     /// The tables in use, by the box, the metric and the blank's home.
     choices: HashMap<(Shape, Metric, usize), TableChoice>,
 }
@@ -46,8 +44,8 @@ struct TableChoice {
 }
 
 impl Search {
-    pub fn new(policy: TablePolicy, cache: Option<PathBuf>, memory: u64) -> Self {
-        Self { policy, cache, memory, choices: HashMap::new() }
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, choices: HashMap::new() }
     }
 
     /// The blank's cell after each move of the best path that is found before `stop`, and a lower bound
@@ -58,7 +56,7 @@ impl Search {
         stop: &Stop,
         observer: &dyn Fn(Event),
     ) -> Result<(Vec<Cell>, usize)> {
-        let ((moves, cells), memory) = (&Moves::of(problem), self.memory);
+        let ((moves, cells), memory) = (&Moves::of(problem), self.limits.memory());
         let (tiles, manhattan) = (&problem.along(cells), Manhattan::new(moves));
         let mut attempt = Attempt {
             problem,
@@ -103,9 +101,9 @@ impl Search {
 
     fn search(&mut self, moves: &Moves, tiles: &[u16], attempt: &mut Attempt) -> Result<()> {
         let choice = (self.choices.entry((moves.shape.clone(), moves.metric, moves.blank_home)))
-            .or_insert_with(|| TableChoice::new(moves, self.policy));
+            .or_insert_with(|| TableChoice::new(moves, self.limits.policy));
         while !attempt.is_proven() {
-            choice.upgrade(moves, self.cache.as_deref(), attempt)?;
+            choice.upgrade(moves, self.limits.cache.as_deref(), attempt)?;
             match &choice.tables {
                 Some(tables) if tables.have_few_views(moves) => {
                     let heuristic = Lookup::<FEW_VIEWS>::new(moves, tables);

@@ -45,12 +45,8 @@ impl Ball {
         last.len() * last.len() / before.len().max(1)
     }
 
-    /// Adds a layer. If `goes_on` refuses a number of positions, the ball is left unusable.
-    pub fn grow(
-        &mut self,
-        moves: (&Keys, &[Vec<Step>]),
-        goes_on: impl Fn(usize) -> bool,
-    ) -> Option<()> {
+    /// Adds a layer, unless `goes_on` refuses some number of positions. Returns whether the layer is complete.
+    pub fn grow(&mut self, moves: (&Keys, &[Vec<Step>]), goes_on: impl Fn(usize) -> bool) -> bool {
         let (layer, expected) = (self.last_layer(), self.expected_layer());
         self.positions.reserve(expected, moves.0.width);
         let flow = for_each_child(
@@ -67,8 +63,13 @@ impl Ball {
                 }
             },
         );
-        self.layers.push(self.positions.len());
-        flow.continue_value()
+        self.layers.extend(flow.is_continue().then_some(self.positions.len()));
+        flow.is_continue()
+    }
+
+    /// Whether the positions are those of the layers, with none of a layer that was cut short.
+    pub fn is_whole(&self) -> bool {
+        self.last_layer().end == self.positions.len()
     }
 
     /// Hands `visit` what each move makes of each position of the last layer.
@@ -77,7 +78,13 @@ impl Ball {
         moves: (&Keys, &[Vec<Step>]),
         mut visit: impl FnMut(&[u64]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        for_each_child(&self.positions, self.last_layer(), moves, |_, child| visit(child))
+        for_each_child(
+            &self.positions,
+            self.last_layer(),
+            moves,
+            #[inline(always)]
+            |_, child| visit(child),
+        )
     }
 }
 

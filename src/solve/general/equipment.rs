@@ -4,22 +4,22 @@
 //! neither the searches nor the building can take many times what the best choice would have taken.
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
 
 use super::automaton::{self, Wanted, automaton};
 use super::bounds::Bounds;
 use super::graph::Graph;
-use super::meeting::{Meeting, Met, Paths, Turn};
+use super::meeting::{Meeting, Met, Turn};
 use super::sizes::{Choice, Size, Sizes};
 use super::tables::{Builder, Tables};
 use crate::engine::words::Words;
 use crate::job::{JobError, Stop};
 use crate::puzzle::State;
+use crate::solve::limits::Limits;
 use crate::solve::options::Observer;
 use crate::solve::{SolveError, TablePolicy};
 
 /// Searches that take less time than this get no tables, since planning them takes as long.
-const TABLES_FROM_SECONDS: f64 = 1.5e-3;
+pub const TABLES_FROM_SECONDS: f64 = 1.5e-3;
 /// The first tables take at most this long. They show how large the distances are.
 const FIRST_SECONDS: f64 = 0.02;
 /// The time for building that `--tables small` and `--tables large` allow.
@@ -36,17 +36,19 @@ const MAX_WORDS_OF_TWO_MOVES: usize = 1 << 22;
 /// The part of the memory that is kept for the batches and for building the automaton.
 const SEARCH_PART: u64 = 16;
 
-/// What the searches may use.
-#[derive(Clone)]
-pub struct Limits {
-    pub policy: TablePolicy,
-    pub cache: Option<PathBuf>,
-    pub memory: u64,
+/// What is kept of one puzzle.
+#[expect(clippy::large_enum_variant, reason = "a solver has only one")]
+pub enum Stage {
+    /// Only the two-sided search, which takes next to no time to set up. It has the time that the bounds and the
+    /// first tables would take, and that is enough for small puzzles and short solutions.
+    Early(Graph, Meeting),
+    Equipped(Equipment),
 }
 
-impl Limits {
-    fn table_memory(&self) -> u64 {
-        self.memory - self.memory / SEARCH_PART
+impl Stage {
+    pub fn parts(&self) -> (&Graph, &Meeting) {
+        let (Self::Early(graph, meeting) | Self::Equipped(Equipment { graph, meeting, .. })) = self;
+        (graph, meeting)
     }
 }
 
@@ -71,13 +73,13 @@ pub struct Equipment {
     entry_bits: usize,
     /// For the first solution and for all, the automaton and the most words that it was allowed.
     automata: [Option<(Words, usize)>; 2],
-    meeting: Option<Meeting>,
-    /// The time that the searches have taken.
-    pub seconds: f64,
+    pub meeting: Meeting,
+    /// The time that the rounds have taken.
+    pub round_seconds: f64,
 }
 
 impl Equipment {
-    pub fn new(graph: Graph, limits: Limits) -> Self {
+    pub fn new(graph: Graph, meeting: Meeting, limits: Limits) -> Self {
         let samples = graph.samples();
         let (tables, sizes, automata) = Default::default();
         let bounds = Bounds::new(&graph, &samples);
@@ -91,8 +93,8 @@ impl Equipment {
             loaded: None,
             entry_bits: 4,
             automata,
-            meeting: None,
-            seconds: 0.0,
+            meeting,
+            round_seconds: 0.0,
         }
     }
 
@@ -103,39 +105,17 @@ impl Equipment {
 
     /// The memory that the tables and the two-sided search leave.
     pub fn spare_memory(&self) -> u64 {
-        let met = self.meeting.as_ref().map_or(0, Meeting::bytes);
-        self.limits.memory.saturating_sub(self.tables.bytes() + met)
+        self.limits.memory().saturating_sub(self.tables.bytes() + self.meeting.bytes())
     }
 
-    /// The time that the two-sided search may have before any round: what the first tables would cost.
-    pub fn head_start(&self) -> f64 {
-        if self.limits.policy == TablePolicy::Auto { TABLES_FROM_SECONDS } else { 0.0 }
+    fn table_memory(&self) -> u64 {
+        self.limits.memory() - self.limits.memory() / SEARCH_PART
     }
 
-    /// How many positions the two-sided search has kept around the goals.
-    pub fn kept_positions(&self) -> usize {
-        self.meeting.as_ref().map_or(0, Meeting::kept)
-    }
-
-    /// A two-sided search that may add so many `positions`.
-    pub fn meet(
-        &mut self,
-        state: &State,
-        positions: usize,
-        stop: &Stop,
-    ) -> Result<Met, SolveError> {
-        let memory = self.limits.table_memory().saturating_sub(self.tables.bytes());
-        let meeting = self.meeting.get_or_insert_with(|| Meeting::new(&self.graph));
-        meeting.find(
-            &self.graph,
-            state,
-            Turn { positions, memory, stop, seconds: &mut self.seconds },
-        )
-    }
-
-    /// The shortest solutions that the last [`Self::meet`] found.
-    pub fn paths<'a>(&'a self, met: &'a Met) -> Result<Paths<'a>, SolveError> {
-        self.meeting.as_ref().and_then(|it| it.paths(met)).ok_or(SolveError::FailedReplay)
+    /// A two-sided search that takes about so many `seconds` at most.
+    pub fn meet(&mut self, state: &State, seconds: f64, stop: &Stop) -> Result<Met, SolveError> {
+        let memory = self.table_memory().saturating_sub(self.tables.bytes());
+        self.meeting.find(&self.graph, state, Turn { seconds, memory, stop })
     }
 
     /// The automaton, after [`Self::grow_automaton`].
@@ -154,7 +134,7 @@ impl Equipment {
         let two_moves = model.mode_count() as f64 * (model.degree() + 1.0).powi(2);
         let largest = MAX_WORDS.max(MAX_WORDS_OF_TWO_MOVES.min(two_moves as usize));
         let largest = largest.min(automaton::room(model, self.spare_memory()));
-        let most = (((self.seconds + next_round) / SECONDS_PER_WORD) as usize)
+        let most = (((self.round_seconds + next_round) / SECONDS_PER_WORD) as usize)
             .clamp(64.min(largest), largest);
         let own = &mut self.automata[wanted as usize];
         if own
@@ -175,7 +155,7 @@ impl Equipment {
     ) -> Result<bool, JobError> {
         let seconds = match self.limits.policy {
             TablePolicy::None => 0.0,
-            TablePolicy::Auto => self.seconds + next_round,
+            TablePolicy::Auto => self.round_seconds + self.meeting.seconds + next_round,
             TablePolicy::Small => ASKED_SECONDS[0],
             TablePolicy::Large => ASKED_SECONDS[1],
         };
@@ -201,10 +181,11 @@ impl Equipment {
         // An orientation may fill the spare bits of each word, and so cost next to nothing.
         let best = largest(allowed).and_then(|(_, (_, seconds))| largest(seconds * LITTLE_MORE));
         let Some((choice, (size, _))) = best else { return Ok(false) };
-        // The old tables make room. After a stop, the next search begins with the smallest again.
-        (self.tables, self.loaded, self.meeting) = Default::default();
+        // The old tables and the two-sided search make room. After a stop, the next search begins with the smallest again.
+        (self.tables, self.loaded) = Default::default();
+        self.meeting.forget();
         self.bounds.keep_beside(0.0);
-        let (cache, memory) = (self.limits.cache.as_deref(), self.limits.table_memory());
+        let (cache, memory) = (self.limits.cache.as_deref(), self.table_memory());
         let builder = Builder { cache, memory, entry_bits: self.entry_bits, stop, observer };
         let tables = Tables::load(size, &self.graph, &sizes.symmetries, &builder)?;
         let bound = |state| Some(f64::from(tables.look_up(state)?[0].distance));
@@ -240,7 +221,7 @@ impl Equipment {
         let (size, cache) = (sizes.size(choice)?, self.limits.cache.as_deref());
         // The sweeps before about half of the mean distance find most blocks empty.
         let seconds = size.seconds(mean.map(|mean| 2.0 + mean / 2.0), cache);
-        let fits = size.bytes(self.entry_bits, cache) <= self.limits.table_memory() as f64;
+        let fits = size.bytes(self.entry_bits, cache) <= self.table_memory() as f64;
         (fits && seconds <= allowed).then_some((size, seconds))
     }
 }

@@ -43,6 +43,12 @@ impl Graph {
         Self { rules, direction, pieces: Pieces::new(&model), model, numbers, orbits }
     }
 
+    /// Whether this is the graph of a puzzle with these rules, in this direction.
+    pub fn is_of(&self, rules: &Arc<Rules>, direction: Direction) -> bool {
+        self.direction == direction
+            && (Arc::ptr_eq(&self.rules, rules) || self.rules.puzzle() == rules.puzzle())
+    }
+
     /// Whether a position has the goal's pieces in each orbit, without which it has no solution.
     pub fn has_right_pieces(&self, state: &State) -> bool {
         check_alike(&self.model.starts()[0].labels, (0, &state.labels), &self.orbits).is_ok()

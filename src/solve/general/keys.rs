@@ -25,6 +25,12 @@ pub struct Step {
     changes: Vec<Change>,
 }
 
+impl Step {
+    pub fn change_count(&self) -> usize {
+        self.changes.len()
+    }
+}
+
 pub struct Keys {
     /// The words of a key.
     pub width: usize,

@@ -1,65 +1,29 @@
-//! Rounds of IDA*, each with a higher limit, until one finds a solution.
-//!
-//! A round that finds nothing proves its limit too low. A position is as far from the goal as its inverse, but
-//! the two trees differ in size, so each round takes the one whose early rounds were smaller.
+//! The search of position after position, and what it keeps between them.
 
-use std::ops::ControlFlow;
-use std::sync::Arc;
-
-use super::automaton::Wanted;
-use super::equipment::{Equipment, Limits};
+use super::attempt::{Attempt, Found, Purpose};
+use super::equipment::{Equipment, Stage, TABLES_FROM_SECONDS};
 use super::graph::Graph;
-use super::meeting::{Met, seconds_per_move};
-use super::round::{Outcome, Round};
-use super::tree::{Batch, Tree};
-use crate::job::{JobError, Stop};
-use crate::puzzle::{Label, State};
+use super::meeting::{Meeting, Met, Turn};
+use super::proof::Proof;
+use crate::job::Stop;
+use crate::puzzle::State;
 use crate::solve::error::Result;
+use crate::solve::limits::Limits;
 use crate::solve::options::Observer;
-use crate::solve::{Event, Problem, SolveError, Stopped};
+use crate::solve::{Problem, SolveError, TablePolicy};
 
-/// The two trees are compared at a limit whose round took at most this part of the last round.
-const COMPARED_PART: f64 = 1.0 / 16.0;
-/// A round may take this many times as long as expected, or this many seconds.
-const OVERRUN: (f64, f64) = (8.0, 1e-3);
-/// The two-sided search is first tried with this many positions, and then with this many times as many.
-const FIRST_MET: usize = 1 << 10;
-const MET_GROWTH: usize = 4;
-
-/// Receives the position that a solution begins in, and the numbers of its moves.
-type Visit<'a, T> = &'a mut dyn FnMut(&[Label], &[usize]) -> ControlFlow<T>;
-
-/// Why a position is searched.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Solve,
-    /// To learn whether there is a solution. The search ends when it can no longer show that there is none.
-    Check,
-}
+/// Any machine has this much memory for the two-sided search.
+const SURE_MEMORY: u64 = 4 << 20;
 
 /// Searches position after position, keeping the tables of the last puzzle.
 pub struct Search {
     pub limits: Limits,
-    equipment: Option<Equipment>,
-}
-
-/// A position whose distance is proven.
-pub struct Proof<'a> {
-    equipment: &'a mut Equipment,
-    state: State,
-    stop: &'a Stop,
-    found: Found,
-}
-
-enum Found {
-    /// A shortest path, and the time that a whole round of its length may take.
-    Path(Vec<usize>, f64),
-    Met(Met),
+    stage: Option<Stage>,
 }
 
 impl Search {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, equipment: None }
+        Self { limits, stage: None }
     }
 
     pub fn prove<'a>(
@@ -70,256 +34,44 @@ impl Search {
         observer: Observer,
     ) -> Result<Proof<'a>> {
         let Problem { rules, labels, direction } = problem;
-        let verdict = rules.is_solvable(labels, self.limits.memory, stop);
-        let state =
-            rules.state(labels).filter(|_| verdict != Some(false)).ok_or(SolveError::Unsolvable)?;
-        self.equipment.take_if(|Equipment { graph, .. }| {
-            let is_same =
-                Arc::ptr_eq(&graph.rules, rules) || graph.rules.puzzle() == rules.puzzle();
-            !is_same || graph.direction != *direction
+        let state = rules.state(labels).ok_or(SolveError::Unsolvable)?;
+        let kept = self.stage.take().filter(|stage| stage.parts().0.is_of(rules, *direction));
+        let mut stage = kept.unwrap_or_else(|| {
+            let graph = Graph::new(rules.clone(), *direction);
+            let meeting = Meeting::new(&graph);
+            Stage::Early(graph, meeting)
         });
-        let new = || Equipment::new(Graph::new(rules.clone(), *direction), self.limits.clone());
-        let equipment = self.equipment.get_or_insert_with(new);
-        if !equipment.graph.has_right_pieces(&state) {
-            return Err(SolveError::Unsolvable);
-        }
-        let mut attempt = Attempt {
-            roots: [state.clone()].into_iter().chain(equipment.graph.inverse(&state)).collect(),
-            parity: equipment.graph.parity(&state),
-            equipment,
-            is_decided: verdict.is_some(),
-            purpose,
-            stop,
-            at_least: 0,
-            rounds: Vec::new(),
-            next_meeting: Some(FIRST_MET),
+        let found;
+        (stage, found) = match self.meet_early(&mut stage, &state, stop) {
+            Err(SolveError::Unfinished { at_least, .. }) => {
+                let mut equipment = match stage {
+                    Stage::Early(graph, meeting) => {
+                        Equipment::new(graph, meeting, self.limits.clone())
+                    }
+                    Stage::Equipped(equipment) => equipment,
+                };
+                let verdict = rules.is_solvable(labels, self.limits.memory(), stop);
+                let found =
+                    Attempt::new(&mut equipment, &state, at_least, (verdict, purpose), stop)
+                        .and_then(|attempt| attempt.finish(observer));
+                (Stage::Equipped(equipment), found)
+            }
+            met => (stage, met.map(Found::Met)),
         };
-        match attempt.run(observer) {
-            Ok(found) => Ok(Proof { equipment: attempt.equipment, state, stop, found }),
-            Err(error) => Err(with_bound(error, attempt.at_least)),
-        }
+        let stage = self.stage.insert(stage);
+        Ok(Proof { stage, state, stop, found: found? })
     }
-}
 
-/// Turns a stop into the error that has the proven bound.
-fn with_bound(error: impl Into<SolveError>, at_least: usize) -> SolveError {
-    match error.into() {
-        SolveError::Stopped(_) | SolveError::Job(JobError::Stopped) => {
-            SolveError::Unfinished { at_least, is_full: false }
-        }
-        error => error,
-    }
-}
-
-/// A round with this limit, and its root. Fails if a table shows that there is no solution.
-fn round<'a>(
-    equipment: &'a Equipment,
-    (state, wanted): (&State, Wanted),
-    (limit, expected_seconds): (usize, f64),
-    stop: &'a Stop,
-) -> Result<(Round<'a>, Batch)> {
-    let Equipment { graph, bounds, tables, .. } = equipment;
-    let tree = Tree::new(
-        &graph.model,
-        equipment.words(wanted).ok_or(SolveError::FailedReplay)?,
-        bounds,
-        tables,
-    );
-    let root = tree.root(state, tables.look_up(state).ok_or(SolveError::Unsolvable)?);
-    Ok((
-        Round {
-            tree,
-            limit,
-            memory: equipment.spare_memory(),
-            expected_seconds,
-            most_seconds: f64::INFINITY,
-            stop,
-        },
-        root,
-    ))
-}
-
-/// What is known of one problem.
-struct Attempt<'a> {
-    equipment: &'a mut Equipment,
-    /// The position, and perhaps its inverse.
-    roots: Vec<State>,
-    /// The parity of every solution's length, if that is fixed.
-    parity: Option<usize>,
-    /// Whether there is known to be a solution.
-    is_decided: bool,
-    purpose: Purpose,
-    stop: &'a Stop,
-    at_least: usize,
-    /// The limit and the time of each round with the present tables.
-    rounds: Vec<(usize, f64)>,
-    /// The fewest positions that are worth another two-sided search, unless one has filled the memory.
-    next_meeting: Option<usize>,
-}
-
-impl Attempt<'_> {
-    fn run(&mut self, observer: Observer) -> Result<Found> {
-        let (mut expected, mut growth) = (0.0, self.equipment.graph.model.degree().max(2.0));
-        self.raise_to_bounds()?;
-        loop {
-            if self.equipment.grow_tables(expected, self.stop, observer)? {
-                self.raise_to_bounds()?;
-                self.rounds.clear();
-                expected /= growth;
+    /// Gives the two-sided search what is left of the early stage's time.
+    fn meet_early(&self, stage: &mut Stage, state: &State, stop: &Stop) -> Result<Met> {
+        match stage {
+            _ if !stage.parts().0.has_right_pieces(state) => Err(SolveError::Unsolvable),
+            Stage::Early(graph, meeting) if self.limits.policy == TablePolicy::Auto => {
+                let memory = self.limits.asked_memory.map_or(SURE_MEMORY, |it| it.min(SURE_MEMORY));
+                let seconds = TABLES_FROM_SECONDS - meeting.seconds;
+                meeting.find(graph, state, Turn { seconds, memory, stop })
             }
-            self.equipment.grow_automaton(Wanted::First, expected, self.stop)?;
-            observer(Event::Bounds { at_least: self.at_least, best: None });
-            if let Some(met) = self.meet(expected.max(self.equipment.head_start()))? {
-                return Ok(Found::Met(met));
-            }
-            self.at_least += self.parity.map_or(0, |parity| (self.at_least + parity) % 2);
-            let (root, limit) = (self.choose_root()?, self.at_least);
-            let Some(Outcome { path, seconds, next_limit }) = self.search(root, limit, expected)?
-            else {
-                expected = most_seconds(expected);
-                continue;
-            };
-            if let Some(path) = path {
-                let path = if root == 0 { path } else { self.equipment.graph.undone(&path) };
-                return Ok(Found::Path(path, expected.max(seconds)));
-            }
-            self.at_least = next_limit.ok_or(SolveError::Unsolvable)?;
-            if let Some(&(_, before)) = self.rounds.last() {
-                growth =
-                    (seconds / before).max(1.0).min(self.equipment.graph.model.degree().max(8.0));
-            }
-            self.rounds.push((limit, seconds));
-            expected = seconds * growth;
+            _ => Err(SolveError::Unfinished { at_least: 0, is_full: false }),
         }
-    }
-
-    fn raise_to_bounds(&mut self) -> Result<()> {
-        let Equipment { bounds, tables, .. } = &*self.equipment;
-        for root in &self.roots {
-            let lookups = tables.look_up(root).ok_or(SolveError::Unsolvable)?;
-            let of_tables = lookups.first().map_or(0, |lookup| lookup.distance.into());
-            self.at_least = self.at_least.max(of_tables).max(bounds.bound(bounds.of(root)));
-            self.is_decided |= tables.are_exact(&lookups);
-        }
-        Ok(())
-    }
-
-    /// A round, unless it takes far longer than `expected`. Larger tables are then due first.
-    fn search(&mut self, root: usize, limit: usize, expected: f64) -> Result<Option<Outcome>> {
-        let (round, root) = round(
-            self.equipment,
-            (&self.roots[root], Wanted::First),
-            (limit, expected),
-            self.stop,
-        )?;
-        let outcome = Round { most_seconds: most_seconds(expected), ..round }.first(root).ok();
-        if outcome.is_none() {
-            Stopped::check(self.stop)?;
-        }
-        self.equipment.seconds += outcome.as_ref().map_or(most_seconds(expected), |it| it.seconds);
-        Ok(outcome)
-    }
-
-    /// The root whose tree is smaller at an early limit.
-    fn choose_root(&mut self) -> Result<usize> {
-        let last = self.rounds.last().map_or(0.0, |&(_, seconds)| seconds);
-        let early = self.rounds.iter().rfind(|&&(_, seconds)| seconds <= COMPARED_PART * last);
-        let Some(&(limit, seconds)) = early.filter(|_| self.roots.len() > 1) else { return Ok(0) };
-        let mut cost = |root| {
-            Ok::<_, SolveError>(
-                self.search(root, limit, seconds)?.map_or(f64::INFINITY, |it| it.seconds),
-            )
-        };
-        Ok(usize::from(cost(1)? < cost(0)?))
-    }
-
-    /// Gives the two-sided search the time of the next round if there may be no solution, and several times as much
-    /// if the bounds are weak.
-    fn meet(&mut self, seconds: f64) -> Result<Option<Met>> {
-        let degree = self.equipment.graph.model.degree();
-        let kept = self.equipment.kept_positions();
-        let in_equal_time = seconds / seconds_per_move(kept) / degree;
-        // The side from the goal is worth as much as a bound of its own depth.
-        let growth = self.equipment.words(Wanted::First).map_or(degree, |words| words.growth());
-        let are_bounds_weak =
-            in_equal_time + kept as f64 > growth.powf(self.equipment.mean_bound());
-        let positions =
-            (in_equal_time as usize).saturating_mul(if are_bounds_weak { MET_GROWTH } else { 1 });
-        let is_due = self.next_meeting.is_some_and(|least| positions >= least);
-        if !is_due || (self.is_decided && !are_bounds_weak) {
-            return Ok(None);
-        }
-        match self.equipment.meet(&self.roots[0], positions, self.stop) {
-            Err(SolveError::Unfinished { at_least, is_full }) => {
-                self.at_least = self.at_least.max(at_least);
-                self.next_meeting = (!is_full).then(|| positions.saturating_mul(MET_GROWTH));
-                let error = SolveError::Unfinished { at_least: self.at_least, is_full };
-                if is_full && self.purpose == Purpose::Check { Err(error) } else { Ok(None) }
-            }
-            met => met.map(Some),
-        }
-    }
-}
-
-/// The work after which a round that was `expected` to take so many seconds is given up.
-fn most_seconds(expected: f64) -> f64 {
-    (OVERRUN.0 * expected).max(OVERRUN.1)
-}
-
-impl Proof<'_> {
-    pub fn length(&self) -> usize {
-        match &self.found {
-            Found::Path(path, _) => path.len(),
-            Found::Met(met) => met.length(),
-        }
-    }
-
-    /// One shortest solution: the position that it begins in, and its moves' numbers.
-    pub fn first(&self) -> Option<(Vec<Label>, Vec<usize>)> {
-        let path = match &self.found {
-            Found::Path(path, _) => path.clone(),
-            Found::Met(met) => self.equipment.paths(met).ok()?.first()?,
-        };
-        Some(self.equipment.graph.as_played(&self.state, &path))
-    }
-
-    /// Hands `visit` each shortest solution, in the form of [`Self::first`].
-    pub fn for_each<T>(&mut self, visit: Visit<T>) -> Result<ControlFlow<T>> {
-        let mut play = |Proof { equipment, state, .. }: &Self, path: &[usize]| {
-            let (first, moves) = equipment.graph.as_played(state, path);
-            visit(&first, &moves)
-        };
-        match &self.found {
-            Found::Met(met) => {
-                Ok(self.equipment.paths(met)?.for_each(&mut |path| play(self, path)))
-            }
-            Found::Path(..) => {
-                self.last_round(|proof, round, root| round.all(root, &mut |path| play(proof, path)))
-            }
-        }
-    }
-
-    /// How many shortest solutions there are.
-    pub fn count(&mut self) -> Result<u128> {
-        let count = match &self.found {
-            Found::Met(met) => self.equipment.paths(met)?.count(),
-            Found::Path(..) => self.last_round(|_, round, root| round.count(root))?,
-        };
-        if count < u128::MAX { Ok(count) } else { Err(SolveError::TooManySolutions) }
-    }
-
-    /// Repeats the last round, with an automaton that skips no shortest solution.
-    fn last_round<T>(
-        &mut self,
-        search: impl FnOnce(&Self, Round, Batch) -> Result<T, Stopped>,
-    ) -> Result<T> {
-        let length = self.length();
-        let seconds = if let Found::Path(_, seconds) = self.found { seconds } else { 0.0 };
-        self.equipment
-            .grow_automaton(Wanted::All, seconds, self.stop)
-            .map_err(|it| with_bound(it, length))?;
-        let (round, root) =
-            round(self.equipment, (&self.state, Wanted::All), (length, seconds), self.stop)?;
-        search(self, round, root).map_err(|error| with_bound(error, length))
     }
 }

@@ -14,6 +14,8 @@ use crate::job::Stop;
 use crate::puzzle::{Puzzle, State};
 use crate::solve::general::bounds::Bounds;
 use crate::solve::general::graph::Graph;
+use crate::solve::general::meeting::{Meeting, Turn};
+use crate::solve::general::paths::Paths;
 use crate::solve::general::sizes::Sizes;
 use crate::solve::general::tables::{Builder, Tables};
 use crate::solve::{Direction, Event, Options, Problem, Rules, SolveError, Solver, TablePolicy};
@@ -122,6 +124,7 @@ fn lengths_and_counts_are_those_of_the_layers_with_any_tables() {
         for (tables, memory) in [
             (TablePolicy::None, 1 << 28),
             (TablePolicy::Auto, 1 << 28),
+            (TablePolicy::Auto, 1 << 17),
             (TablePolicy::Small, 1 << 19),
         ] {
             let mut solver = Solver::without_cache(Options {
@@ -148,6 +151,36 @@ fn lengths_and_counts_are_those_of_the_layers_with_any_tables() {
                     };
                     solver.solve_all::<()>(&problem, &stop, &|_| {}, visit).unwrap();
                     assert_eq!(all.len() as u128, paths, "{problem:?}, {tables:?}");
+                }
+            }
+        }
+    }
+}
+
+/// A turn that ends early must leave a true bound, and nothing that misleads the next search.
+#[test]
+fn the_two_sided_search_keeps_only_whole_layers_for_later_positions() {
+    let (mut random, stop) = (Rng::with_seed(4), Stop::new());
+    for puzzle in puzzles(&mut random) {
+        let rules = Arc::new(Rules::new(puzzle.clone()));
+        let (seen, graph) = (plain_search(&rules), Graph::new(rules.clone(), Direction::FromGoal));
+        let mut meeting = Meeting::new(&graph);
+        for (state, (length, count)) in chosen(&seen, &mut random) {
+            let turns = [(1e-5, 1 << 30), (1e3, random.u64(..1 << 15)), (1e3, 1 << 30)];
+            for (seconds, memory) in turns {
+                match meeting.find(&graph, &state, Turn { seconds, memory, stop: &stop }) {
+                    Ok(met) => {
+                        let paths = Paths::new(&meeting, &met).unwrap();
+                        assert_eq!(
+                            (paths.first().unwrap().len(), paths.count()),
+                            (length, count),
+                            "{puzzle}"
+                        );
+                    }
+                    Err(SolveError::Unfinished { at_least, .. }) => {
+                        assert!(at_least <= length && (seconds, memory) != turns[2], "{puzzle}");
+                    }
+                    Err(error) => panic!("{puzzle}: {error}"),
                 }
             }
         }
