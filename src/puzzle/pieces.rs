@@ -56,15 +56,24 @@ pub fn arrangement_count(kinds: &[Kind]) -> f64 {
     (multinomial(kinds.iter().map(|kind| kind.count)) * twists.product::<f64>()).round()
 }
 
+/// For each of so many slots, the slots that the `changes` fill it from, in order.
+pub fn slot_sources<'a>(
+    slots: usize,
+    changes: impl Iterator<Item = &'a (Slot, Slot)>,
+) -> Vec<Vec<usize>> {
+    let mut sources = vec![Vec::new(); slots];
+    for (slot, source) in changes {
+        if let Err(at) = sources[slot.index()].binary_search(&source.index()) {
+            sources[slot.index()].insert(at, source.index());
+        }
+    }
+    sources
+}
+
 impl Pieces {
     pub fn new(model: &Model) -> Self {
         let start = &model.starts()[0].labels;
-        let mut sources = vec![Vec::new(); start.len()];
-        for &(slot, source) in model.changes().flatten() {
-            if let Err(at) = sources[slot.index()].binary_search(&source) {
-                sources[slot.index()].insert(at, source);
-            }
-        }
+        let sources = slot_sources(start.len(), model.changes().flatten());
         let all: Vec<_> = model.piece_sets().iter().flat_map(|set| set.places()).collect();
         let mut pieces = Self {
             places: Vec::new(),
@@ -77,7 +86,7 @@ impl Pieces {
                 pieces.next_side[start[slot].index()] = start[next];
             }
             if pieces.sides[slots.start].is_none() && !sources[slots.start].is_empty() {
-                let orbit = orbit_of(slots.start, |slot| sources[slot].iter().map(|it| it.index()));
+                let orbit = orbit_of(slots.start, |slot| sources[slot].iter().copied());
                 pieces.add_orbit(&orbit, &all, start);
             }
         }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use memmap2::MmapMut;
 
 use super::sealed::{HEADER_BYTES, Header};
-use super::{FrameOffset, Result, SealedFile, SealedReader, SealedWriter, StoreError};
+use super::{FrameOffset, Result, SealedFile, SealedReader, SealedWriter, StoreError, map_pages};
 
 /// What direct transfers are aligned to. Linux asks for the device's block size, which is at most this.
 const PAGE_BYTES: usize = 4096;
@@ -24,14 +24,8 @@ pub(super) fn set_direct(_file: &File, _is_direct: bool) {
     }
 }
 
-/// Whole pages, which are mapped so that they are aligned and never fragment the heap.
 fn pages(bytes: usize) -> Result<MmapMut> {
-    let pages = MmapMut::map_anon(bytes.next_multiple_of(PAGE_BYTES))
-        .map_err(StoreError::at("a buffer".as_ref()))?;
-    // The kernel pins each page of a transfer, which is quicker with a huge page.
-    #[cfg(target_os = "linux")]
-    let _ = pages.advise(memmap2::Advice::HugePage);
-    Ok(pages)
+    map_pages(bytes.next_multiple_of(PAGE_BYTES)).map_err(StoreError::at("a buffer".as_ref()))
 }
 
 /// A sealed file of uncompressed frames, being written through a buffer.

@@ -10,6 +10,7 @@ use super::block::Block;
 use super::layout::Layout;
 use super::merge::merge;
 use crate::job::JobError;
+use crate::store::map_pages;
 
 const NO_ENTRY: u32 = u32::MAX;
 
@@ -89,12 +90,8 @@ impl Resident<'_> {
 /// Memory that holds zeros, and costs nothing until it is touched.
 pub fn map_memory(bytes: u64) -> Result<MmapMut, JobError> {
     let length = usize::try_from(bytes).map_err(io::Error::other);
-    let memory = length.and_then(MmapMut::map_anon).map_err(|error| {
+    length.and_then(map_pages).map_err(|error| {
         let size = ByteSize(bytes);
         JobError::Failed(format!("cannot map {size} of memory ({error}); lower --memory"))
-    })?;
-    // Huge pages are only faster, so a kernel without them is no error.
-    #[cfg(target_os = "linux")]
-    let _ = memory.advise(memmap2::Advice::HugePage);
-    Ok(memory)
+    })
 }

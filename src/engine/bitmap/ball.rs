@@ -103,19 +103,11 @@ impl Ball {
         context: TaskContext,
     ) -> Result<BlockFile, JobError> {
         let layout = &self.array.layout;
-        let (mut writer, mut packed) = (BlockWriter::new(context.store, depth)?, Vec::new());
-        for &(block, count) in blocks {
+        let mut writer = BlockWriter::new(context.store, layout, depth)?;
+        for &count in blocks {
             context.stop.check()?;
-            packed.clear();
-            if count < layout.capacity() {
-                self.pack(
-                    layout.depth_with(block, depth),
-                    (block, count),
-                    context.store,
-                    &mut packed,
-                )?;
-            }
-            writer.add((block, count), &packed)?;
+            let depth = layout.depth_with(count.0, depth);
+            writer.add(count, |packed| self.pack(depth, count, context.store, packed))?;
         }
         writer.finish()
     }

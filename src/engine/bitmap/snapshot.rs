@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::block::{Block, Index};
 use super::kernel;
 use super::layout::{Layout, Shape};
-use super::packing::{records, unpack};
+use super::packing::{pack, records, unpack};
 use super::table::Count;
 use crate::job::{JobError, TaskContext};
 use crate::puzzle::{Label, Layer};
@@ -122,7 +122,7 @@ impl BlockFile {
     ) -> Result<Self, JobError> {
         let reader = context.store.open(&self.file)?;
         let malformed = || reader.damage("a frame is not a list of blocks");
-        let mut writer = BlockWriter::new(context.store, depth)?;
+        let mut writer = BlockWriter::new(context.store, layout, depth)?;
         let (mut offset, mut frame, mut words) = (0, Vec::new(), vec![0; layout.block_words()]);
         while offset < reader.end() {
             context.stop.check()?;
@@ -133,7 +133,7 @@ impl BlockFile {
                     unpack(packed, &mut words).ok_or_else(malformed)?;
                     count = kernel::count(&words);
                 }
-                writer.add((block, count), packed)?;
+                writer.add_words((block, count), &words)?;
             }
         }
         writer.finish()
@@ -142,28 +142,50 @@ impl BlockFile {
 
 /// A [`BlockFile`] being written.
 pub struct BlockWriter<'a> {
+    layout: &'a Layout,
     file: DirectWriter<'a>,
     index: Vec<IndexEntry>,
+    packed: Vec<u8>,
 }
 
 impl<'a> BlockWriter<'a> {
-    pub fn new(store: &'a Store, depth: usize) -> Result<Self, JobError> {
-        Self::with_buffer(store, depth, BUFFER_BYTES)
+    pub fn new(store: &'a Store, layout: &'a Layout, depth: usize) -> Result<Self, JobError> {
+        Self::with_buffer(store, layout, depth, BUFFER_BYTES)
     }
 
     /// A writer that writes so many bytes at once.
-    pub fn with_buffer(store: &'a Store, depth: usize, bytes: usize) -> Result<Self, JobError> {
+    pub fn with_buffer(
+        store: &'a Store,
+        layout: &'a Layout,
+        depth: usize,
+        bytes: usize,
+    ) -> Result<Self, JobError> {
         let file = DirectWriter::new(store.create(&format!("ball-{depth}"))?, bytes)?;
-        Ok(Self { file, index: Vec::new() })
+        Ok(Self { layout, file, index: Vec::new(), packed: Vec::new() })
     }
 
-    /// Appends a block. Blocks must come in ascending order. A full block has no bytes.
-    pub fn add(&mut self, count: Count, packed: &[u8]) -> Result<(), JobError> {
+    /// Appends a block. Blocks must come in ascending order. Unless the block is full, `pack` writes its packed form.
+    pub fn add(
+        &mut self,
+        count: Count,
+        pack: impl FnOnce(&mut Vec<u8>) -> Result<(), JobError>,
+    ) -> Result<(), JobError> {
         self.index.push((count, self.file.bytes()));
-        if !packed.is_empty() {
-            self.file.write_frame(packed, 1)?;
+        if count.1 < self.layout.capacity() {
+            self.packed.clear();
+            pack(&mut self.packed)?;
+            self.file.write_frame(&self.packed, 1)?;
         }
         Ok(())
+    }
+
+    /// Appends a block that has these words, or none if it is full.
+    pub fn add_words(&mut self, count: Count, words: &[u64]) -> Result<(), JobError> {
+        let layout = self.layout;
+        self.add(count, |packed| {
+            pack(layout, words, count.1, packed);
+            Ok(())
+        })
     }
 
     pub fn finish(mut self) -> Result<BlockFile, JobError> {

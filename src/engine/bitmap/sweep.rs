@@ -19,7 +19,7 @@ use super::block::{Block, Edge, Index};
 use super::exchange::RemoteBlocks;
 use super::kernel::Union;
 use super::merge::MAX_INPUTS;
-use super::packing::{Staging, pack, set_bits};
+use super::packing::{Staging, set_bits};
 use super::shuffle::Shuffle;
 use super::snapshot::{BlockFile, BlockWriter};
 use super::stored::StoredBlocks;
@@ -56,7 +56,6 @@ pub struct Buffers {
     carries: Vec<Union>,
     plain: Vec<Block>,
     staging: Staging,
-    packed: Vec<u8>,
     /// Whether this worker has done a task. The first task ignores the deadline, so that every round makes
     /// progress.
     has_worked: bool,
@@ -135,15 +134,15 @@ impl Sweep {
         context: TaskContext,
     ) -> Result<(Computed, BlockFile), JobError> {
         let (layout, mut computed) = (&self.ball.array.layout, Computed::default());
-        let mut writer =
-            BlockWriter::with_buffer(context.store, self.ball.depth + 1, stored.transfer_bytes())?;
+        let mut writer = BlockWriter::with_buffer(
+            context.store,
+            layout,
+            self.ball.depth + 1,
+            stored.transfer_bytes(),
+        )?;
         for &block in blocks.iter().take_while_inclusive(|_| !context.stop.is_requested()) {
             let (count, _) = self.compute_block(block, buffers, Some(context), &mut computed)?;
-            buffers.packed.clear();
-            if count < layout.capacity() {
-                pack(layout, buffers.union.words(), count, &mut buffers.packed);
-            }
-            writer.add((block, count), &buffers.packed)?;
+            writer.add_words((block, count), buffers.union.words())?;
         }
         Ok((computed, writer.finish()?))
     }

@@ -5,7 +5,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use crate::puzzle::pieces::Pieces;
+use crate::puzzle::pieces::{Pieces, slot_sources};
 use crate::puzzle::{
     Label, Mode, Model, Move, Slot, State, check_alike, compose, is_odd, orbit_names, orbit_of,
 };
@@ -137,11 +137,5 @@ pub fn carried<'a>(model: &Model, changes: &'a [(Slot, Slot)]) -> &'a [(Slot, Sl
 
 /// For each slot, the slots from which one move brings a piece.
 pub fn sources(model: &Model) -> Vec<Vec<usize>> {
-    let mut sources = vec![Vec::new(); model.slot_count()];
-    for &(slot, source) in model.changes().flat_map(|changes| carried(model, changes)) {
-        if let Err(at) = sources[slot.index()].binary_search(&source.index()) {
-            sources[slot.index()].insert(at, source.index());
-        }
-    }
-    sources
+    slot_sources(model.slot_count(), model.changes().flat_map(|changes| carried(model, changes)))
 }

@@ -8,7 +8,6 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::Bitmap;
-use crate::engine::bitmap::packing::pack;
 use crate::engine::bitmap::snapshot::{BlockFile, BlockWriter, Snapshot};
 use crate::engine::bitmap::stored::StoredBlocks;
 use crate::engine::bitmap::table::Count;
@@ -28,14 +27,8 @@ impl Bitmap {
             starts.iter().filter(|((block, _), _)| self.owners.of(*block) == job.cluster.rank()),
         );
         let write = || {
-            let mut writer = BlockWriter::new(&job.store, 0)?;
-            for (count, words) in &own {
-                let mut packed = Vec::new();
-                if count.1 < self.layout().capacity() {
-                    pack(self.layout(), words, count.1, &mut packed);
-                }
-                writer.add(*count, &packed)?;
-            }
+            let mut writer = BlockWriter::new(&job.store, self.layout(), 0)?;
+            own.iter().try_for_each(|(count, words)| writer.add_words(*count, words))?;
             writer.finish()
         };
         let file = (!own.is_empty()).then(write).transpose()?;

@@ -50,12 +50,7 @@ impl Bitmap {
         let mut tuning = tuning.clone();
         tuning.remote_bytes = tuning.remote_room(settings.memory, cluster.ranks());
         let memory = settings.memory - tuning.remote_bytes;
-        let chosen = Shape::choose(model, memory, cluster.ranks());
-        let own = Shape {
-            by_rank: tuning.by_rank.unwrap_or(chosen.by_rank),
-            outer: tuning.outer_tiles.unwrap_or(chosen.outer),
-        };
-        let agreed = cluster.gather(own)?.into_iter().max().unwrap_or(own);
+        let agreed = agree_on_shape(job, &tuning, memory)?;
         let shape = snapshot.as_ref().map_or(agreed, |snapshot| snapshot.shape);
         let allowance =
             Allowance { threads: settings.threads, memory, stop: settings.stop.clone() };
@@ -80,22 +75,14 @@ impl Bitmap {
         place(&layout, tuning.resident_bytes)?;
         job.pool.install(|| layout.prepare(&allowance))?;
         release_freed_memory();
-        let is_on_disk = cluster.any(!place(&layout, tuning.resident_bytes)?.is_resident)?;
-        let footprint =
-            place(&layout, tuning.resident_bytes.min(own_bytes.saturating_sub(is_on_disk.into())))?;
+        let mut footprint = place(&layout, tuning.resident_bytes)?;
+        // If one rank's blocks must go to disk, all ranks' blocks do.
+        let is_on_disk = cluster.any(!footprint.is_resident)?;
+        if is_on_disk && footprint.is_resident {
+            footprint = place(&layout, own_bytes.saturating_sub(1))?;
+        }
         let spare = cluster.gather(memory.saturating_sub(footprint.memory))?.into_iter().min();
-        let side_bytes = reached.len() as u64 * layout.block_bytes() / 2 / cluster.ranks() as u64;
-        let task_bytes = match is_on_disk {
-            false => (side_bytes / TASKS_PER_SIDE).clamp(TASK_BYTES.0, TASK_BYTES.1),
-            true => {
-                let threads =
-                    cluster.gather(settings.threads)?.into_iter().fold(1, usize::max) as u64;
-                let even = (side_bytes / (FILES_PER_THREAD * threads))
-                    .clamp(TASK_BYTES.1, 2 * tuning.file_bytes.max(TASK_BYTES.1));
-                even.max(all_bytes / 2 / MAX_FILES as u64)
-            }
-        };
-        let blocks_per_task = tuning.task_bytes.unwrap_or(task_bytes) / layout.block_bytes();
+        let blocks_per_task = blocks_per_task(job, &tuning, (&layout, reached.len()), is_on_disk)?;
         // A resume in memory reads each block once, so a thread needs only a few extents.
         let cache_bytes = if is_on_disk {
             footprint.block_bytes
@@ -121,7 +108,7 @@ impl Bitmap {
             schedule: Schedule::new(settings.checkpoint_every),
             owners,
             tuning,
-            blocks_per_task: blocks_per_task.max(1) as usize,
+            blocks_per_task,
             round_bytes: FIRST_ROUND_BYTES,
         };
         match &engine.state.snapshot {
@@ -144,4 +131,33 @@ impl Bitmap {
         self.begin_sweep(job);
         Ok(())
     }
+}
+
+/// The shape that suits the rank with the least memory.
+fn agree_on_shape(job: &Job, tuning: &Tuning, memory: u64) -> Result<Shape, JobError> {
+    let chosen = Shape::choose(&job.model, memory, job.cluster.ranks());
+    let own = Shape {
+        by_rank: tuning.by_rank.unwrap_or(chosen.by_rank),
+        outer: tuning.outer_tiles.unwrap_or(chosen.outer),
+    };
+    Ok(job.cluster.gather(own)?.into_iter().max().unwrap_or(own))
+}
+
+/// How many blocks a task gets, where the search reaches so many `blocks` of a layout.
+fn blocks_per_task(
+    job: &Job,
+    tuning: &Tuning,
+    (layout, blocks): (&Layout, usize),
+    is_on_disk: bool,
+) -> Result<usize, JobError> {
+    let side_bytes = blocks as u64 * layout.block_bytes() / 2 / job.cluster.ranks() as u64;
+    let mut bytes = (side_bytes / TASKS_PER_SIDE).clamp(TASK_BYTES.0, TASK_BYTES.1);
+    if is_on_disk {
+        let threads =
+            job.cluster.gather(job.settings.threads)?.into_iter().fold(1, usize::max) as u64;
+        let even = (side_bytes / (FILES_PER_THREAD * threads))
+            .clamp(TASK_BYTES.1, 2 * tuning.file_bytes.max(TASK_BYTES.1));
+        bytes = even.max(layout.array_bytes(blocks) / 2 / MAX_FILES as u64);
+    }
+    Ok((tuning.task_bytes.unwrap_or(bytes) / layout.block_bytes()).max(1) as usize)
 }
