@@ -23,6 +23,9 @@ pub struct Shape {
     pub by_rank: bool,
     /// How many tiles, kinds of piece or steps of the group's chain choose a word of a block.
     pub outer: usize,
+    /// How many orbits, besides one, choose a bit of a word.
+    #[serde(default)]
+    pub inner_orbits: usize,
 }
 
 impl Shape {
@@ -31,10 +34,12 @@ impl Shape {
         let memory = memory as f64 * ranks as f64;
         let outer = match (model.grid(), smaller_cosets(model, memory)) {
             (Some(grid), _) => box_layout::choose_outer(grid, memory),
-            (_, Some(cosets)) => return Self { by_rank: true, outer: cosets.outer },
+            (_, Some(cosets)) => {
+                return Self { by_rank: true, outer: cosets.outer, inner_orbits: 0 };
+            }
             _ => Division::choose_outer(model, memory),
         };
-        Self { by_rank: false, outer }
+        Self { by_rank: false, outer, inner_orbits: usize::MAX }
     }
 }
 
@@ -78,7 +83,7 @@ impl From<CosetLayout> for Layout {
     fn from(own: CosetLayout) -> Self {
         Self {
             alternates: own.graph.colours.is_some(),
-            shape: Shape { by_rank: true, outer: own.cosets.outer },
+            shape: Shape { by_rank: true, outer: own.cosets.outer, inner_orbits: 0 },
             block_count: own.graph.block_count(),
             block_words: own.cosets.block_words(),
             word_bits: own.cosets.word_bits(),
@@ -91,7 +96,11 @@ impl From<PieceLayout> for Layout {
     fn from(own: PieceLayout) -> Self {
         Self {
             alternates: own.graph.colours.is_some(),
-            shape: Shape { by_rank: false, outer: own.division.outer_kinds },
+            shape: Shape {
+                by_rank: false,
+                outer: own.division.outer_kinds,
+                inner_orbits: own.division.inner_orbits.len(),
+            },
             block_count: own.graph.block_count(),
             block_words: own.division.block_words() as usize,
             word_bits: own.division.word_bits,
@@ -109,7 +118,7 @@ impl Layout {
                 let own = BoxLayout::new(grid, shape.outer, allowance)?;
                 Self {
                     alternates: grid.geometry.metric == Metric::Single,
-                    shape: Shape { by_rank: false, outer: own.outer },
+                    shape: Shape { by_rank: false, outer: own.outer, inner_orbits: 0 },
                     block_count: own.block_count(),
                     block_words: own.block_words,
                     word_bits: own.word_bits,
@@ -120,7 +129,8 @@ impl Layout {
                 CosetLayout::new(model, cosets.with_outer(shape.outer), allowance)?.into()
             }
             _ => {
-                let division = Division::new(model, shape.outer).checked(model)?;
+                let division =
+                    Division::with(model, shape.outer, None, shape.inner_orbits).checked(model)?;
                 PieceLayout::new(model, division, allowance)?.into()
             }
         })
@@ -312,7 +322,8 @@ mod tests {
 
     fn layout(flags: &str, outer: usize) -> (Model, Layout) {
         let model = from_flags(flags).model(false);
-        let shape = Shape { by_rank: flags.contains("rubiks-cube"), outer };
+        let shape =
+            Shape { by_rank: flags.contains("rubiks-cube"), outer, inner_orbits: usize::MAX };
         let mut layout = Layout::new(&model, shape, &Allowance::ample()).unwrap();
         layout.prepare(&Allowance::ample()).unwrap();
         (model, layout)
@@ -338,6 +349,7 @@ mod tests {
             "--family reversals --size 10",
             "--family burnt-pancake --size 7",
             "--family skewb",
+            "--family rubiks-square --size 6",
         ] {
             for outer in 2..5 {
                 let (model, layout) = layout(flags, outer);
@@ -372,6 +384,7 @@ mod tests {
             ("--board 3x3 --start 1,1,1,2,2,3,3,0,0", 1, 7560),
             ("--board 3x3 --start 1,2,3,4,5,?,?,?,?", 1, 60480),
             ("--family burnt-pancake --size 5", 1, 3840),
+            ("--family rubiks-square --size 4", 1, 1296),
             ("--family rubiks-cube --moves U2,R2,F2", 1, 2592),
         ] {
             let (_, layout) = layout(flags, outer);
@@ -380,6 +393,14 @@ mod tests {
                 indices.clone().map(|index| layout.labels(index).unwrap()).collect();
             assert_eq!([indices.end, found.len() as u64], [positions; 2], "{flags}");
         }
+    }
+
+    #[test]
+    fn small_orbits_share_a_word_unless_a_snapshot_has_them_apart() {
+        let (model, layout) = layout("--family rubiks-square --size 6", 3);
+        assert_eq!((layout.word_bits, layout.shape.inner_orbits), (6 * 6, 1));
+        let old: Shape = serde_json::from_str(r#"{ "outer": 3 }"#).unwrap();
+        assert_eq!(Layout::new(&model, old, &Allowance::ample()).unwrap().word_bits, 6);
     }
 
     /// Anywhere in the array, far past 32 bits too, an edge does what a move does.
@@ -393,6 +414,7 @@ mod tests {
             ("--board 2x3", 7, 30),
             ("--family lx --size 11", 4, 30),
             ("--family skewb", 3, 30),
+            ("--family rubiks-square --size 6", 3, 30),
             ("--family rubiks-cube --moves U,R", 4, 30),
         ] {
             let (model, layout) = layout(flags, outer);

@@ -229,7 +229,7 @@ mod tests {
     fn blocks_of_any_density_round_trip_and_cut_ones_are_refused() {
         let layout = Layout::new(
             &"3x4".parse::<Puzzle>().unwrap().model(false),
-            super::super::layout::Shape { by_rank: false, outer: 6 },
+            super::super::layout::Shape { by_rank: false, outer: 6, inner_orbits: 0 },
             &super::super::allowance::Allowance::ample(),
         )
         .unwrap();

@@ -13,7 +13,7 @@ use crate::engine::TablePlan;
 use crate::puzzle::{Model, Symmetry, SymmetryGroup};
 
 /// The version number changes whenever positions are numbered or stored in another way.
-const FORMAT: &str = "slidecount pattern table 1 ";
+const FORMAT: &str = "slidecount pattern table 2 ";
 /// The most patterns of one size. Further patterns keep the pieces that no view of the earlier ones keeps.
 const MAX_PATTERNS: usize = 3;
 /// A table that is built faster than this is not cached.

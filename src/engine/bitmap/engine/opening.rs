@@ -139,6 +139,7 @@ fn agree_on_shape(job: &Job, tuning: &Tuning, memory: u64) -> Result<Shape, JobE
     let own = Shape {
         by_rank: tuning.by_rank.unwrap_or(chosen.by_rank),
         outer: tuning.outer_tiles.unwrap_or(chosen.outer),
+        ..chosen
     };
     Ok(job.cluster.gather(own)?.into_iter().max().unwrap_or(own))
 }

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
+
 use crate::engine::bitmap::allowance::vast;
 use crate::engine::bitmap::block::{BLOCKS, GOOD_WORDS, MAX_ENTRIES, MAX_WORDS};
 use crate::job::JobError;
@@ -28,9 +30,11 @@ pub enum Parity {
 
 pub struct Division {
     pub pieces: Pieces,
-    /// The orbits, beginning with the orbit of the inner pieces.
+    /// The orbits. Only the first may have both inner and other pieces, and those with only inner pieces come last.
     pub orbits: Vec<usize>,
+    /// The inner kinds of the first orbit, and of each of the last ones.
     pub inner: Vec<Kind>,
+    pub inner_orbits: Vec<Vec<Kind>>,
     /// The outer kinds of each of `orbits`.
     pub outer: Vec<Vec<Kind>>,
     pub outer_kinds: usize,
@@ -50,6 +54,16 @@ impl Division {
 
     /// A division in which the pieces with the label `closed` are never open.
     pub fn without(model: &Model, outer_kinds: usize, closed: Option<Label>) -> Self {
+        Self::with(model, outer_kinds, closed, usize::MAX)
+    }
+
+    /// A division in which at most `inner_orbits` further orbits are inner.
+    pub fn with(
+        model: &Model,
+        outer_kinds: usize,
+        closed: Option<Label>,
+        inner_orbits: usize,
+    ) -> Self {
         let pieces = Pieces::new(model);
         // Blocks must know where the blanks are, and the pieces that can be illegal.
         let is_special = |label: &Label| {
@@ -72,12 +86,30 @@ impl Division {
             (0..all.len()).flat_map(ends).map(bits).collect::<Vec<_>>()
         };
         let all = kinds.iter().enumerate().flat_map(stretches).filter(|(bits, ..)| *bits <= 64.0);
-        let (bits, first, range) =
+        let (mut bits, first, range) =
             all.max_by_key(|(bits, ..)| *bits as usize).unwrap_or((1.0, 0, 0..0));
         let inner: Vec<_> =
             kinds.get_mut(first).map(|kinds| kinds.drain(range).collect()).unwrap_or_default();
-        let mut orbits: Vec<_> = (0..kinds.len()).collect();
+        // Small orbits fill the bits that the first one leaves, the largest first.
+        let size = |orbit: usize| arrangement_count(&pieces.orbits[orbit].kinds);
+        let is_free = |&orbit: &usize| {
+            orbit != first
+                && kinds[orbit].len() == pieces.orbits[orbit].kinds.len()
+                && size(orbit) > 1.0
+        };
+        let mut whole = Vec::new();
+        for orbit in
+            (0..kinds.len()).filter(is_free).sorted_by(|&a, &b| size(b).total_cmp(&size(a)))
+        {
+            if whole.len() < inner_orbits && bits * size(orbit) <= 64.0 {
+                bits *= size(orbit);
+                whole.push(orbit);
+            }
+        }
+        let mut orbits: Vec<_> = (0..kinds.len()).filter(|orbit| !whole.contains(orbit)).collect();
         orbits.sort_by_key(|&orbit| orbit != first);
+        orbits.extend(&whole);
+        let inner_orbits = whole.iter().map(|&orbit| std::mem::take(&mut kinds[orbit])).collect();
         let mut left = outer_kinds;
         let take = |&orbit: &usize| {
             // Kinds with many identical pieces come first. Single pieces next to the inner pieces follow.
@@ -98,6 +130,7 @@ impl Division {
             pieces,
             orbits,
             inner,
+            inner_orbits,
             outer,
             outer_kinds: outer_kinds - left,
             parity,
@@ -145,7 +178,14 @@ impl Division {
         )))
     }
 
-    /// How many open places the inner orbit has.
+    /// The inner kinds of each of the orbits.
+    pub fn inner_by_orbit(&self) -> impl Iterator<Item = &[Kind]> {
+        let between = self.orbits.len().saturating_sub(1 + self.inner_orbits.len());
+        let last = self.inner_orbits.iter().map(Vec::as_slice);
+        [&self.inner[..]].into_iter().chain(std::iter::repeat_n(&[][..], between)).chain(last)
+    }
+
+    /// How many open places the first orbit has.
     pub fn open_in_inner_orbit(&self) -> usize {
         piece_count(&self.inner) + self.outer.first().map_or(0, |kinds| piece_count(kinds))
     }

@@ -74,12 +74,13 @@ impl PieceLayout {
     }
 
     fn locate(&self, state: &State) -> (Key, usize, usize) {
-        let Division { pieces, orbits, inner, outer, .. } = &self.division;
+        let Division { pieces, orbits, outer, .. } = &self.division;
         let mut labels: Vec<_> =
             pieces.places.iter().map(|place| state.labels[place.slot.index()]).collect();
         let mut open = Vec::new();
-        for (number, (&orbit, outer)) in orbits.iter().zip(outer).enumerate() {
-            let kinds = || outer.iter().chain(inner.iter().filter(|_| number == 0));
+        for ((&orbit, outer), inner) in orbits.iter().zip(outer).zip(self.division.inner_by_orbit())
+        {
+            let kinds = || outer.iter().chain(inner);
             for label in &mut labels[pieces.orbits[orbit].places.clone()] {
                 if kinds().any(|kind| kind.labels.contains(label)) {
                     open.push(std::mem::replace(label, OPEN));

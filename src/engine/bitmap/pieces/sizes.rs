@@ -54,8 +54,8 @@ impl Sizes {
         let blocks = division.blocks(model).ceil();
         let edges = blocks * model.degree();
         let outer = Vec::from_iter(division.outer.iter().map(|kinds| piece_count(kinds)));
-        let (inner, mut open) = ([piece_count(&division.inner)], outer.clone());
-        open.iter_mut().take(1).for_each(|count| *count += inner[0]);
+        let inner = Vec::from_iter(division.inner_by_orbit().map(piece_count));
+        let open = Vec::from_iter(outer.iter().zip(&inner).map(|(outer, inner)| outer + inner));
         let [open, words, bits] =
             [&open[..], &outer, &inner].map(|counts| reorderings(model, division, counts));
         let reorderings = open.min(edges);
@@ -68,7 +68,9 @@ impl Sizes {
     pub fn overhead(&self, division: &Division) -> Overhead {
         let labels = |count: usize| allocated(count * size_of::<Label>());
         let outer: usize = division.outer.iter().map(|kinds| piece_count(kinds)).sum();
-        let entry = (BYTES_PER_ENTRY + labels(outer + piece_count(&division.inner))) as f64;
+        let entry = (BYTES_PER_ENTRY
+            + labels(outer + division.inner_by_orbit().map(piece_count).sum::<usize>()))
+            as f64;
         // The arrangements of the outer pieces are built from an equally long list with one piece fewer.
         let arrangements =
             2.0 * division.run_words() * (size_of::<Vec<Label>>() + labels(outer)) as f64;
@@ -99,7 +101,12 @@ fn reorderings(model: &Model, division: &Division, counts: &[usize]) -> f64 {
         return (pieces * pieces).max(1) as f64;
     }
     // What a move does depends on where the pieces lie among the places that it changes.
-    let of_move = |changes: &[_]| multinomial([pieces, changes.len().min(places - pieces)]);
+    let placings = counts.iter().zip(&division.orbits).map(|(&count, &orbit)| {
+        multinomial([count, division.pieces.orbits[orbit].places.len() - count])
+    });
+    let placings: f64 = placings.product();
+    let of_move =
+        |changes: &[_]| multinomial([pieces, changes.len().min(places - pieces)]).min(placings);
     let mut moves = HashSet::new();
     let of_moves: f64 = model.changes().filter(|&changes| moves.insert(changes)).map(of_move).sum();
     let of_orbit = |(&count, &orbit): (&usize, &usize)| {

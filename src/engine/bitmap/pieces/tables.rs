@@ -1,5 +1,6 @@
 //! The positions within a block, and what each reordering of its open places does to the positions.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashMapExt};
@@ -7,6 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::arrangements::{Arrangements, Reordering};
 use super::division::{Division, Parity, piece_count};
 use crate::engine::bitmap::scatter::{BitOrder, Bits, RunMove, RunOrder, RunShuffle};
+use crate::puzzle::pieces::Kind;
 use crate::puzzle::{Label, is_odd, multinomial, subsets};
 
 /// The orders made so far. `None` is an order that changes nothing.
@@ -20,6 +22,8 @@ pub struct Interior {
     pair: Option<[Label; 2]>,
     /// Entry [k][n] is n choose k + 1, which numbers the runs.
     binomials: Vec<Vec<usize>>,
+    /// The open places of the orbits that have only inner pieces.
+    last_places: Range<usize>,
     /// Tables share the orders, so that the orders stay in cache.
     bit_orders: Shared<Reordering, BitOrder>,
     word_orders: Shared<(Reordering, bool), [u32]>,
@@ -37,9 +41,13 @@ impl Interior {
             n.checked_sub(k).map_or(0, |rest| multinomial([k, rest]).round() as usize)
         };
         let row = |k| (0..division.open_in_inner_orbit()).map(|n| choose(n, k)).collect();
+        let count =
+            |orbits: &[Vec<Kind>]| orbits.iter().map(|kinds| piece_count(kinds)).sum::<usize>();
+        let first = piece_count(&division.inner) + count(&division.outer);
         Self {
+            last_places: first..first + count(&division.inner_orbits),
             binomials: (1..=piece_count(&inner)).map(row).collect(),
-            inner: Arrangements::new(&[inner]),
+            inner: Arrangements::new(&[&[inner], &division.inner_orbits[..]].concat()),
             outer: Arrangements::new(&division.outer),
             pair,
             bit_orders: Mutex::default(),
@@ -63,7 +71,8 @@ impl Interior {
         let mixed = &open[..division.open_in_inner_orbit()];
         let is_inner =
             |&at: &usize| division.inner.iter().any(|kind| kind.labels.contains(&mixed[at]));
-        let places: Vec<_> = (0..mixed.len()).filter(is_inner).collect();
+        let places: Vec<_> =
+            (0..mixed.len()).filter(is_inner).chain(self.last_places.clone()).collect();
         let mut inner: Vec<_> = places.iter().map(|&at| open[at]).collect();
         let outer: Vec<_> =
             (0..open.len()).filter(|at| !places.contains(at)).map(|at| open[at]).collect();
@@ -93,6 +102,7 @@ impl Interior {
             run -= row[place];
             places.insert(0, place);
         }
+        places.extend(self.last_places.clone());
         let mut open = self.outer.row(word % self.outer.len()).to_vec();
         places
             .iter()
@@ -115,7 +125,9 @@ impl Interior {
             let mut seen = [0, 0];
             ranks.clear();
             ranks.extend((0..reordering.len()).map(|place| {
-                let is_inner = usize::from(places.get(seen[1]) == Some(&place));
+                let is_inner = usize::from(
+                    places.get(seen[1]) == Some(&place) || self.last_places.contains(&place),
+                );
                 seen[is_inner] += 1;
                 (is_inner, (seen[is_inner] - 1) as u8)
             }));
