@@ -92,7 +92,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Runs a command line, whose first word is the program, and returns the exit code. The command takes over the
-/// signals of the process.
+/// signals of the process and the calling thread, so a process can run only one.
 pub fn run_command(words: &[OsString]) -> u8 {
     signals::survive_file_size_limit();
     let command = Cli::try_parse_from(words).ok().map(|cli| cli.command);

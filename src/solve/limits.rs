@@ -20,7 +20,7 @@ impl Limits {
         Self { policy, cache, asked_memory, memory: OnceLock::new() }
     }
 
-    /// The memory budget. The system is asked only now, since that takes as long as a small search.
+    /// The memory budget. The system is asked at the first call, since asking takes as long as a small search.
     pub fn memory(&self) -> u64 {
         *self.memory.get_or_init(|| Machine::with_memory().memory_for(self.asked_memory))
     }

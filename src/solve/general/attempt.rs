@@ -125,6 +125,7 @@ impl<'a> Attempt<'a> {
 
     fn run(&mut self, observer: Observer) -> Result<Found> {
         let (mut expected, mut growth) = (0.0, self.equipment.graph.model.degree().max(2.0));
+        self.equipment.trim_meeting();
         self.raise_to_bounds()?;
         loop {
             if self.equipment.grow_tables(expected, self.stop, observer)? {

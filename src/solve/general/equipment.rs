@@ -112,9 +112,18 @@ impl Equipment {
         self.limits.memory() - self.limits.memory() / SEARCH_PART
     }
 
+    fn meeting_memory(&self) -> u64 {
+        self.table_memory().saturating_sub(self.tables.bytes())
+    }
+
+    /// Frees what an earlier position's two-sided search has kept, if that would crowd the next position's searches.
+    pub fn trim_meeting(&mut self) {
+        self.meeting.trim(self.meeting_memory());
+    }
+
     /// A two-sided search that takes about so many `seconds` at most.
     pub fn meet(&mut self, state: &State, seconds: f64, stop: &Stop) -> Result<Met, SolveError> {
-        let memory = self.table_memory().saturating_sub(self.tables.bytes());
+        let memory = self.meeting_memory();
         self.meeting.find(&self.graph, state, Turn { seconds, memory, stop })
     }
 

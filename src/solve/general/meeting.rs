@@ -86,6 +86,13 @@ impl Meeting {
         self.goals = None;
     }
 
+    /// Frees the ball around the goals if it takes over half of so much memory.
+    pub fn trim(&mut self, memory: u64) {
+        if self.bytes() > memory / 2 {
+            self.forget();
+        }
+    }
+
     /// The time to make all moves of a position, among so many others.
     pub fn seconds_per_position(&self, others: usize) -> f64 {
         let miss = if others > SECONDS_PER_MISS.1 { SECONDS_PER_MISS.0 } else { 0.0 };
@@ -108,20 +115,23 @@ impl Meeting {
 
     /// Searches from a position that has the right pieces in each orbit.
     pub fn find(&mut self, graph: &Graph, state: &State, turn: Turn) -> Result<Met> {
+        self.trim(turn.memory);
         let key = |state: &State| self.keys.of(state, &graph.pieces);
         let goals =
             self.goals.take().unwrap_or_else(|| Ball::new(graph.model.starts().iter().map(key)));
         let root = key(state);
         let home = goals.positions.find(&root).map(|middle| (middle, [0, goals.depth_of(middle)]));
         let mut balls = [Ball::new([root]), goals];
-        let found = home.map_or_else(|| self.join(&mut balls, turn), Ok);
+        let found = home.map_or_else(|| self.join(&mut balls, &turn), Ok);
         let [own, goals] = balls;
-        self.goals = goals.is_whole().then_some(goals);
+        // A search that has filled the memory drops out, and leaves all of it to the rounds.
+        let is_full = matches!(found, Err(SolveError::Unfinished { is_full: true, .. }));
+        self.goals = (goals.is_whole() && !is_full).then_some(goals);
         found.map(|(middle, depths)| Met { own, middle, depths })
     }
 
     /// Grows two disjoint balls until a move joins them. Returns a middle position and its depths.
-    fn join(&mut self, balls: &mut [Ball; 2], turn: Turn) -> Result<(usize, [usize; 2])> {
+    fn join(&mut self, balls: &mut [Ball; 2], turn: &Turn) -> Result<(usize, [usize; 2])> {
         let room = (turn.memory as usize / self.position_bytes()).min(u32::MAX as usize - 1);
         let end = self.seconds + turn.seconds;
         let unfinished = |at_least, is_full| SolveError::Unfinished { at_least, is_full };
@@ -156,11 +166,14 @@ impl Meeting {
             let next = [own, goals].map(Ball::expected_layer);
             // A step grows one ball, and then looks up the moves from the position's ball.
             let work = [layers[OWN] + next[OWN], layers[GOALS] + layers[OWN]];
-            let is_due = layers[GOALS] <= self.rival_work + next[OWN] / 2;
+            // The goals' ball gets ahead only within half of the room, which leaves the rest to any position.
+            let is_due = layers[GOALS] <= self.rival_work + next[OWN] / 2
+                && 2 * (goals.positions.len() + next[GOALS]) <= room;
             let fits = |side: usize| kept + next[side] <= room;
             let is_in_time = |side: usize| self.seconds + work[side] as f64 * each <= end;
-            let mut sides = is_due.then_some(GOALS).into_iter().chain([OWN]);
-            let Some(side) = sides.find(|&side| fits(side) && is_in_time(side)) else {
+            let sides =
+                if is_due || layers[GOALS] < layers[OWN] { &[GOALS, OWN][..] } else { &[OWN] };
+            let Some(&side) = sides.iter().find(|&&side| fits(side) && is_in_time(side)) else {
                 return Err(unfinished(length + 1, !fits(OWN)));
             };
             self.seconds += layers[side] as f64 * each;

@@ -1,14 +1,13 @@
 //! The paths through the two balls of a two-sided search.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow::{self, Break, Continue};
-
-use itertools::Itertools;
 
 use super::ball::Ball;
 use super::meeting::{GOALS, Meeting, Met, OWN};
 
 /// Receives the numbers of a path's moves.
-type Visit<'a, B> = &'a mut dyn FnMut(&mut Vec<usize>) -> ControlFlow<B>;
+type Visit<'a, B> = &'a mut dyn FnMut(&[usize]) -> ControlFlow<B>;
 
 /// All shortest solutions of one position. Each passes through one *middle* position.
 pub struct Paths<'a> {
@@ -24,7 +23,7 @@ impl<'a> Paths<'a> {
     }
 
     pub fn first(&self) -> Option<Vec<usize>> {
-        self.through(self.met.middle, &mut |path| Break(path.clone())).break_value()
+        self.through(self.met.middle, &mut |path| Break(path.to_vec())).break_value()
     }
 
     pub fn for_each<B>(&self, visit: Visit<B>) -> ControlFlow<B> {
@@ -33,44 +32,78 @@ impl<'a> Paths<'a> {
 
     /// How many there are, or the largest number if there are more.
     pub fn count(&self) -> u128 {
-        let mut known = self.balls.map(|ball| vec![0; ball.positions.len()]);
-        let through = |middle| {
-            let [before, after] = [OWN, GOALS].map(|side| {
-                self.count_from(
-                    side,
-                    self.key(GOALS, middle),
-                    self.met.depths[side],
-                    &mut known[side],
-                )
-            });
-            before.saturating_mul(after)
+        let own = self.balls[OWN];
+        // A ball's positions are numbered by depth. So each count is whole before it is passed on.
+        let mut before = Vec::<u128>::with_capacity(own.positions.len());
+        let paths_to = |key: &[u64], depth, before: &[u128]| match depth {
+            0 => 1,
+            _ => self
+                .nearer(OWN, key, depth)
+                .iter()
+                .fold(0_u128, |sum, &(_, at)| sum.saturating_add(before[at])),
         };
-        self.middles().into_iter().map(through).fold(0, u128::saturating_add)
+        for number in 0..own.positions.len() {
+            before.push(paths_to(self.key(OWN, number), own.depth_of(number), &before));
+        }
+        let with_paths = |at| (at, paths_to(self.key(GOALS, at), self.met.depths[OWN], &before));
+        let (mut waiting, mut count) =
+            (BTreeMap::from_iter(self.middles().into_iter().map(with_paths)), 0_u128);
+        while let Some((number, paths)) = waiting.pop_last() {
+            let depth = self.balls[GOALS].depth_of(number);
+            if depth == 0 {
+                count = count.saturating_add(paths);
+                continue;
+            }
+            for (_, next) in self.nearer(GOALS, self.key(GOALS, number), depth) {
+                let sum = waiting.entry(next).or_default();
+                *sum = sum.saturating_add(paths);
+            }
+        }
+        count
     }
 
-    fn middles(&self) -> Vec<usize> {
-        let Meeting { keys, steps, .. } = self.meeting;
-        if self.met.depths[OWN] == 0 {
-            return vec![self.met.middle];
+    fn middles(&self) -> BTreeSet<usize> {
+        let (Meeting { keys, steps, .. }, mut all) =
+            (self.meeting, BTreeSet::from([self.met.middle]));
+        if self.met.depths[OWN] > 0 {
+            let _ = self.balls[OWN].for_each_next::<()>((keys, &steps[OWN]), |child| {
+                all.extend(self.balls[GOALS].positions.find(child));
+                Continue(())
+            });
         }
-        let mut is_middle = vec![false; self.balls[GOALS].positions.len()];
-        let _ = self.balls[OWN].for_each_next::<()>((keys, &steps[OWN]), |child| {
-            self.balls[GOALS].positions.find(child).into_iter().for_each(|it| is_middle[it] = true);
-            Continue(())
-        });
-        is_middle.into_iter().positions(|it| it).collect()
+        all
     }
 
     fn key(&self, side: usize, number: usize) -> &[u64] {
         self.balls[side].positions.get(number, self.meeting.keys.width)
     }
 
+    /// Visits the paths through one middle position. Each is found from there, first backwards and then forwards.
     fn through<B>(&self, middle: usize, visit: Visit<B>) -> ControlFlow<B> {
-        let (key, depths) = (self.key(GOALS, middle), self.met.depths);
-        self.walk(OWN, key, depths[OWN], &mut Vec::new(), &mut |back| {
-            let mut path = back.iter().rev().copied().collect();
-            self.walk(GOALS, key, depths[GOALS], &mut path, visit)
-        })
+        let [before, after] = self.met.depths;
+        // For each step so far, the choices that are left, of which the last is taken. A path may be too long for
+        // the call stack.
+        let mut choices = Vec::<Vec<(usize, usize)>>::new();
+        let taken = |own: &Vec<(usize, usize)>| own[own.len() - 1];
+        loop {
+            while choices.len() < before + after {
+                let (side, depth) = match choices.len() {
+                    steps if steps < before => (OWN, before - steps),
+                    steps => (GOALS, before + after - steps),
+                };
+                let key = match choices.last().filter(|_| choices.len() != before) {
+                    Some(last) => self.key(side, taken(last).1),
+                    None => self.key(GOALS, middle),
+                };
+                choices.push(self.nearer(side, key, depth).into_iter().rev().collect());
+            }
+            let mut path = Vec::from_iter(choices.iter().map(|own| taken(own).0));
+            path[..before].reverse();
+            visit(&path)?;
+            while choices.pop_if(|own| own.len() == 1).is_some() {}
+            let Some(last) = choices.last_mut() else { return Continue(()) };
+            last.pop();
+        }
     }
 
     /// The moves that join a position at `depth` to the layer before, each with the position there.
@@ -84,39 +117,5 @@ impl<'a> Paths<'a> {
             Some((if side == OWN { undone[mode][at] } else { at }, found))
         };
         steps[1 - side][mode].iter().enumerate().filter_map(follow).collect()
-    }
-
-    /// Follows each shortest path from a position at `depth` to the centre of a ball, adding its moves to `path`.
-    fn walk<B>(
-        &self,
-        side: usize,
-        key: &[u64],
-        depth: usize,
-        path: &mut Vec<usize>,
-        visit: Visit<B>,
-    ) -> ControlFlow<B> {
-        if depth == 0 {
-            return visit(path);
-        }
-        for (number, next) in self.nearer(side, key, depth) {
-            path.push(number);
-            self.walk(side, self.key(side, next), depth - 1, path, visit)?;
-            path.pop();
-        }
-        Continue(())
-    }
-
-    /// How many paths [`Self::walk`] would follow. `known` keeps the counts so far, and is 0 elsewhere.
-    fn count_from(&self, side: usize, key: &[u64], depth: usize, known: &mut [u128]) -> u128 {
-        if depth == 0 {
-            return 1;
-        }
-        let count = |(_, next): (usize, usize)| {
-            if known[next] == 0 {
-                known[next] = self.count_from(side, self.key(side, next), depth - 1, known);
-            }
-            known[next]
-        };
-        self.nearer(side, key, depth).into_iter().map(count).fold(0, u128::saturating_add)
     }
 }

@@ -177,7 +177,8 @@ fn the_two_sided_search_keeps_only_whole_layers_for_later_positions() {
                             "{puzzle}"
                         );
                     }
-                    Err(SolveError::Unfinished { at_least, .. }) => {
+                    Err(SolveError::Unfinished { at_least, is_full }) => {
+                        assert!(!is_full || meeting.kept() == 0, "{puzzle}");
                         assert!(at_least <= length && (seconds, memory) != turns[2], "{puzzle}");
                     }
                     Err(error) => panic!("{puzzle}: {error}"),
@@ -326,4 +327,20 @@ fn a_round_that_outgrows_its_forecast_is_given_up() {
     let mut solver =
         Solver::without_cache(Options { tables: TablePolicy::None, ..Options::default() });
     assert_eq!(solver.distance(&problem, &Stop::new(), &|_| {}).unwrap(), 31);
+}
+
+#[test]
+fn a_solution_may_be_longer_than_the_stack_is_deep() {
+    let mut first = 1;
+    let cycles = [3, 7, 11, 13, 17].map(|length| {
+        first += length;
+        format!("({})", (first - length..first).join(","))
+    });
+    let puzzle = from_flags(&format!("--directed --generator {}", cycles.concat()));
+    let (problem, mut solver) =
+        (Problem::new(&puzzle, "g1").unwrap(), Solver::without_cache(Options::default()));
+    assert_eq!(
+        solver.count(&problem, &Stop::new(), &|_| {}).unwrap(),
+        (3 * 7 * 11 * 13 * 17 - 1, 1)
+    );
 }
