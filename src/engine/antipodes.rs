@@ -19,7 +19,7 @@ pub enum AntipodeError {
     TooMany(u64),
     /// The checkpoint does not have the farthest positions.
     #[error(
-        "the run's checkpoint lacks the farthest positions; run it again in a new directory, with more --memory"
+        "the run could not keep the farthest positions, for lack of --memory or after a damaged file; run it again in a new directory"
     )]
     NotKept,
 }

@@ -101,8 +101,12 @@ fn resume<E: Engine>(
             checkpointer.commit()?;
         }
         run_with_repairs::<E>(checkpointer, tuning)?;
-    } else if cluster.any(checkpointer.manifest != saved)? {
-        checkpointer.write_manifest()?;
+    } else {
+        if cluster.any(checkpointer.manifest != saved)? {
+            checkpointer.write_manifest()?;
+        }
+        // A kill may have come between the last manifest and the deletion of the files before it.
+        let _ = store.locate(&saved.files).and_then(|()| store.delete_unnamed());
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ pub enum StoreError {
         path: PathBuf,
     },
     /// The run's own disk budget is used up.
-    #[error("{} needs more than its disk budget of {}; raise --disk", path.display(), ByteSize(*budget))]
+    #[error("{} needs more than its disk budget of {}; free some space, or raise --disk", path.display(), ByteSize(*budget))]
     OverBudget {
         /// The run directory.
         path: PathBuf,

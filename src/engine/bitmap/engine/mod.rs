@@ -47,6 +47,8 @@ pub struct Bitmap {
     state: SavedState,
     /// What `next.counts` was when the snapshot was taken.
     saved_counts: Vec<u32>,
+    /// On disk, the files of the unfinished sweep that an earlier start wrote, and that nothing has read since.
+    inherited: Vec<SealedFile>,
     schedule: Schedule,
     owners: Owners,
     tuning: Tuning,
@@ -96,6 +98,7 @@ impl Engine for Bitmap {
         self.schedule.end_save();
         let is_deep_enough = |depth| job.settings.depth.is_some_and(|goal| depth >= goal as usize);
         if !is_deep_enough(self.ball.depth) && self.next.remaining().is_empty() {
+            self.check_inherited(job)?;
             let dropped = self.end_sweep(job)?;
             if self.layers[self.ball.depth].is_empty() {
                 self.replace_snapshot(job, None);

@@ -37,6 +37,16 @@ impl Bitmap {
         self.end_files(job).map(drop)
     }
 
+    /// Reads the files that the sweep has inherited, while the ball that can make them again is still there. A stop
+    /// ends the check, so that a short time slice still makes progress.
+    pub(super) fn check_inherited(&mut self, job: &Job) -> Result<(), JobError> {
+        let own = take(&mut self.inherited).into_iter().filter(|file| job.store.holds(&file.name));
+        for file in own.take_while(|_| !job.settings.stop.is_requested()) {
+            job.store.open(&file)?.verify()?;
+        }
+        Ok(())
+    }
+
     /// Makes the files of the sweep that has ended the newest ball. Returns the bytes that are no longer needed.
     pub(super) fn end_files(&mut self, job: &Job) -> Result<u64, JobError> {
         let Some(Snapshot { ball, next_ball, last_ball, .. }) = self.state.snapshot.clone() else {

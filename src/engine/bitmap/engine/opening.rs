@@ -66,6 +66,8 @@ impl Bitmap {
             (layout.array_bytes(owned.len()), layout.array_bytes(reached.len()));
         // Only a complete search of a box is sure to fill so much of its blocks.
         let part = if model.grid().is_some() && settings.depth.is_none() { PEAK_PART } else { 0.0 };
+        // Samples need a third ball beside the two.
+        let part = if job.sampler.is_on() { 1.4 * part } else { part };
         let room = if is_new { job.store.usage().room() } else { u64::MAX };
         let place = |layout: &Layout, most| {
             let footprint = Footprint::new(layout.overhead(), own_bytes, most, &allowance)?;
@@ -104,6 +106,7 @@ impl Bitmap {
             next: NextBall::default(),
             phase: Phase::Resuming,
             save: None,
+            inherited: Vec::new(),
             state: SavedState { snapshot, ..SavedState::default() },
             schedule: Schedule::new(settings.checkpoint_every),
             owners,

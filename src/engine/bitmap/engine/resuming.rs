@@ -45,6 +45,7 @@ impl Bitmap {
         [self.listed, self.next.listed] = snapshot.listed.clone();
         self.saved_counts = self.next.counts.clone();
         if self.is_on_disk {
+            self.inherited = snapshot.next_ball.iter().map(|it| it.file.clone()).collect();
             (self.ball.stored, self.phase) = (Some(stored.into()), Phase::Sweeping);
         } else {
             let count = |side, block: Block| match self.next.counts[block as usize] {

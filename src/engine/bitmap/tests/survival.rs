@@ -200,16 +200,47 @@ fn a_lost_file_of_the_next_ball_costs_neither_the_last_ball_nor_an_antipode() {
 
 #[test]
 fn a_snapshot_of_format_1_goes_on_through_stops_on_other_ranks() {
-    let (root, puzzle) = (tempdir().unwrap(), puzzle("3x3", "0,0", &[], Metric::Single));
-    let old = copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1/bitmap"));
-    fs::rename(old.path(), root.path().join("run")).unwrap();
-    let trial = trial(puzzle.clone(), None, Tuning::default());
-    let upgraded = some_steps(&trial, root.path(), 2, 1);
-    assert!(upgraded.files[0].name.to_string().starts_with("ball-23_"), "{:?}", upgraded.files);
-    assert!(some_steps(&trial, root.path(), 1, 1).layers.len() > upgraded.layers.len());
-    trial.assert_right(Ok(some_steps(&trial, root.path(), 3, usize::MAX)), "from format 1");
-    let run = RunDirectory::open(&root.path().join("run")).unwrap();
-    assert_eq!(antipodes(&run), Ok(farthest(&puzzle)));
+    for resident_bytes in [0, u64::MAX] {
+        let (root, puzzle) = (tempdir().unwrap(), puzzle("3x3", "0,0", &[], Metric::Single));
+        let old = copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1/bitmap"));
+        fs::rename(old.path(), root.path().join("run")).unwrap();
+        let trial = trial(puzzle.clone(), None, Tuning { resident_bytes, ..Tuning::default() });
+        let upgraded = some_steps(&trial, root.path(), 2, 1);
+        assert!(upgraded.files[0].name.to_string().starts_with("ball-23_"), "{:?}", upgraded.files);
+        assert!(some_steps(&trial, root.path(), 1, 1).layers.len() > upgraded.layers.len());
+        trial.assert_right(Ok(some_steps(&trial, root.path(), 3, usize::MAX)), "from format 1");
+        let run = RunDirectory::open(&root.path().join("run")).unwrap();
+        assert_eq!(antipodes(&run), Ok(farthest(&puzzle)));
+    }
+}
+
+#[test]
+fn a_flipped_bit_in_the_unfinished_sweep_is_found_before_the_ball_is_dropped() {
+    let tuning = Tuning { kept_bytes: Some(0), ..many_tasks(0) };
+    let (mut trial, root) =
+        (trial(puzzle("3x3", "0,0", &[], Metric::Single), Some(16), tuning), tempdir().unwrap());
+    (trial.threads, trial.depth) = (1, Some(13));
+    some_steps(&trial, root.path(), 1, usize::MAX);
+    (trial.depth, trial.checkpoint_every) = (Some(16), Duration::ZERO);
+    let stopped = std::iter::repeat_with(|| some_steps(&trial, root.path(), 1, 2)).take(20);
+    let (depth, names) = stopped
+        .map(|it| (it.layers.len(), files_of_next_ball(&it)))
+        .find(|it| !it.1.is_empty())
+        .unwrap();
+    let paths = names.iter().map(|name| root.path().join(format!("run/data/{name}.sealed")));
+    let path = paths.max_by_key(|path| path.metadata().unwrap().len()).unwrap();
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[20] ^= 1;
+    fs::write(path, bytes).unwrap();
+    let mut repair = Repair::default();
+    let result = drive::<Bitmap>(
+        &trial.settings(root.path()),
+        &trial.tuning,
+        &Cluster::alone(),
+        &mut repair,
+    );
+    trial.assert_right(result, "after damage");
+    assert_eq!((repair.0.len(), repair.1), (1, Some(depth)), "{:?}", repair.0);
 }
 
 /// Asks for a stop as soon as it hears of a layer deeper than `after`.
