@@ -120,14 +120,22 @@ fn fill_space(known: &[f64], power: f64, space: f64) -> Vec<f64> {
             early = peak;
         }
     }
-    grow(known, early, power, MAX_DEPTH)
+    // Layers that neither grow nor shrink have no pace that would end them.
+    let (mut layers, mut sum) = (grow(known, early, power, MAX_DEPTH), 0.0);
+    let fitting = layers.iter().position(|layer| {
+        sum += layer;
+        sum > space
+    });
+    layers.truncate(fitting.unwrap_or(usize::MAX).max(known.len()));
+    layers
 }
 
-/// `known`, then layers that grow ever slower until `peak` layers later, and then shrink.
+/// `known`, then layers that grow ever slower until `peak` layers later, and then shrink. Layers that already
+/// shrink do so twice as fast by then.
 fn grow(known: &[f64], peak: f64, power: f64, last_depth: u32) -> Vec<f64> {
     let mut layers = known.to_vec();
     let growth = match *known {
-        [.., a, b, c, d] => (c * d / (a * b)).ln().max(0.0) / 2.0,
+        [.., a, b, c, d] => (c * d / (a * b)).ln() / 2.0,
         [.., a, b] => 2.0 * (b / a).ln().max(0.0),
         _ => return layers,
     };
@@ -137,7 +145,8 @@ fn grow(known: &[f64], peak: f64, power: f64, last_depth: u32) -> Vec<f64> {
     let whole_fall = fall(peak);
     while layers.len() <= last_depth as usize {
         let since = (layers.len() - known.len()) as f64 + 1.5;
-        let next = layers[layers.len() - 2] * (growth * (1.0 - fall(since) / whole_fall)).exp();
+        let next =
+            layers[layers.len() - 2] * (growth - growth.abs() * fall(since) / whole_fall).exp();
         if !(1.0..f64::MAX).contains(&next) {
             break;
         }
@@ -176,6 +185,19 @@ mod tests {
             crate::engine::tests::support::from_flags("--family reversals --size 16").model(false);
         let forecast = Forecast::extend(&model, vec![1, 120, 9479, 591_294, 23_007_073]);
         assert!((0.8..1.25).contains(&(forecast.term(5) / 616_217_191.0)), "{forecast:?}");
+    }
+
+    #[test]
+    fn layers_that_shrink_or_stay_level_come_to_an_end() {
+        for flags in ["--family lrx --size 9", "--board 3x3", "--board 2x2"] {
+            let model = crate::engine::tests::support::from_flags(flags).model(false);
+            let terms = first_terms(&model, 1 << 30, 1 << 28);
+            let widest = terms.iter().position(|it| Some(it) == terms.iter().max()).unwrap();
+            for given in widest.max(GROWTH_TERMS)..terms.len() {
+                let depths = Forecast::extend(&model, terms[..given].to_vec()).layers().len();
+                assert!((given..2 * terms.len()).contains(&depths), "{flags}, {given}: {depths}");
+            }
+        }
     }
 
     #[test]
