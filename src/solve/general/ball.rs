@@ -88,7 +88,7 @@ impl Ball {
     }
 }
 
-/// Hands `visit` the legal children of the `parents`. Short keys get code of their own, which is twice as fast.
+/// Hands `visit` the legal children of the `parents`. Short keys get code of their own, to stay in registers.
 fn for_each_child<R: Borrow<Rows<u64>>, B>(
     positions: R,
     parents: Range<usize>,

@@ -20,7 +20,7 @@ const SECONDS_PER_MOVE: (f64, f64) = (6e-9, 1e-9);
 /// Seconds for each move while the balls have more than so many positions, and so have left the cache.
 const SECONDS_PER_MISS: (f64, usize) = (3e-8, 1 << 18);
 /// A search checks for a stop after every this many moves.
-const STOP_EVERY: usize = 1 << 12;
+pub const STOP_EVERY: usize = 1 << 12;
 
 /// Which of the two searches. Each is also the index of the moves that it makes.
 pub const OWN: usize = 0;
@@ -51,6 +51,13 @@ pub struct Met {
     /// The number of one middle position in the goals' ball, and its depth in each search.
     pub middle: usize,
     pub depths: [usize; 2],
+}
+
+impl Met {
+    /// The moves of a shortest solution.
+    pub fn length(&self) -> usize {
+        self.depths[OWN] + self.depths[GOALS]
+    }
 }
 
 /// What one search may take.

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::ball::Ball;
-use super::meeting::{GOALS, Meeting, Met, OWN};
+use super::meeting::{GOALS, Meeting, Met, OWN, STOP_EVERY};
+use crate::job::Stop;
+use crate::solve::Stopped;
 
 /// Receives the numbers of a path's moves.
 type Visit<'a, B> = &'a mut dyn FnMut(&[usize]) -> ControlFlow<B>;
@@ -26,12 +28,12 @@ impl<'a> Paths<'a> {
         self.through(self.met.middle, &mut |path| Break(path.to_vec())).break_value()
     }
 
-    pub fn for_each<B>(&self, visit: Visit<B>) -> ControlFlow<B> {
-        self.middles().into_iter().try_for_each(|middle| self.through(middle, visit))
+    pub fn for_each<B>(&self, visit: Visit<B>, stop: &Stop) -> Result<ControlFlow<B>, Stopped> {
+        Ok(self.middles(stop)?.into_iter().try_for_each(|middle| self.through(middle, visit)))
     }
 
     /// How many there are, or the largest number if there are more.
-    pub fn count(&self) -> u128 {
+    pub fn count(&self, stop: &Stop) -> Result<u128, Stopped> {
         let own = self.balls[OWN];
         // A ball's positions are numbered by depth. So each count is whole before it is passed on.
         let mut before = Vec::<u128>::with_capacity(own.positions.len());
@@ -43,12 +45,14 @@ impl<'a> Paths<'a> {
                 .fold(0_u128, |sum, &(_, at)| sum.saturating_add(before[at])),
         };
         for number in 0..own.positions.len() {
+            Stopped::check(stop)?;
             before.push(paths_to(self.key(OWN, number), own.depth_of(number), &before));
         }
         let with_paths = |at| (at, paths_to(self.key(GOALS, at), self.met.depths[OWN], &before));
         let (mut waiting, mut count) =
-            (BTreeMap::from_iter(self.middles().into_iter().map(with_paths)), 0_u128);
+            (BTreeMap::from_iter(self.middles(stop)?.into_iter().map(with_paths)), 0_u128);
         while let Some((number, paths)) = waiting.pop_last() {
+            Stopped::check(stop)?;
             let depth = self.balls[GOALS].depth_of(number);
             if depth == 0 {
                 count = count.saturating_add(paths);
@@ -59,19 +63,23 @@ impl<'a> Paths<'a> {
                 *sum = sum.saturating_add(paths);
             }
         }
-        count
+        Ok(count)
     }
 
-    fn middles(&self) -> BTreeSet<usize> {
+    fn middles(&self, stop: &Stop) -> Result<BTreeSet<usize>, Stopped> {
         let (Meeting { keys, steps, .. }, mut all) =
             (self.meeting, BTreeSet::from([self.met.middle]));
         if self.met.depths[OWN] > 0 {
-            let _ = self.balls[OWN].for_each_next::<()>((keys, &steps[OWN]), |child| {
+            let mut tried = 0_usize;
+            let flow = self.balls[OWN].for_each_next((keys, &steps[OWN]), |child| {
                 all.extend(self.balls[GOALS].positions.find(child));
-                Continue(())
+                tried += 1;
+                let is_stopped = tried.is_multiple_of(STOP_EVERY) && stop.is_requested();
+                if is_stopped { Break(Stopped) } else { Continue(()) }
             });
+            flow.break_value().map_or(Ok(()), Err)?;
         }
-        all
+        Ok(all)
     }
 
     fn key(&self, side: usize, number: usize) -> &[u64] {

@@ -48,9 +48,10 @@ impl Proof<'_> {
             visit(&first, &moves)
         };
         match &self.found {
-            Found::Met(met) => {
-                Ok(self.paths(met)?.for_each(&mut |path| play(self.stage.parts().0, path)))
-            }
+            Found::Met(met) => self
+                .paths(met)?
+                .for_each(&mut |path| play(self.stage.parts().0, path), self.stop)
+                .map_err(|stopped| with_bound(stopped, met.length())),
             Found::Path(..) => {
                 self.last_round(|graph, round, root| round.all(root, &mut |path| play(graph, path)))
             }
@@ -60,7 +61,10 @@ impl Proof<'_> {
     /// How many shortest solutions there are.
     pub fn count(&mut self) -> Result<u128> {
         let count = match &self.found {
-            Found::Met(met) => self.paths(met)?.count(),
+            Found::Met(met) => self
+                .paths(met)?
+                .count(self.stop)
+                .map_err(|stopped| with_bound(stopped, met.length()))?,
             Found::Path(..) => self.last_round(|_, round, root| round.count(root))?,
         };
         if count < u128::MAX { Ok(count) } else { Err(SolveError::TooManySolutions) }

@@ -160,7 +160,8 @@ fn lengths_and_counts_are_those_of_the_layers_with_any_tables() {
 /// A turn that ends early must leave a true bound, and nothing that misleads the next search.
 #[test]
 fn the_two_sided_search_keeps_only_whole_layers_for_later_positions() {
-    let (mut random, stop) = (Rng::with_seed(4), Stop::new());
+    let (mut random, stop, requested) = (Rng::with_seed(4), Stop::new(), Stop::new());
+    requested.request();
     for puzzle in puzzles(&mut random) {
         let rules = Arc::new(Rules::new(puzzle.clone()));
         let (seen, graph) = (plain_search(&rules), Graph::new(rules.clone(), Direction::FromGoal));
@@ -172,10 +173,11 @@ fn the_two_sided_search_keeps_only_whole_layers_for_later_positions() {
                     Ok(met) => {
                         let paths = Paths::new(&meeting, &met).unwrap();
                         assert_eq!(
-                            (paths.first().unwrap().len(), paths.count()),
+                            (paths.first().unwrap().len(), paths.count(&stop).unwrap()),
                             (length, count),
                             "{puzzle}"
                         );
+                        assert!(paths.count(&requested).is_err(), "{puzzle}");
                     }
                     Err(SolveError::Unfinished { at_least, is_full }) => {
                         assert!(!is_full || meeting.kept() == 0, "{puzzle}");
