@@ -32,6 +32,9 @@ pub struct Options {
     /// A Python that has the package slidecount, to time that too; and CayleyPy beside it, if Python has it.
     #[arg(long, value_name = "PROGRAM")]
     python: Option<PathBuf>,
+    /// A slidecount that was built with MPI, to time ranks beside threads.
+    #[arg(long, value_name = "PROGRAM")]
+    with_mpi: Option<PathBuf>,
     /// A folder of other people's puzzles and positions; repeat it for several. A workload whose file is
     /// in none is skipped.
     #[arg(long, value_name = "FOLDER")]

@@ -1,5 +1,6 @@
 //! Everything that is measured for one workload.
 
+use std::path::{Path, absolute};
 use std::process::Command;
 use std::thread::available_parallelism;
 
@@ -63,8 +64,9 @@ impl Row {
             Ok(run.seconds)
         };
         let threads_seconds = agreeing(best(|| alone(verb, &cores))?)?;
-        let ranks_seconds = (workload.ranks && cfg!(feature = "mpi"))
-            .then(|| agreeing(best(|| run(mpirun(&cores), verb, "1"))?));
+        let with_mpi = options.with_mpi.as_ref().filter(|_| workload.ranks);
+        let ranks_seconds =
+            with_mpi.map(|program| agreeing(best(|| run(mpirun(program, &cores)?, verb, "1"))?));
         let plan = is_count.then(|| alone("plan --json", "1")).transpose()?;
         let peer =
             workload.peer.as_ref().map(|peer| peer.measure(options, &workload, &input, &expected));
@@ -85,8 +87,8 @@ impl Row {
     }
 }
 
-fn mpirun(ranks: &str) -> Command {
+fn mpirun(program: &Path, ranks: &str) -> Result<Command> {
     let mut command = Command::new("mpirun");
-    command.args(["--oversubscribe", "--bind-to", "none", "-np", ranks, SLIDECOUNT]);
-    command
+    command.args(["--oversubscribe", "--bind-to", "none", "-np", ranks]).arg(absolute(program)?);
+    Ok(command)
 }
