@@ -11,6 +11,9 @@ use crate::puzzle::{Coord, MAX_AXES, Metric};
 pub(super) trait Heuristic: Sync {
     type Estimate: Copy + Send + Sync;
 
+    /// Whether every move is known to shift one tile, which spares the search a loop.
+    const IS_SINGLE_TILE: bool = false;
+
     /// The estimate for a position, given the tile in each cell.
     fn start(&self, tiles: &[u16]) -> Self::Estimate;
 

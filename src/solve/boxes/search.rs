@@ -11,7 +11,7 @@ use std::path::Path;
 use super::attempt::Attempt;
 use super::heuristic::{Heuristic, Manhattan};
 use super::moves::Moves;
-use super::tables::{FEW_VIEWS, Lookup, Partition, Size, Tables};
+use super::tables::{Lookup, Partition, Size, Tables};
 use super::tree::Tree;
 use super::{Homes, deepening};
 use crate::job::Stop;
@@ -104,12 +104,19 @@ impl Search {
             .or_insert_with(|| TableChoice::new(moves, self.limits.policy));
         while !attempt.is_proven() {
             choice.upgrade(moves, self.limits.cache.as_deref(), attempt)?;
-            match &choice.tables {
-                Some(tables) if tables.have_few_views(moves) => {
-                    let heuristic = Lookup::<FEW_VIEWS>::new(moves, tables);
-                    attempt.narrow(&Tree { moves, heuristic, tiles })
-                }
-                Some(tables) => {
+            match choice.tables.as_ref().map(|tables| (tables, tables.mirrored_views(moves))) {
+                // The large and the small tables of the 15 puzzle get code of their own.
+                Some((tables, Some(4))) => attempt.narrow(&Tree {
+                    moves,
+                    heuristic: Lookup::<4>::new(moves, tables),
+                    tiles,
+                }),
+                Some((tables, Some(6))) => attempt.narrow(&Tree {
+                    moves,
+                    heuristic: Lookup::<6>::new(moves, tables),
+                    tiles,
+                }),
+                Some((tables, _)) => {
                     attempt.narrow(&Tree { moves, heuristic: <Lookup>::new(moves, tables), tiles })
                 }
                 None => attempt.narrow(&Tree { moves, heuristic: Manhattan::new(moves), tiles }),

@@ -1,7 +1,7 @@
 //! The tree of moves that both searches walk.
 
 use crate::solve::boxes::heuristic::Heuristic;
-use crate::solve::boxes::moves::Moves;
+use crate::solve::boxes::moves::{Moves, Ray};
 
 /// What a search keeps of a position beside its tiles, and the move that led to it.
 #[derive(Clone, Copy)]
@@ -44,6 +44,7 @@ impl<H: Heuristic> Tree<'_, H> {
     ) -> u64 {
         let (first, blank) = (nodes.len(), usize::from(node.blank));
         for ray in self.moves.rays(blank).iter().filter(|ray| ray.direction & node.forbidden == 0) {
+            let ray = if H::IS_SINGLE_TILE { Ray { reach: 1, ..*ray } } else { *ray };
             for (from, to) in ray.steps(blank) {
                 let last = nodes.len();
                 if from == blank {

@@ -10,19 +10,18 @@ use crate::solve::boxes::heuristic::Heuristic;
 use crate::solve::boxes::moves::Moves;
 
 const MAX_CELLS: usize = Cells::BITS as usize;
-/// The views of two patterns and their mirror images, as the 15 puzzle has. With single-tile moves
-/// they get a [`Lookup`] of their own, whose loops have known lengths.
-pub(in crate::solve) const FEW_VIEWS: usize = 4;
 
 impl Tables {
-    /// Whether the tables take a [`Lookup`] of [`FEW_VIEWS`].
-    pub fn have_few_views(&self, moves: &Moves) -> bool {
-        self.tables.len() == 2 && moves.metric == Metric::Single && moves.mirror().is_some()
+    /// The views of the patterns and their mirror images, if the box has a mirror and single-tile moves.
+    pub fn mirrored_views(&self, moves: &Moves) -> Option<usize> {
+        (moves.metric == Metric::Single && moves.mirror().is_some()).then(|| 2 * self.tables.len())
     }
 }
 
 /// The tables as a heuristic. Each is read for the position and, where the box has one, for its
 /// mirror image, which is just as far from the goal.
+///
+/// Fewer `VIEWS` than the most must be the [`Tables::mirrored_views`]. The loops then have known lengths.
 pub(in crate::solve) struct Lookup<'a, const VIEWS: usize = MAX_VIEWS> {
     moves: &'a Moves,
     views: Vec<View<'a>>,
@@ -51,6 +50,8 @@ pub(in crate::solve) struct Placement {
 }
 
 impl<'a, const VIEWS: usize> Lookup<'a, VIEWS> {
+    const IS_MIRRORED: bool = VIEWS < MAX_VIEWS;
+
     pub fn new(moves: &'a Moves, tables: &'a Tables) -> Self {
         let patterns = tables.tables.len();
         let mirror = moves.mirror().filter(|_| 2 * patterns <= MAX_VIEWS);
@@ -73,13 +74,13 @@ impl<'a, const VIEWS: usize> Lookup<'a, VIEWS> {
 
     #[inline(always)]
     fn metric(&self) -> Metric {
-        if VIEWS == FEW_VIEWS { Metric::Single } else { self.moves.metric }
+        if Self::IS_MIRRORED { Metric::Single } else { self.moves.metric }
     }
 
     /// 2 if the mirror image is looked up too, and otherwise 1.
     #[inline(always)]
     fn images(&self) -> usize {
-        if VIEWS == FEW_VIEWS { 2 } else { self.views_by_tile.len() }
+        if Self::IS_MIRRORED { 2 } else { self.views_by_tile.len() }
     }
 
     /// The views whose distance a move may change, given the last tile that it shifted.
@@ -131,6 +132,8 @@ impl<'a, const VIEWS: usize> Lookup<'a, VIEWS> {
 
 impl<const VIEWS: usize> Heuristic for Lookup<'_, VIEWS> {
     type Estimate = [Placement; VIEWS];
+
+    const IS_SINGLE_TILE: bool = Self::IS_MIRRORED;
 
     fn start(&self, tiles: &[u16]) -> Self::Estimate {
         let mut estimate = [Placement::default(); VIEWS];
@@ -191,8 +194,10 @@ impl<const VIEWS: usize> Heuristic for Lookup<'_, VIEWS> {
         let distances = estimate.map(|placement| placement.distance);
         usize::from(match self.metric() {
             Metric::Single => {
-                let own: u16 =
-                    distances[..if VIEWS == FEW_VIEWS { 2 } else { self.patterns }].iter().sum();
+                let own: u16 = distances
+                    [..if Self::IS_MIRRORED { VIEWS / 2 } else { self.patterns }]
+                    .iter()
+                    .sum();
                 own.max(distances.iter().sum::<u16>() - own)
             }
             _ => distances.into_iter().fold(0, u16::max),

@@ -15,5 +15,5 @@ mod partition;
 mod placements;
 
 pub(super) use cache::Tables;
-pub(super) use lookup::{FEW_VIEWS, Lookup};
+pub(super) use lookup::Lookup;
 pub(super) use partition::{Partition, Size};
